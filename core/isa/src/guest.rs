@@ -1,0 +1,101 @@
+//! The side of a core that is not instructions: its MMU, exceptions, interrupts and timers.
+
+use std::fmt::Debug;
+
+use orrery_memory::{AccessKind, Memory, Privilege, Translation};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Cycles, Mode, Ops, Registers, Semantics, Slot, Table, VectorSlot};
+
+/// An access that the flat table could not answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Request {
+    pub address: u64,
+    /// In bytes. An access that crosses a page makes a second request, for the rest of it.
+    pub length: u8,
+    pub kind: AccessKind,
+    pub privilege: Privilege,
+    /// [`Access::note`](crate::Access::note), or zero for a fetch.
+    pub note: u8,
+}
+
+/// Why an access failed, when that was found outside the guest's own MMU.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RequestFault {
+    Misaligned,
+    /// Nothing answers at the physical address.
+    Bus,
+    /// Firmware that stands in for the MMU has no such page.
+    Unmapped,
+    /// Firmware that stands in for the MMU does not allow the access.
+    Forbidden,
+}
+
+/// What a system instruction can reach outside its core.
+pub struct World<'a> {
+    pub memory: &'a mut Memory,
+    /// The cycle at which this instruction starts.
+    pub now: Cycles,
+    /// Instructions before this one.
+    pub instructions: u64,
+}
+
+/// One core's whole state, as plain data, and its behaviour outside instructions.
+pub trait Guest: Clone + Serialize + DeserializeOwned + Send + 'static {
+    type Exception: Copy + Debug + PartialEq + Send;
+
+    /// A mode in which every instruction is allowed. Costs are computed in it.
+    const PERMISSIVE_MODE: Mode;
+
+    fn table() -> &'static Table;
+
+    /// The meaning of each row of [`Self::table`], in order.
+    fn semantics<E: Ops<Guest = Self>>() -> Vec<Semantics<E>>;
+
+    fn slot_name(slot: Slot) -> String;
+
+    fn vector_slot_name(slot: VectorSlot) -> String;
+
+    fn registers(&self) -> &Registers;
+
+    fn registers_mut(&mut self) -> &mut Registers;
+
+    /// The instruction word in these bytes of memory. It must be the same for the core's life.
+    fn instruction_word(&self, bytes: [u8; 4]) -> u32;
+
+    /// Runs the MMU. Generated code calls this too, with some slots held in host registers, and on
+    /// any trouble has the interpreter ask again. So it may add a TLB entry, but it must not evict
+    /// one, change other state, or depend on a bit that [`Ops::set`] can change.
+    fn translate(&mut self, request: Request, memory: &Memory) -> Result<Translation, Self::Exception>;
+
+    fn request_fault(&self, request: Request, fault: RequestFault) -> Self::Exception;
+
+    /// What a word raises that matches no row.
+    fn undefined(&self, word: u32) -> Self::Exception;
+
+    /// Goes to the handler. `pc` and `after_delay` are those of the instruction that did not run.
+    fn take_exception(&mut self, exception: Self::Exception, world: &mut World<'_>);
+
+    /// An interrupt to take before the next instruction. One may become due only through
+    /// [`Ops::system`], [`Self::set_inputs`], [`Self::run_timers`] or [`Self::stepped`].
+    fn pending_exception(&self) -> Option<Self::Exception>;
+
+    /// Whether a waiting core resumes, which a masked interrupt may be enough for.
+    fn wakes(&self) -> bool;
+
+    /// The levels of the interrupt pins, a bit for each.
+    fn set_inputs(&mut self, levels: u32);
+
+    /// The levels of the lines that the core drives, such as its timers'.
+    fn outputs(&self) -> u32;
+
+    /// When [`Self::run_timers`] is next needed, or [`NEVER`](crate::NEVER).
+    fn next_timer(&self) -> Cycles;
+
+    /// Afterwards, [`Self::next_timer`] is later than `now`.
+    fn run_timers(&mut self, now: Cycles);
+
+    /// Follows each instruction that began in a [stepping](Mode::stepping) mode and completed.
+    fn stepped(&mut self) {}
+}

@@ -1,0 +1,25 @@
+//! What a guest architecture is.
+//!
+//! A guest is a [`Table`] of encodings, a function over [`Ops`] for each row, and a [`Guest`] that
+//! holds its state and runs its MMU and exceptions. The interpreter, the JIT, the disassembler and
+//! the timing model are all derived from those.
+
+mod guest;
+mod ops;
+mod registers;
+mod summary;
+pub mod table;
+pub mod timing;
+
+pub use guest::{Guest, Request, RequestFault, World};
+pub use ops::*;
+pub use registers::{Mode, Registers, Slot, SlotSet, VectorSlot};
+pub use summary::{Flow, Summariser, Summary};
+pub use table::{Bits, FromField, Table};
+pub use timing::Class;
+
+/// Cycles since reset.
+pub type Cycles = u64;
+
+/// The time of an event that is not going to happen.
+pub const NEVER: Cycles = Cycles::MAX;

@@ -1,0 +1,180 @@
+//! What an instruction reads, writes and branches to, found by running its semantics on unknowns.
+
+use std::marker::PhantomData;
+
+use orrery_memory::AccessKind;
+
+use crate::table::RowId;
+use crate::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Flow {
+    pub branch: Branch,
+    /// Whether it is taken, if that is always the same.
+    pub taken: Option<bool>,
+    pub target: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Summary {
+    pub reads: SlotSet,
+    pub writes: SlotSet,
+    pub flow: Option<Flow>,
+    /// It is a system instruction or always raises, so only the interpreter runs it.
+    pub stops: bool,
+}
+
+pub struct Summariser<G: Guest> {
+    semantics: Vec<Semantics<Self>>,
+    pc: u64,
+    mode: Mode,
+    summary: Summary,
+    guest: PhantomData<fn() -> G>,
+}
+
+impl<G: Guest> Default for Summariser<G> {
+    fn default() -> Self {
+        let (summary, mode) = (Summary::default(), G::PERMISSIVE_MODE);
+        Self { semantics: G::semantics(), pc: 0, mode, summary, guest: PhantomData }
+    }
+}
+
+impl<G: Guest> Summariser<G> {
+    pub fn summarise(&mut self, row: RowId, word: u32, pc: u64, mode: Mode) -> Summary {
+        (self.pc, self.mode, self.summary) = (pc, mode, Summary::default());
+        let stops = self.semantics[row.index()](self, word).is_err();
+        Summary { stops, ..self.summary }
+    }
+}
+
+impl<G: Guest> Ops for Summariser<G> {
+    type Guest = G;
+    type Int = Option<u64>;
+    type Bool = Option<bool>;
+    type Vector = ();
+
+    fn pc(&self) -> u64 {
+        self.pc
+    }
+
+    fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    fn known(&self, value: Self::Int) -> Option<u64> {
+        value
+    }
+
+    fn get(&mut self, slot: Slot) -> Self::Int {
+        self.summary.reads |= slot.bit() & !self.summary.writes;
+        None
+    }
+
+    fn set(&mut self, slot: Slot, _: impl Into<Self::Int>) {
+        self.summary.writes |= slot.bit();
+    }
+
+    fn get_vector(&mut self, slot: VectorSlot) {
+        self.summary.reads |= slot.bit() & !self.summary.writes;
+    }
+
+    fn set_vector(&mut self, slot: VectorSlot, (): ()) {
+        self.summary.writes |= slot.bit();
+    }
+
+    fn binary(
+        &mut self,
+        op: Binary,
+        width: Width,
+        a: impl Into<Self::Int>,
+        b: impl Into<Self::Int>,
+    ) -> Self::Int {
+        Some(op.evaluate(width, a.into()?, b.into()?))
+    }
+
+    fn unary(&mut self, op: Unary, a: Self::Int) -> Self::Int {
+        Some(op.evaluate(a?))
+    }
+
+    fn compare(
+        &mut self,
+        test: Condition,
+        width: Width,
+        a: impl Into<Self::Int>,
+        b: impl Into<Self::Int>,
+    ) -> Self::Bool {
+        Some(test.evaluate(width, a.into()?, b.into()?))
+    }
+
+    fn not(&mut self, condition: Self::Bool) -> Self::Bool {
+        Some(!condition?)
+    }
+
+    fn select(
+        &mut self,
+        condition: Self::Bool,
+        yes: impl Into<Self::Int>,
+        no: impl Into<Self::Int>,
+    ) -> Self::Int {
+        if condition? { yes.into() } else { no.into() }
+    }
+
+    fn load(&mut self, _: Access, _: Self::Int) -> Step<Self::Int> {
+        Ok(None)
+    }
+
+    fn store(&mut self, _: Access, _: Self::Int, _: impl Into<Self::Int>) -> Step {
+        Ok(())
+    }
+
+    fn load_vector(&mut self, _: Access, _: Self::Int) -> Step {
+        Ok(())
+    }
+
+    fn store_vector(&mut self, _: Access, _: Self::Int, (): ()) -> Step {
+        Ok(())
+    }
+
+    fn touch(&mut self, _: AccessKind, _: Access, _: Self::Int) -> Step {
+        Ok(())
+    }
+
+    fn vector_constant(&mut self, _: u128) {}
+
+    fn vector_from(&mut self, _: Self::Int) {}
+
+    fn lane(&mut self, (): (), _: Size, _: u32) -> Self::Int {
+        None
+    }
+
+    fn vector(&mut self, _: VectorOp, _: Size, (): (), (): ()) {}
+
+    fn compute(&mut self, _: &'static Function, _: [(); 3], _: u32) {}
+
+    fn float(&mut self, _: FloatOp, _: [(); 3]) {}
+
+    fn float_flags(&mut self) -> Self::Int {
+        None
+    }
+
+    fn set_float_flags(&mut self, _: impl Into<Self::Int>) {}
+
+    fn branch(&mut self, branch: Branch, taken: Self::Bool, target: impl Into<Self::Int>) {
+        self.summary.flow = Some(Flow { branch, taken, target: target.into() });
+    }
+
+    fn rarely(&mut self, condition: Self::Bool) -> bool {
+        condition == Some(true)
+    }
+
+    fn raise(&mut self, _: G::Exception) -> Stop {
+        Stop
+    }
+
+    fn system(
+        &mut self,
+        _: impl FnOnce(&mut G, &mut World<'_>) -> Result<u64, G::Exception>,
+    ) -> Step<Self::Int> {
+        Err(Stop)
+    }
+}

@@ -1,0 +1,87 @@
+//! Encoding tables: one row for each instruction, read by the decoder, the disassembler and the
+//! encoder. [`instructions!`](crate::instructions) shows how to write them.
+
+mod check;
+mod decode;
+mod encode;
+mod macros;
+mod pattern;
+mod syntax;
+
+pub use encode::EncodeError;
+pub use pattern::{Bits, Field, FromField, Pattern};
+pub use syntax::{Operand, OperandKind};
+
+use crate::Class;
+use decode::Decoder;
+
+/// A set of words and how to write them.
+#[derive(Clone, Copy, Debug)]
+pub struct Form {
+    pub pattern: Pattern,
+    pub syntax: &'static str,
+    /// Rules out words that the pattern alone would let in.
+    pub guard: Option<fn(u32) -> bool>,
+}
+
+impl Form {
+    #[inline]
+    pub fn matches(&self, word: u32) -> bool {
+        self.pattern.matches(word) && self.guard.is_none_or(|guard| guard(word))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Row {
+    pub form: Form,
+    pub class: Class,
+    /// It is declared to take its words from rows that fix fewer bits.
+    pub overrides: bool,
+}
+
+/// A row's position in its table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RowId(u16);
+
+impl RowId {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+pub struct Table {
+    rows: Vec<Row>,
+    aliases: Vec<Form>,
+    operands: Vec<OperandKind>,
+    decoder: Decoder,
+}
+
+impl Table {
+    /// An alias is another spelling of some words. The first that matches is the one printed.
+    pub fn new(rows: Vec<Row>, aliases: Vec<Form>, operands: Vec<OperandKind>) -> Self {
+        Self { decoder: Decoder::new(&rows), rows, aliases, operands }
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = (RowId, &Row)> {
+        (0..).map(RowId).zip(&self.rows)
+    }
+
+    #[inline]
+    pub fn row(&self, id: RowId) -> &Row {
+        &self.rows[id.index()]
+    }
+
+    pub fn decode(&self, word: u32) -> Option<RowId> {
+        self.decoder.candidates(word).iter().copied().find(|&id| self.row(id).form.matches(word))
+    }
+
+    /// The text of the instruction `word` at `pc`, or an `.inst` directive if it is none.
+    pub fn disassemble(&self, word: u32, pc: u64) -> String {
+        let Some(id) = self.decode(word) else {
+            return format!(".inst {word:#010x}");
+        };
+        let form = self.aliases.iter().find(|alias| alias.matches(word)).unwrap_or(&self.row(id).form);
+        self.print(form, form.syntax, word, pc)
+    }
+}

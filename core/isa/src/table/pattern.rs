@@ -1,0 +1,140 @@
+//! Bit strings such as `001001 sssss ttttt iiiiiiiiiiiiiiii`, and their fields.
+
+/// `0` and `1` are fixed, `-` is ignored, a letter belongs to the field of that name, and spaces
+/// are for the reader.
+#[derive(Clone, Copy, Debug)]
+pub struct Pattern {
+    text: &'static str,
+    pub mask: u32,
+    pub value: u32,
+}
+
+impl Pattern {
+    pub const fn new(text: &'static str) -> Self {
+        let value = bits_marked(text, b'1');
+        Self { text, mask: value | bits_marked(text, b'0'), value }
+    }
+
+    #[inline]
+    pub const fn matches(&self, word: u32) -> bool {
+        word & self.mask == self.value
+    }
+
+    /// The bits that belong to this letter's field, or those ignored for `-`.
+    pub const fn mask_of(&self, letter: u8) -> u32 {
+        bits_marked(self.text, letter)
+    }
+
+    /// Each field's letter, from the top bit down.
+    pub fn letters(&self) -> impl Iterator<Item = char> {
+        let text = self.text;
+        text.char_indices()
+            .filter(move |&(at, c)| c.is_ascii_alphabetic() && text.find(c) == Some(at))
+            .map(|(_, c)| c)
+    }
+
+    /// The bits of each letter in `name`, joined with the first letter highest.
+    pub const fn field(&self, name: &str) -> Field {
+        let mut field = Field { runs: [(0, 0); _], width: 0 };
+        let (mut letter, mut run) = (0, 0);
+        while letter < name.len() {
+            let mut mask = self.mask_of(name.as_bytes()[letter]);
+            assert!(mask != 0, "the pattern has no such field");
+            while mask != 0 {
+                let width = (mask << mask.leading_zeros()).leading_ones();
+                let shift = 32 - mask.leading_zeros() - width;
+                field.runs[run] = (shift as u8, width as u8);
+                field.width += width;
+                mask &= !(ones(width) << shift);
+                run += 1;
+            }
+            letter += 1;
+        }
+        field
+    }
+}
+
+const fn ones(width: u32) -> u32 {
+    ((1u64 << width) - 1) as u32
+}
+
+const fn bits_marked(text: &str, mark: u8) -> u32 {
+    let (mut at, mut count, mut bits) = (0, 0, 0);
+    while at < text.len() {
+        if text.as_bytes()[at] != b' ' {
+            bits = bits << 1 | (text.as_bytes()[at] == mark) as u32;
+            count += 1;
+        }
+        at += 1;
+    }
+    assert!(count == 32, "a pattern has 32 bits");
+    bits
+}
+
+/// Where a field lies in a word: runs of bits as (shift, width), highest first.
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    runs: [(u8, u8); 4],
+    pub width: u32,
+}
+
+impl Field {
+    #[inline(always)]
+    pub const fn extract(self, word: u32) -> Bits {
+        const fn join(high: u32, word: u32, (shift, width): (u8, u8)) -> u32 {
+            ((high as u64) << width) as u32 | word >> shift & ones(width as u32)
+        }
+        let [a, b, c, d] = self.runs;
+        Bits { value: join(join(join(join(0, word, a), word, b), word, c), word, d), width: self.width }
+    }
+
+    /// `word` with the low bits of `value` in this field.
+    pub fn insert(self, mut word: u32, mut value: u64) -> u32 {
+        for (shift, width) in self.runs.into_iter().rev() {
+            word = word & !(ones(width.into()) << shift) | (value as u32 & ones(width.into())) << shift;
+            value >>= width;
+        }
+        word
+    }
+}
+
+/// A field's contents.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bits {
+    pub value: u32,
+    pub width: u32,
+}
+
+impl Bits {
+    #[inline(always)]
+    pub const fn signed(self) -> i64 {
+        (self.value as i64) << (64 - self.width) >> (64 - self.width)
+    }
+}
+
+/// A type in which semantics can receive a field. Only `i64` extends the sign.
+pub trait FromField {
+    fn from_field(bits: Bits) -> Self;
+}
+
+macro_rules! from_field {
+    ($($type:ty: |$bits:ident| $value:expr;)*) => {$(
+        impl FromField for $type {
+            #[inline(always)]
+            fn from_field($bits: Bits) -> Self {
+                $value
+            }
+        }
+    )*};
+}
+
+from_field! {
+    Bits: |bits| bits;
+    bool: |bits| bits.value != 0;
+    u8: |bits| bits.value as u8;
+    u32: |bits| bits.value;
+    u64: |bits| bits.value.into();
+    i64: |bits| bits.signed();
+    crate::Size: |bits| Self::from_log2(bits.value);
+    crate::Width: |bits| if bits.value == 0 { Self::W32 } else { Self::W64 };
+}
