@@ -1,5 +1,6 @@
 //! The primitive operations in which every instruction is written.
 
+mod aes;
 mod float;
 mod integer;
 mod transfer;

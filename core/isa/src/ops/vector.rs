@@ -1,6 +1,8 @@
 //! Integer primitives on 128-bit vectors: those that hosts do in an instruction or a few.
 
-use super::Size;
+use bytemuck::cast;
+
+use super::{Size, aes};
 
 /// A pure function of three vectors and an immediate.
 #[derive(Debug)]
@@ -20,6 +22,12 @@ pub enum VectorOp {
     Add,
     Sub,
     Mul,
+    /// The full products of the even lanes. Only for lanes of 4 bytes.
+    MulEven {
+        signed: bool,
+    },
+    /// The product, as polynomials, of the first lanes. Only for lanes of 8 bytes.
+    MulCarryless,
     Equal,
     Greater {
         signed: bool,
@@ -42,6 +50,11 @@ pub enum VectorOp {
         amount: u8,
         signed: bool,
     },
+    /// Each lane of `a` by that of `b`, giving zero from the lane's width up. Only for lanes of 4
+    /// and 8 bytes.
+    ShiftLeftEach,
+    /// Likewise, and unsigned.
+    ShiftRightEach,
     /// The lanes of the low half of `a`, each made twice as wide.
     Widen {
         signed: bool,
@@ -64,66 +77,110 @@ pub enum VectorOp {
     Insert(u8),
     /// The first lane of `a`, and zero above.
     KeepFirst,
+    /// ShiftRows and SubBytes of `a`, or their inverses. Only for lanes of 1 byte.
+    AesSubstitute {
+        inverse: bool,
+    },
+    /// MixColumns of `a`, or its inverse. Only for lanes of 1 byte.
+    AesMix {
+        inverse: bool,
+    },
 }
 
 impl VectorOp {
     pub const fn is_unary(self) -> bool {
         use VectorOp::*;
         matches!(self, ShiftLeft(_) | ShiftRight { .. } | Widen { .. } | Broadcast(_) | KeepFirst)
+            || matches!(self, AesSubstitute { .. } | AesMix { .. })
     }
 
     #[inline]
     pub fn evaluate(self, size: Size, a: u128, b: u128) -> u128 {
-        let count = 16 >> size.log2();
-        let each = |signed: bool, f: &dyn Fn(i128, i128) -> i128| {
-            size.pack(|index| f(size.number(a, index, signed), size.number(b, index, signed)) as u64)
-        };
-        let saturate = |signed: bool, value: i128| {
-            let lowest = if signed { -1 << (size.bits() - 1) } else { 0 };
-            value.clamp(lowest, lowest + i128::from(size.mask()))
-        };
-        match self {
-            Self::And => a & b,
-            Self::Or => a | b,
-            Self::Xor => a ^ b,
-            Self::AndNot => a & !b,
-            Self::Add => each(false, &|a, b| a + b),
-            Self::Sub => each(false, &|a, b| a - b),
-            Self::Mul => each(true, &|a, b| a * b),
-            Self::Equal => each(false, &|a, b| -i128::from(a == b)),
-            Self::Greater { signed } => each(signed, &|a, b| -i128::from(a > b)),
-            Self::Min { signed } => each(signed, &i128::min),
-            Self::Max { signed } => each(signed, &i128::max),
-            Self::AddSaturating { signed } => each(signed, &|a, b| saturate(signed, a + b)),
-            Self::SubSaturating { signed } => each(signed, &|a, b| saturate(signed, a - b)),
-            Self::ShiftLeft(amount) => each(false, &|a, _| a << amount),
-            Self::ShiftRight { amount, signed } => each(signed, &|a, _| a >> amount),
-            Self::Widen { signed } => {
-                Size::from_log2(size.log2() + 1).pack(|index| size.number(a, index, signed) as u64)
-            }
-            Self::Zip { high } => size.pack(|index| {
-                size.lane(if index % 2 == 0 { a } else { b }, (u32::from(high) * count + index) / 2)
-            }),
-            Self::Unzip { odd } => size.pack(|index| {
-                size.lane(if index < count / 2 { a } else { b }, (2 * index + u32::from(odd)) % count)
-            }),
-            Self::Extract(0) => a,
-            Self::Extract(bytes) => a >> (8 * bytes) | b << (128 - 8 * bytes),
-            Self::Shuffle => {
-                let table = a.to_le_bytes();
-                u128::from_le_bytes(
-                    b.to_le_bytes().map(|index| table.get(usize::from(index)).copied().unwrap_or(0)),
-                )
-            }
-            Self::Broadcast(index) => size.pack(|_| size.lane(a, index.into())),
-            Self::Insert(index) => {
-                let (mask, shift) = (u128::from(size.mask()), u32::from(index) * size.bits());
-                a & !(mask << shift) | (b & mask) << shift
-            }
-            Self::KeepFirst => size.lane(a, 0).into(),
+        match (self, size) {
+            (Self::And, _) => a & b,
+            (Self::Or, _) => a | b,
+            (Self::Xor, _) => a ^ b,
+            (Self::AndNot, _) => a & !b,
+            (Self::KeepFirst, _) => size.lane(a, 0).into(),
+            (_, Size::B1) => on_bytes(self, a, b),
+            (_, Size::B2) => on_halfwords(self, a, b),
+            (_, Size::B4) => on_words(self, a, b),
+            (_, Size::B8 | Size::B16) => on_doublewords(self, a, b),
         }
     }
 }
+
+const _: () = assert!(cfg!(target_endian = "little"), "lanes are read in the host's byte order");
+
+/// Evaluates on arrays of one lane type, which the compiler turns into the host's own vector code.
+macro_rules! on_lanes {
+    ($name:ident, $size:expr, $unsigned:ty, $signed:ty) => {
+        fn $name(op: VectorOp, a: u128, b: u128) -> u128 {
+            use VectorOp::*;
+            const SIZE: Size = $size;
+            const COUNT: usize = 16 >> SIZE.log2();
+            const WIDE: Size = Size::from_log2(SIZE.log2() + 1);
+
+            #[inline(always)]
+            fn pack(lane: impl FnMut(usize) -> $unsigned) -> u128 {
+                cast::<[$unsigned; COUNT], _>(std::array::from_fn(lane))
+            }
+            let (x, y): ([$unsigned; COUNT], [$unsigned; COUNT]) = (cast(a), cast(b));
+            let (signed_x, signed_y): ([$signed; COUNT], [$signed; COUNT]) = (cast(a), cast(b));
+            let mask = |condition: bool| <$unsigned>::from(condition).wrapping_neg();
+            let in_range = |amount: $unsigned| mask(amount < SIZE.bits() as $unsigned);
+            match op {
+                And | Or | Xor | AndNot | KeepFirst => op.evaluate(SIZE, a, b),
+                Add => pack(|i| x[i].wrapping_add(y[i])),
+                Sub => pack(|i| x[i].wrapping_sub(y[i])),
+                Mul => pack(|i| x[i].wrapping_mul(y[i])),
+                MulEven { signed } => WIDE.pack(|i| {
+                    SIZE.number(a, 2 * i, signed).wrapping_mul(SIZE.number(b, 2 * i, signed)) as u64
+                }),
+                MulCarryless => {
+                    (0..64).filter(|bit| b >> bit & 1 != 0).fold(0, |sum, bit| sum ^ u128::from(x[0]) << bit)
+                }
+                Equal => pack(|i| mask(x[i] == y[i])),
+                Greater { signed: false } => pack(|i| mask(x[i] > y[i])),
+                Greater { signed: true } => pack(|i| mask(signed_x[i] > signed_y[i])),
+                Min { signed: false } => pack(|i| x[i].min(y[i])),
+                Min { signed: true } => pack(|i| signed_x[i].min(signed_y[i]) as _),
+                Max { signed: false } => pack(|i| x[i].max(y[i])),
+                Max { signed: true } => pack(|i| signed_x[i].max(signed_y[i]) as _),
+                AddSaturating { signed: false } => pack(|i| x[i].saturating_add(y[i])),
+                AddSaturating { signed: true } => pack(|i| signed_x[i].saturating_add(signed_y[i]) as _),
+                SubSaturating { signed: false } => pack(|i| x[i].saturating_sub(y[i])),
+                SubSaturating { signed: true } => pack(|i| signed_x[i].saturating_sub(signed_y[i]) as _),
+                ShiftLeft(amount) => pack(|i| x[i].unbounded_shl(amount.into())),
+                ShiftRight { amount, signed: false } => pack(|i| x[i].unbounded_shr(amount.into())),
+                ShiftRight { amount, signed: true } => {
+                    pack(|i| signed_x[i].unbounded_shr(amount.into()) as _)
+                }
+                ShiftLeftEach => pack(|i| x[i].wrapping_shl(y[i] as u32) & in_range(y[i])),
+                ShiftRightEach => pack(|i| x[i].wrapping_shr(y[i] as u32) & in_range(y[i])),
+                Widen { signed } => {
+                    pack(|i| if i % 2 == 0 { x[i / 2] } else { mask(signed && signed_x[i / 2] < 0) })
+                }
+                Zip { high } => pack(|i| [x, y][i % 2][(usize::from(high) * COUNT + i) / 2]),
+                Unzip { odd } => pack(|i| [x, y][2 * i / COUNT][(2 * i + usize::from(odd)) % COUNT]),
+                Extract(bytes) => a >> (8 * bytes) | b.unbounded_shl(128 - 8 * u32::from(bytes)),
+                Shuffle => {
+                    let table = a.to_le_bytes();
+                    cast(b.to_le_bytes().map(|index| table.get(usize::from(index)).copied().unwrap_or(0)))
+                }
+                Broadcast(index) => pack(|_| x[usize::from(index)]),
+                Insert(index) => pack(|i| if i == index.into() { y[0] } else { x[i] }),
+                AesSubstitute { inverse } => aes::substitute(a, inverse),
+                AesMix { inverse } => aes::mix_columns(a, inverse),
+            }
+        }
+    };
+}
+
+on_lanes!(on_bytes, Size::B1, u8, i8);
+on_lanes!(on_halfwords, Size::B2, u16, i16);
+on_lanes!(on_words, Size::B4, u32, i32);
+on_lanes!(on_doublewords, Size::B8, u64, i64);
 
 /// Vectors as lanes of this size.
 impl Size {
