@@ -1,0 +1,140 @@
+//! What a chip is, and what it can reach.
+
+use std::collections::VecDeque;
+
+use orrery_memory::Memory;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::map::{Map, Range, Space};
+use crate::wiring::{Source, Wiring};
+
+/// A device's place in the order of [`Bus::add`](crate::Bus::add).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DeviceId(pub(crate) usize);
+
+/// An access that lies wholly inside one of a device's banks of registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Access {
+    pub bank: u8,
+    pub offset: u64,
+    /// From 1 to 8 bytes. Values are those bytes in memory order, read as little-endian.
+    pub size: u8,
+}
+
+/// Where a bridge passes an access on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Forward {
+    pub space: Space,
+    pub address: u64,
+    pub swap_bytes: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Power {
+    Off,
+    Reset,
+}
+
+/// A chip. Its state changes only in these calls, and it knows no time but [`Context::now`].
+pub trait Device: Persist + Send {
+    fn read(&mut self, access: Access, context: &mut Context) -> u64;
+
+    fn write(&mut self, access: Access, value: u64, context: &mut Context);
+
+    /// A bridge answers here for the accesses that are not its own.
+    fn forward(&self, _access: Access) -> Option<Forward> {
+        None
+    }
+
+    /// One of the device's input pins has changed.
+    fn set_input(&mut self, _pin: u32, _level: bool, _context: &mut Context) {}
+
+    /// The cycle given to [`Context::wake_at`] has come, or console input has arrived.
+    fn wake(&mut self, _context: &mut Context) {}
+
+    /// Whether the guest is listening to this console.
+    fn wants_input(&self) -> bool {
+        false
+    }
+}
+
+/// Saving and restoring, which any `serde` type has.
+pub trait Persist {
+    fn save(&self) -> Vec<u8>;
+    fn restore(&mut self, saved: &[u8]) -> Result<(), rmp_serde::decode::Error>;
+}
+
+impl<T: Serialize + DeserializeOwned> Persist for T {
+    fn save(&self) -> Vec<u8> {
+        rmp_serde::to_vec_named(self).expect("plain data serialises")
+    }
+
+    fn restore(&mut self, saved: &[u8]) -> Result<(), rmp_serde::decode::Error> {
+        *self = rmp_serde::from_slice(saved)?;
+        Ok(())
+    }
+}
+
+/// All that passes between the devices and the host.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Host {
+    pub(crate) console: Option<DeviceId>,
+    pub(crate) input: VecDeque<u8>,
+    /// Not state: how often the host collects it must not show.
+    #[serde(skip)]
+    pub(crate) output: Vec<u8>,
+    #[serde(skip)]
+    pub(crate) request: Option<Power>,
+}
+
+/// A device's view of the machine, for the length of one call.
+pub struct Context<'a> {
+    /// In core cycles.
+    pub now: u64,
+    pub memory: &'a mut Memory,
+    pub(crate) device: DeviceId,
+    pub(crate) deadline: &'a mut u64,
+    pub(crate) map: &'a mut Map,
+    pub(crate) wiring: &'a mut Wiring,
+    pub(crate) host: &'a mut Host,
+}
+
+impl Context<'_> {
+    /// Drives an output pin. Changes arrive in order once the call returns, so a pulse is seen.
+    pub fn set_output(&mut self, pin: u32, level: bool) {
+        self.wiring.drive(Source::Device(self.device, pin), level);
+    }
+
+    /// Replaces the device's one pending event. [`NEVER`](crate::NEVER) cancels it.
+    pub fn wake_at(&mut self, cycle: u64) {
+        *self.deadline = cycle.max(self.now.saturating_add(1));
+    }
+
+    /// Moves one of the device's banks, or with `None` hides it.
+    pub fn place(&mut self, bank: u8, range: Option<Range>) {
+        self.map.place(self.device, bank, range);
+    }
+
+    pub fn request(&mut self, power: Power) {
+        self.host.request.get_or_insert(power);
+    }
+
+    /// Sends a byte to the host, if this device is the console.
+    pub fn transmit(&mut self, byte: u8) {
+        if self.is_console() {
+            self.host.output.push(byte);
+        }
+    }
+
+    pub fn has_input(&self) -> bool {
+        self.is_console() && !self.host.input.is_empty()
+    }
+
+    pub fn take_input(&mut self) -> Option<u8> {
+        if self.is_console() { self.host.input.pop_front() } else { None }
+    }
+
+    fn is_console(&self) -> bool {
+        self.host.console == Some(self.device)
+    }
+}
