@@ -1,0 +1,42 @@
+//! Addresses and accesses, for every load and store.
+
+use orrery_isa::{Access, Size, Step};
+
+use super::{ArmOps, Extend, Reg, RegOrSp};
+use crate::{Exception, mode};
+
+/// Reads a base register. The stack pointer may have to be aligned.
+#[inline(always)]
+pub(super) fn base_address<E: ArmOps>(e: &mut E, n: RegOrSp) -> Step<E::Int> {
+    let base = n.read(e);
+    if n == RegOrSp::SP && e.mode().has(mode::SP_ALIGNMENT_CHECK) {
+        let misaligned = e.any_bits(base, 15);
+        e.raise_if(misaligned, Exception::SpAlignment)?;
+    }
+    Ok(base)
+}
+
+/// The offset of `[base, m, extend #amount]`, where `scaled` is the S bit.
+#[inline(always)]
+pub(super) fn register_offset<E: ArmOps>(
+    e: &mut E,
+    m: Reg,
+    extend: Extend,
+    scaled: bool,
+    size: Size,
+) -> E::Int {
+    extend.read(e, m, if scaled { size.log2() } else { 0 })
+}
+
+/// An ordinary access in the current mode.
+#[inline(always)]
+pub(super) fn access<E: ArmOps>(e: &E, size: Size) -> Access {
+    element_access(e, size, size)
+}
+
+/// One access that moves several elements, and in Device memory need only be aligned as one is.
+/// Under [`mode::strict_alignment`], move the elements one by one instead.
+#[inline(always)]
+pub(super) fn element_access<E: ArmOps>(e: &E, size: Size, element: Size) -> Access {
+    Access { note: element.log2() as u8, ..Access::new(size).aligned(mode::strict_alignment(e.mode())) }
+}
