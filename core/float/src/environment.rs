@@ -17,7 +17,8 @@ pub enum Rounding {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Rules {
     Arm,
-    /// MIPS before Release 6, where a set top fraction bit marks a *signalling* NaN.
+    /// MIPS before Release 6, where a set top fraction bit marks a *signalling* NaN. Every NaN
+    /// result is the default one. Flushing applies to results alone, and raises no flag.
     MipsLegacy,
 }
 
