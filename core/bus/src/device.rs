@@ -41,6 +41,9 @@ pub trait Device: Persist + Send {
 
     fn write(&mut self, access: Access, value: u64, context: &mut Context);
 
+    /// For a chip that places its own banks.
+    fn power_on(&mut self, _context: &mut Context) {}
+
     /// A bridge answers here for the accesses that are not its own.
     fn forward(&self, _access: Access) -> Option<Forward> {
         None

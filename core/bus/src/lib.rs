@@ -68,13 +68,12 @@ pub struct Bus {
     slots: Vec<Slot>,
     state: State,
     next_event: u64,
-    /// What an unclaimed system address reads as. `None` makes it a bus error.
-    open_bus: Option<u8>,
+    open_bus: std::ops::Range<u64>,
 }
 
 impl Default for Bus {
     fn default() -> Self {
-        Self { slots: Vec::new(), state: State::default(), next_event: NEVER, open_bus: None }
+        Self { slots: Vec::new(), state: State::default(), next_event: NEVER, open_bus: 0..0 }
     }
 }
 
@@ -99,9 +98,17 @@ impl Bus {
         self.state.host.console = Some(device);
     }
 
-    /// Makes unclaimed addresses ignore writes and read as `byte`, instead of failing.
-    pub fn set_open_bus(&mut self, byte: u8) {
-        self.open_bus = Some(byte);
+    /// Makes the unclaimed system addresses in `range` ignore writes and read as zero, not fail.
+    pub fn set_open_bus(&mut self, range: std::ops::Range<u64>) {
+        self.open_bus = range;
+    }
+
+    /// Starts the devices, once all are added and connected.
+    pub fn power_on(&mut self, now: u64, memory: &mut Memory) {
+        for index in 0..self.slots.len() {
+            self.call(DeviceId(index), now, memory, |device, context| device.power_on(context));
+            self.settle(now, memory);
+        }
     }
 }
 
@@ -155,8 +162,10 @@ impl Bus {
             self.settle(now, memory);
             return Some(Reply { value, cycles });
         }
-        let byte = if route.space == Space::System { self.open_bus? } else { 0xff };
-        Some(Reply { value: u64::from_le_bytes([byte; 8]) >> unused, cycles })
+        match route.space {
+            Space::System => self.open_bus.contains(&route.address).then_some(Reply { value: 0, cycles }),
+            _ => Some(Reply { value: u64::MAX >> unused, cycles }),
+        }
     }
 }
 

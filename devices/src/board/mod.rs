@@ -1,0 +1,149 @@
+//! Board files: a core, its memory, its devices and the wires between them, in RON.
+
+mod build;
+mod check;
+mod size;
+mod text;
+
+pub use size::Size;
+pub use text::{FileError, Name, Text};
+
+use orrery_bus::{Range, Space};
+use serde::Deserialize;
+
+use crate::Chip;
+
+/// The newest format that this crate reads.
+pub const VERSION: u32 = 1;
+
+/// What wires call the core.
+pub const CORE: &str = "core";
+
+/// A core's clock must be in this range, in which no device's arithmetic overflows.
+pub const CLOCK_HZ: std::ops::RangeInclusive<u64> = 1_000_000..=100_000_000_000;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Board {
+    pub version: u32,
+    pub name: Name,
+    pub architecture: Architecture,
+    #[serde(default)]
+    pub big_endian: bool,
+    /// The core's timing description: a built-in one, or a file.
+    pub timing: Name,
+    pub clock_hz: u64,
+    /// The Unix time at cycle 0.
+    pub epoch: u32,
+    pub ram: Size,
+    pub memory: Vec<Region>,
+    /// From the first address up to the second, an access that nothing claims is not an error.
+    #[serde(default)]
+    pub open_bus: (u64, u64),
+    #[serde(default)]
+    pub devices: Vec<Part>,
+    #[serde(default)]
+    pub wires: Vec<Wire>,
+    pub console: Option<Name>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub enum Architecture {
+    Arm,
+    Mips,
+}
+
+impl std::fmt::Display for Architecture {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(match self {
+            Self::Arm => "AArch64",
+            Self::Mips => "MIPS",
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub enum Store {
+    Ram,
+    Rom,
+}
+
+/// Shows up to `size` bytes of a store, from `offset`, at the physical address `base`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Region {
+    pub name: Name,
+    pub store: Store,
+    pub base: u64,
+    pub size: Size,
+    #[serde(default)]
+    pub offset: u64,
+}
+
+/// A chip in its place.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Part {
+    pub name: Name,
+    pub chip: Chip,
+    #[serde(default = "system")]
+    pub space: Space,
+    /// Where each of the chip's [banks](Chip::banks) starts.
+    pub at: Vec<u64>,
+    /// What an access costs.
+    #[serde(default)]
+    pub nanoseconds: u32,
+}
+
+fn system() -> Space {
+    Space::System
+}
+
+impl Part {
+    pub fn ranges(&self) -> impl Iterator<Item = Range> {
+        self.at.iter().zip(self.chip.banks()).map(|(&start, length)| Range {
+            space: self.space,
+            start,
+            length,
+        })
+    }
+}
+
+/// From an output pin to an input pin, each of a device or of [the core](CORE).
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Wire {
+    pub from: (Name, u32),
+    pub to: (Name, u32),
+}
+
+impl Board {
+    pub fn parse(text: &Text) -> Result<Self, FileError> {
+        // A newer file gets told so, rather than that it has an unknown field.
+        #[derive(Deserialize)]
+        #[serde(rename = "Board")]
+        struct Versioned {
+            version: u32,
+        }
+        if let Ok(Versioned { version }) = text.parse()
+            && version != VERSION
+        {
+            let cause =
+                format!("this is a board file of version {version}, and only version {VERSION} is known");
+            return Err(text.error_at_word("version", cause));
+        }
+        let board: Self = text.parse()?;
+        board.check(text)?;
+        Ok(board)
+    }
+
+    pub fn part(&self, name: &str) -> Option<&Part> {
+        self.devices.iter().find(|part| *part.name == *name)
+    }
+
+    /// The most of a store that the board's regions can show.
+    pub fn capacity(&self, store: Store) -> u64 {
+        let regions = self.memory.iter().filter(|region| region.store == store);
+        regions.map(|region| region.offset + region.size.0).max().unwrap_or(0)
+    }
+}

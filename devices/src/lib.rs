@@ -1,0 +1,21 @@
+//! Chips, one to a file, and the [board files](board) that place and wire them.
+
+pub mod board;
+mod chip;
+mod clock;
+mod gic;
+mod gt64120;
+mod i8042;
+mod i8254;
+mod i8259;
+mod lanes;
+mod malta_fpga;
+mod mc146818;
+mod pci;
+mod piix4;
+mod pl011;
+mod pl031;
+mod receiver;
+mod uart16550;
+
+pub use chip::Chip;

@@ -1,0 +1,51 @@
+//! One PCI function's configuration registers.
+
+use serde::{Deserialize, Serialize};
+
+use crate::lanes::Word;
+
+const REGISTERS: usize = 64;
+const COMMAND: u64 = 0x04;
+const CLASS: u64 = 0x08;
+const HEADER_TYPE: u64 = 0x0c;
+const INTERRUPT_LINE: u64 = 0x3c;
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Register {
+    value: u32,
+    writable: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Function(Vec<Register>);
+
+impl Function {
+    /// `class` has the revision in its low byte.
+    pub(crate) fn new(vendor: u16, device: u16, class: u32) -> Self {
+        Self(vec![Register::default(); REGISTERS])
+            .with(0, u32::from(device) << 16 | u32::from(vendor), 0)
+            .with(COMMAND, 0x0280_0000, 0x0147)
+            .with(CLASS, class, 0)
+            .with(HEADER_TYPE, 0, 0xffff)
+            .with(INTERRUPT_LINE, 0, 0xff)
+    }
+
+    pub(crate) fn first_of_several(self) -> Self {
+        self.with(HEADER_TYPE, 0x0080_0000, 0xffff)
+    }
+
+    pub(crate) fn with(mut self, offset: u64, value: u32, writable: u32) -> Self {
+        self.0[offset as usize / 4] = Register { value, writable };
+        self
+    }
+
+    pub(crate) fn read(&self, offset: u64) -> u32 {
+        self.0.get(offset as usize / 4).map_or(0, |register| register.value)
+    }
+
+    pub(crate) fn write(&mut self, offset: u64, word: Word) {
+        if let Some(Register { value, writable }) = self.0.get_mut(offset as usize / 4) {
+            *value = *value & !*writable | word.over(*value) & *writable;
+        }
+    }
+}
