@@ -29,10 +29,12 @@ pub(crate) fn strict_alignment(mode: Mode) -> bool {
     mode.has(ALIGNMENT_CHECK | UNTRANSLATED)
 }
 
+/// By the value of FPCR.RMode, or of an instruction's `rmode`.
+pub(crate) const ROUNDINGS: [Rounding; 4] =
+    [Rounding::NearestEven, Rounding::Up, Rounding::Down, Rounding::TowardZero];
+
 #[inline(always)]
 pub(crate) fn float_environment(mode: Mode) -> Environment {
-    const ROUNDINGS: [Rounding; 4] =
-        [Rounding::NearestEven, Rounding::Up, Rounding::Down, Rounding::TowardZero];
     Environment {
         rules: Rules::Arm,
         rounding: ROUNDINGS[mode.bits() as usize & 3],

@@ -1,19 +1,20 @@
-//! Floating point, scalar and vector.
+//! Floating point, scalar and vector. A scalar is a vector of one lane, so both share their meanings.
 
-use orrery_isa::Semantics;
-use orrery_isa::table::{Form, OperandKind, Row};
+mod arithmetic;
+mod compare;
+mod convert;
+mod moves;
+mod operands;
+mod pairwise;
+mod register;
+mod shape;
 
-use super::ArmOps;
+use orrery_isa::table::Form;
 
-pub(super) const OPERANDS: &[OperandKind] = &[];
+use crate::Arm;
+pub(super) use operands::OPERANDS;
 
-pub(super) fn rows() -> Vec<Row> {
-    Vec::new()
-}
-
-pub(super) fn semantics<E: ArmOps>() -> Vec<Semantics<E>> {
-    Vec::new()
-}
+orrery_isa::instruction_groups!(Arm; arithmetic, compare, convert, moves, pairwise);
 
 pub(super) fn aliases() -> Vec<Form> {
     Vec::new()

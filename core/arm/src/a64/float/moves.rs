@@ -1,0 +1,92 @@
+//! Moves, changes of sign, and selection. None of them looks at the value or raises a flag.
+
+use orrery_float::Format;
+use orrery_isa::{Size, Step, VectorOp, instructions};
+
+use super::register::{V, compute};
+use super::shape::{Shape, allocated};
+use crate::Arm;
+use crate::a64::{ArmOps, Cond, Reg, holds, require_fp};
+
+instructions! { Arm;
+    FloatMove "00011110 0z 1 000000 10000 nnnnn ddddd" "fmov {f:z,d}, {f:z,n}" => copy({false}, z, d, n);
+    FloatMove "00011110 0z 1 000001 10000 nnnnn ddddd" "fabs {f:z,d}, {f:z,n}" => fabs(z, d, n);
+    FloatMove "00011110 0z 1 000010 10000 nnnnn ddddd" "fneg {f:z,d}, {f:z,n}" => copy({true}, z, d, n);
+    FloatMove "0q001110 1z 10000 01111 10 nnnnn ddddd" "fabs {f:zq,d}, {f:zq,n}"
+        if allocated(zq) => fabs(zq, d, n);
+    FloatMove "0q101110 1z 10000 01111 10 nnnnn ddddd" "fneg {f:zq,d}, {f:zq,n}"
+        if allocated(zq) => copy({true}, zq, d, n);
+    FloatMove "00011110 0z 1 iiiiiiii 100 00000 ddddd" "fmov {f:z,d}, #{fconstant:i}"
+        => fmov_immediate(z, d, i);
+    FloatMove "00011110 0z 1 mmmmm cccc 11 nnnnn ddddd" "fcsel {f:z,d}, {f:z,n}, {f:z,m}, {cond:c}"
+        => fcsel(z, d, n, m, c);
+
+    FloatMove "00011110 00 1 00 110 000000 nnnnn ddddd" "fmov {w:d}, s{u:n}"
+        => to_general({Size::B4}, {0}, d, n);
+    FloatMove "10011110 01 1 00 110 000000 nnnnn ddddd" "fmov {x:d}, d{u:n}"
+        => to_general({Size::B8}, {0}, d, n);
+    FloatMove "10011110 10 1 01 110 000000 nnnnn ddddd" "fmov {x:d}, v{u:n}.d[1]"
+        => to_general({Size::B8}, {1}, d, n);
+    FloatMove "00011110 00 1 00 111 000000 nnnnn ddddd" "fmov s{u:d}, {w:n}"
+        => from_general({Size::B4}, d, n);
+    FloatMove "10011110 01 1 00 111 000000 nnnnn ddddd" "fmov d{u:d}, {x:n}"
+        => from_general({Size::B8}, d, n);
+    FloatMove "10011110 10 1 01 111 000000 nnnnn ddddd" "fmov v{u:d}.d[1], {x:n}" => upper_from_general(d, n);
+}
+
+/// The manual's `VFPExpandImm`: a sign, three bits of exponent and four of fraction.
+#[inline(always)]
+pub(super) fn expand_immediate(format: Format, immediate: u32) -> u64 {
+    let (bias, fraction_bits) = if format == Format::Single { (127, 23) } else { (1023, 52) };
+    let immediate = u64::from(immediate);
+    let magnitude = ((bias - 3) << 4) + ((immediate & 0x7f) ^ 0x40);
+    immediate >> 7 << (format.bits() - 1) | magnitude << (fraction_bits - 4)
+}
+
+fn copy<E: ArmOps>(e: &mut E, negate: bool, shape: Shape, d: V, n: V) -> Step {
+    compute(e, d, [n], |e, [a]| {
+        let a = shape.trim(e, a);
+        shape.negate_if(e, negate, a)
+    })
+}
+
+fn fabs<E: ArmOps>(e: &mut E, shape: Shape, d: V, n: V) -> Step {
+    compute(e, d, [n], |e, [a]| shape.absolute(e, a))
+}
+
+fn fmov_immediate<E: ArmOps>(e: &mut E, shape: Shape, d: V, immediate: u32) -> Step {
+    compute(e, d, [], |e, []| e.vector_constant(expand_immediate(shape.format, immediate).into()))
+}
+
+fn fcsel<E: ArmOps>(e: &mut E, shape: Shape, d: V, n: V, m: V, cond: Cond) -> Step {
+    compute(e, d, [n, m], |e, operands| {
+        let [a, b] = operands.map(|operand| e.lane(operand, shape.size(), 0));
+        let held = holds(e, cond);
+        let chosen = e.select(held, a, b);
+        e.vector_from(chosen)
+    })
+}
+
+fn to_general<E: ArmOps>(e: &mut E, size: Size, index: u32, d: Reg, n: V) -> Step {
+    require_fp(e)?;
+    let vector = n.read(e);
+    let value = e.lane(vector, size, index);
+    d.write(e, value);
+    Ok(())
+}
+
+fn from_general<E: ArmOps>(e: &mut E, size: Size, d: V, n: Reg) -> Step {
+    compute(e, d, [], |e, []| {
+        let value = n.read(e);
+        let value = e.extend(value, size, false);
+        e.vector_from(value)
+    })
+}
+
+fn upper_from_general<E: ArmOps>(e: &mut E, d: V, n: Reg) -> Step {
+    compute(e, d, [d], |e, [lower]| {
+        let value = n.read(e);
+        let upper = e.vector_from(value);
+        e.vector(VectorOp::Zip { high: false }, Size::B8, lower, upper)
+    })
+}

@@ -1,0 +1,126 @@
+//! The lanes on which an instruction works.
+
+use orrery_float::{Format, Op, Rounding};
+use orrery_isa::{Bits, FloatOp, FromField, Size, VectorOp};
+
+use crate::a64::{ArmOps, float_environment};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Shape {
+    pub(super) format: Format,
+    pub(super) lanes: u8,
+}
+
+/// From the bits `z` (a scalar, double if set), `zq` (a vector), or `szq` (a scalar if `s` is set).
+impl FromField for Shape {
+    #[inline(always)]
+    fn from_field(Bits { value, width }: Bits) -> Self {
+        let (scalar, double, quad) = match width {
+            1 => (true, value, 0),
+            _ => (value & 4 != 0, value >> 1 & 1, value & 1),
+        };
+        let format = if double == 0 { Format::Single } else { Format::Double };
+        Self { format, lanes: if scalar { 1 } else { 2 << quad >> double } }
+    }
+}
+
+/// There is no vector of one double, and scalars are encoded with `q` set.
+pub(super) fn allocated(szq: u32) -> bool {
+    szq & 1 != 0 || szq == 0
+}
+
+/// The manual's two-bit `rmode`.
+#[derive(Clone, Copy)]
+pub(super) struct Direction(pub(super) Rounding);
+
+impl Direction {
+    pub(super) const AWAY: Self = Self(Rounding::NearestAway);
+    pub(super) const TOWARD_ZERO: Self = Self(Rounding::TowardZero);
+}
+
+impl FromField for Direction {
+    #[inline(always)]
+    fn from_field(bits: Bits) -> Self {
+        Self(crate::mode::ROUNDINGS[bits.value as usize & 3])
+    }
+}
+
+impl Shape {
+    #[inline(always)]
+    pub(super) const fn new(format: Format, lanes: u8) -> Self {
+        Self { format, lanes }
+    }
+
+    #[inline(always)]
+    pub(super) fn lane_size(self) -> Size {
+        Size::from_log2(self.format.bits().ilog2() - 3)
+    }
+
+    /// Of all the lanes together.
+    #[inline(always)]
+    pub(super) fn size(self) -> Size {
+        Size::from_log2(self.lane_size().log2() + self.lanes.trailing_zeros())
+    }
+
+    #[inline(always)]
+    fn mask(self) -> u128 {
+        u128::MAX >> (128 - self.size().bits())
+    }
+
+    #[inline(always)]
+    fn signs(self) -> u128 {
+        let size = self.lane_size();
+        size.pack(|_| 1 << (size.bits() - 1)) & self.mask()
+    }
+
+    /// As FPCR directs, unless `rounding` is given.
+    #[inline(always)]
+    pub(super) fn apply_rounded<E: ArmOps>(
+        self,
+        e: &mut E,
+        op: Op,
+        rounding: Option<Rounding>,
+        operands: [E::Vector; 3],
+    ) -> E::Vector {
+        let environment = float_environment(e.mode());
+        let environment = environment.rounded(rounding.unwrap_or(environment.rounding));
+        e.float(FloatOp { op, format: self.format, lanes: self.lanes, environment }, operands)
+    }
+
+    #[inline(always)]
+    pub(super) fn apply<E: ArmOps>(self, e: &mut E, op: Op, a: E::Vector, b: E::Vector) -> E::Vector {
+        self.apply_rounded(e, op, None, [a, b, b])
+    }
+
+    /// Clears all that lies above the lanes.
+    #[inline(always)]
+    pub(super) fn trim<E: ArmOps>(self, e: &mut E, a: E::Vector) -> E::Vector {
+        if self.size() == Size::B16 { a } else { e.vector(VectorOp::KeepFirst, self.size(), a, a) }
+    }
+
+    /// Also trims.
+    #[inline(always)]
+    pub(super) fn absolute<E: ArmOps>(self, e: &mut E, a: E::Vector) -> E::Vector {
+        let magnitudes = e.vector_constant(self.mask() ^ self.signs());
+        e.vector(VectorOp::And, Size::B8, a, magnitudes)
+    }
+
+    /// Even a NaN changes sign. What lies above the lanes stays as it is.
+    #[inline(always)]
+    pub(super) fn negate_if<E: ArmOps>(self, e: &mut E, negate: bool, a: E::Vector) -> E::Vector {
+        if !negate {
+            return a;
+        }
+        let signs = e.vector_constant(self.signs());
+        e.vector(VectorOp::Xor, Size::B8, a, signs)
+    }
+
+    /// One lane of `a`, in every lane.
+    #[inline(always)]
+    pub(super) fn broadcast<E: ArmOps>(self, e: &mut E, a: E::Vector, index: u8) -> E::Vector {
+        if self.lanes == 1 && index == 0 {
+            return a;
+        }
+        e.vector(VectorOp::Broadcast(index), self.lane_size(), a, a)
+    }
+}
