@@ -1,0 +1,115 @@
+//! A core, its memory, its bus and the clock that they share.
+
+use orrery_bus::Bus;
+use orrery_isa::timing::{TICKS_PER_CYCLE, Ticks};
+use orrery_isa::{Cycles, Guest, Request, World};
+use orrery_memory::{AccessKind, Memory, PAGE_MASK, PAGE_SIZE};
+
+/// An event later than this never happens, so that the clock cannot overflow. It is 36 years at 1 GHz.
+pub(crate) const END_OF_TIME: Cycles = 1 << 60;
+
+pub struct Hardware<G> {
+    pub cpu: G,
+    pub memory: Memory,
+    pub bus: Bus,
+    pub(crate) ticks: Ticks,
+    pub(crate) instructions: u64,
+    pub(crate) idle_cycles: Cycles,
+    pub(crate) output: Vec<u8>,
+    /// The levels last passed to and from the core.
+    inputs: u32,
+    outputs: u32,
+}
+
+impl<G: Guest> Hardware<G> {
+    pub fn new(cpu: G, memory: Memory, bus: Bus) -> Self {
+        let output = Vec::new();
+        Self { cpu, memory, bus, ticks: 0, instructions: 0, idle_cycles: 0, output, inputs: 0, outputs: 0 }
+    }
+
+    #[inline]
+    pub fn now(&self) -> Cycles {
+        self.ticks / TICKS_PER_CYCLE
+    }
+
+    pub fn instructions(&self) -> u64 {
+        self.instructions
+    }
+
+    /// Moves the clock on to `cycle`, if that is in the future.
+    pub fn idle_until(&mut self, cycle: Cycles) {
+        let cycle = cycle.min(END_OF_TIME);
+        self.idle_cycles += cycle.saturating_sub(self.now());
+        self.ticks = self.ticks.max(cycle * TICKS_PER_CYCLE);
+    }
+
+    /// Writes to the console, after whatever the devices have written.
+    pub fn print(&mut self, bytes: &[u8]) {
+        self.output.append(&mut self.bus.take_output());
+        self.output.extend_from_slice(bytes);
+    }
+
+    /// Fills `buffer` from memory as the core now sees it. Devices are out of reach.
+    pub fn read_virtual(&mut self, address: u64, buffer: &mut [u8]) -> Option<()> {
+        pieces(address, buffer.len()).try_for_each(|(address, range)| {
+            let physical = self.physical(address, AccessKind::Read)?;
+            let bytes = self.memory.read(physical, range.len() as u64).ok()?;
+            buffer[range].copy_from_slice(bytes);
+            Some(())
+        })
+    }
+
+    pub fn write_virtual(&mut self, address: u64, data: &[u8]) -> Option<()> {
+        pieces(address, data.len()).try_for_each(|(address, range)| {
+            let physical = self.physical(address, AccessKind::Write)?;
+            self.memory.write(physical, &data[range]).ok()
+        })
+    }
+
+    fn physical(&mut self, address: u64, kind: AccessKind) -> Option<u64> {
+        let request =
+            Request { address, length: 1, kind, privilege: self.cpu.registers().mode.privilege(), note: 0 };
+        Some(self.cpu.translate(request, &self.memory).ok()?.physical)
+    }
+
+    #[inline]
+    pub(crate) fn with_world<T>(&mut self, action: impl FnOnce(&mut G, &mut World<'_>) -> T) -> T {
+        let mut world = World { now: self.now(), instructions: self.instructions, memory: &mut self.memory };
+        action(&mut self.cpu, &mut world)
+    }
+
+    #[inline]
+    pub(crate) fn next_event(&self) -> Cycles {
+        self.cpu.next_timer().min(self.bus.next_event())
+    }
+
+    /// Runs the timers and events that are due, and carries line levels between core and bus.
+    #[inline]
+    pub(crate) fn settle(&mut self) {
+        let now = self.now();
+        if self.cpu.next_timer() <= now {
+            self.cpu.run_timers(now);
+        }
+        if self.cpu.outputs() != self.outputs {
+            self.outputs = self.cpu.outputs();
+            self.bus.set_core_outputs(0, self.outputs, now, &mut self.memory);
+        }
+        if self.bus.next_event() <= now {
+            self.bus.run_events(now, &mut self.memory);
+        }
+        if self.bus.core_inputs(0) != self.inputs {
+            self.inputs = self.bus.core_inputs(0);
+            self.cpu.set_inputs(self.inputs);
+        }
+    }
+}
+
+/// Cuts a virtual range at page boundaries: each piece's address, and its place in the range.
+fn pieces(address: u64, length: usize) -> impl Iterator<Item = (u64, std::ops::Range<usize>)> {
+    let mut done = 0;
+    std::iter::from_fn(move || {
+        let (start, address) = (done, address.wrapping_add(done as u64));
+        done = length.min(done + (PAGE_SIZE - (address & PAGE_MASK)) as usize);
+        (start < done).then_some((address, start..done))
+    })
+}

@@ -1,0 +1,213 @@
+//! The primitive operations, done by computing.
+
+use orrery_isa::*;
+use orrery_memory::AccessKind;
+
+use super::Interpreter;
+
+impl<G: Guest> Interpreter<G> {
+    #[inline(always)]
+    fn registers(&mut self) -> &mut Registers {
+        self.hardware.cpu.registers_mut()
+    }
+
+    #[inline(always)]
+    fn read<const N: usize>(&mut self, access: Access, address: u64) -> Step<u128> {
+        match self.hardware.memory.fast_read(access.privilege(self.mode()), address, N) {
+            Some(found) if !access.is_misaligned(address) => {
+                let mut bytes = [0; 16];
+                bytes[..N].copy_from_slice(found);
+                Ok(u128::from_le_bytes(bytes))
+            }
+            _ => self.read_slowly(access, address),
+        }
+    }
+
+    #[inline(always)]
+    fn write<const N: usize>(&mut self, access: Access, address: u64, value: u128) -> Step {
+        match self.hardware.memory.fast_write(access.privilege(self.mode()), address, N) {
+            Some(found) if !access.is_misaligned(address) => {
+                found.copy_from_slice(&value.to_le_bytes()[..N]);
+                Ok(())
+            }
+            _ => self.write_slowly(access, address, value),
+        }
+    }
+}
+
+impl<G: Guest> Ops for Interpreter<G> {
+    type Guest = G;
+    type Int = u64;
+    type Bool = bool;
+    type Vector = u128;
+
+    #[inline(always)]
+    fn pc(&self) -> u64 {
+        self.hardware.cpu.registers().pc
+    }
+
+    #[inline(always)]
+    fn mode(&self) -> Mode {
+        self.hardware.cpu.registers().mode
+    }
+
+    #[inline(always)]
+    fn known(&self, value: u64) -> Option<u64> {
+        Some(value)
+    }
+
+    #[inline(always)]
+    fn get(&mut self, slot: Slot) -> u64 {
+        self.registers()[slot]
+    }
+
+    #[inline(always)]
+    fn set(&mut self, slot: Slot, value: impl Into<u64>) {
+        self.registers()[slot] = value.into();
+    }
+
+    #[inline(always)]
+    fn get_vector(&mut self, slot: VectorSlot) -> u128 {
+        self.registers()[slot]
+    }
+
+    #[inline(always)]
+    fn set_vector(&mut self, slot: VectorSlot, value: u128) {
+        self.registers()[slot] = value;
+    }
+
+    #[inline(always)]
+    fn binary(&mut self, op: Binary, width: Width, a: impl Into<u64>, b: impl Into<u64>) -> u64 {
+        op.evaluate(width, a.into(), b.into())
+    }
+
+    #[inline(always)]
+    fn unary(&mut self, op: Unary, a: u64) -> u64 {
+        op.evaluate(a)
+    }
+
+    #[inline(always)]
+    fn compare(&mut self, condition: Condition, width: Width, a: impl Into<u64>, b: impl Into<u64>) -> bool {
+        condition.evaluate(width, a.into(), b.into())
+    }
+
+    #[inline(always)]
+    fn not(&mut self, condition: bool) -> bool {
+        !condition
+    }
+
+    #[inline(always)]
+    fn select(&mut self, condition: bool, yes: impl Into<u64>, no: impl Into<u64>) -> u64 {
+        if condition { yes.into() } else { no.into() }
+    }
+
+    #[inline]
+    fn load(&mut self, access: Access, address: u64) -> Step<u64> {
+        let value = self.load_vector(access, address)? as u64;
+        Ok(if access.signed { access.size.sign_extend(value) as u64 } else { value })
+    }
+
+    #[inline]
+    fn store(&mut self, access: Access, address: u64, value: impl Into<u64>) -> Step {
+        self.store_vector(access, address, value.into().into())
+    }
+
+    #[inline]
+    fn load_vector(&mut self, access: Access, address: u64) -> Step<u128> {
+        match access.size {
+            Size::B1 => self.read::<1>(access, address),
+            Size::B2 => self.read::<2>(access, address),
+            Size::B4 => self.read::<4>(access, address),
+            Size::B8 => self.read::<8>(access, address),
+            Size::B16 => self.read::<16>(access, address),
+        }
+    }
+
+    #[inline]
+    fn store_vector(&mut self, access: Access, address: u64, value: u128) -> Step {
+        match access.size {
+            Size::B1 => self.write::<1>(access, address, value),
+            Size::B2 => self.write::<2>(access, address, value),
+            Size::B4 => self.write::<4>(access, address, value),
+            Size::B8 => self.write::<8>(access, address, value),
+            Size::B16 => self.write::<16>(access, address, value),
+        }
+    }
+
+    fn touch(&mut self, kind: AccessKind, access: Access, address: u64) -> Step {
+        self.touch_slowly(kind, access, address)
+    }
+
+    #[inline(always)]
+    fn vector_constant(&mut self, value: u128) -> u128 {
+        value
+    }
+
+    #[inline(always)]
+    fn vector_from(&mut self, value: u64) -> u128 {
+        value.into()
+    }
+
+    #[inline(always)]
+    fn lane(&mut self, vector: u128, size: Size, index: u32) -> u64 {
+        size.lane(vector, index)
+    }
+
+    #[inline]
+    fn vector(&mut self, op: VectorOp, size: Size, a: u128, b: u128) -> u128 {
+        op.evaluate(size, a, b)
+    }
+
+    #[inline]
+    fn compute(&mut self, function: &'static Function, operands: [u128; 3], immediate: u32) -> u128 {
+        (function.run)(operands, immediate)
+    }
+
+    #[inline]
+    fn float(&mut self, op: FloatOp, operands: [u128; 3]) -> u128 {
+        let (result, flags) = op.evaluate(operands);
+        self.registers().float_flags |= u64::from(flags.0);
+        result
+    }
+
+    #[inline]
+    fn float_flags(&mut self) -> u64 {
+        self.registers().float_flags
+    }
+
+    #[inline]
+    fn set_float_flags(&mut self, flags: impl Into<u64>) {
+        self.registers().float_flags = flags.into();
+    }
+
+    #[inline(always)]
+    fn branch(&mut self, branch: Branch, taken: bool, target: impl Into<u64>) {
+        let next = self.pc().wrapping_add(4);
+        let destination = if taken { target.into() } else { branch.fall_through(next) };
+        self.branch =
+            Some(if branch.runs_slot(taken) { (next, Some(destination)) } else { (destination, None) });
+        if taken {
+            self.hardware.ticks += self.timing.taken_branch;
+        }
+    }
+
+    #[inline(always)]
+    fn rarely(&mut self, condition: bool) -> bool {
+        condition
+    }
+
+    #[inline]
+    fn raise(&mut self, exception: G::Exception) -> Stop {
+        self.exception = Some(exception);
+        Stop
+    }
+
+    #[inline]
+    fn system(
+        &mut self,
+        action: impl FnOnce(&mut G, &mut World<'_>) -> Result<u64, G::Exception>,
+    ) -> Step<u64> {
+        self.attention = true;
+        self.hardware.with_world(action).map_err(|exception| self.raise(exception))
+    }
+}

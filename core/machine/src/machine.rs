@@ -1,0 +1,199 @@
+//! The run loop. Between any two instructions it does the same things in the same order, whichever
+//! engine ran them; an engine only skips the boundaries at which nothing can be due.
+
+use orrery_bus::Power;
+use orrery_isa::timing::{CoreTiming, FastTiming, TICKS_PER_CYCLE, Ticks};
+use orrery_isa::{Cycles, Guest};
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::decoded::{DecodedCode, Decoder, Pages};
+use crate::hardware::END_OF_TIME;
+use crate::interpreter::Interpreter;
+use crate::{Firmware, Handling, Hardware, Limits, Options, Outcome, Statistics};
+
+#[derive(Debug, thiserror::Error)]
+pub enum MachineError {
+    #[error("the host refuses a buffer for generated code: {0}")]
+    CodeBuffer(#[from] std::io::Error),
+}
+
+pub struct Machine<G: Guest> {
+    core: Interpreter<G>,
+    code: DecodedCode<G>,
+    /// [`Firmware::next_alarm`], as last asked.
+    alarm: Cycles,
+}
+
+impl<G: Guest> Machine<G> {
+    pub fn new(
+        hardware: Hardware<G>,
+        firmware: Box<dyn Firmware<G>>,
+        timing: &CoreTiming,
+        _options: &Options,
+    ) -> Result<Self, MachineError> {
+        let timing = FastTiming::new(timing);
+        let code = DecodedCode { pages: Pages::new(&hardware.memory), decoder: Decoder::new(timing.clone()) };
+        Ok(Self { alarm: firmware.next_alarm(), core: Interpreter::new(hardware, firmware, timing), code })
+    }
+
+    pub fn hardware(&self) -> &Hardware<G> {
+        &self.core.hardware
+    }
+
+    pub fn hardware_mut(&mut self) -> &mut Hardware<G> {
+        &mut self.core.hardware
+    }
+
+    /// What the guest has written to its console since the last call.
+    pub fn take_output(&mut self) -> Vec<u8> {
+        self.core.hardware.print(&[]);
+        std::mem::take(&mut self.core.hardware.output)
+    }
+
+    pub fn send_input(&mut self, bytes: &[u8]) {
+        let hardware = &mut self.core.hardware;
+        hardware.bus.send_input(bytes, hardware.now(), &mut hardware.memory);
+    }
+
+    /// If the core sleeps, when the next event is due. That may be [`NEVER`](orrery_isa::NEVER).
+    pub fn sleeping_until(&self) -> Option<Cycles> {
+        let cpu = &self.core.hardware.cpu;
+        (cpu.registers().waiting && !cpu.wakes()).then(|| self.next_event())
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        let Hardware { instructions, idle_cycles, .. } = self.core.hardware;
+        Statistics { instructions, cycles: self.core.hardware.now(), idle_cycles, jit_instructions: 0 }
+    }
+
+    /// Every live region's guest code, IR and host code, as text.
+    pub fn dump_regions(&self) -> impl Iterator<Item = String> {
+        std::iter::empty()
+    }
+
+    /// Covers registers, TLBs, RAM, devices, pending events and the clock, and is the same on any host.
+    pub fn state_hash(&self) -> u64 {
+        let hardware = &self.core.hardware;
+        let core = rmp_serde::to_vec(&(&hardware.cpu, hardware.ticks, hardware.instructions));
+        let mut hash = Xxh3::new();
+        hash.update(&core.expect("a core is plain data"));
+        hash.update(&hardware.bus.save());
+        hash.update(&self.core.firmware.save());
+        hash.update(hardware.memory.contents());
+        hash.digest()
+    }
+
+    pub fn run(&mut self, limits: Limits) -> Outcome {
+        loop {
+            if let Err(outcome) = self.advance(limits) {
+                return outcome;
+            }
+        }
+    }
+
+    #[inline]
+    fn next_event(&self) -> Cycles {
+        self.core.hardware.next_event().min(self.alarm)
+    }
+
+    /// Does what is due at this boundary, then runs to a later one.
+    #[inline]
+    fn advance(&mut self, limits: Limits) -> Result<(), Outcome> {
+        let hardware = &mut self.core.hardware;
+        if hardware.bus.has_news() {
+            hardware.print(&[]);
+            match hardware.bus.take_request() {
+                Some(Power::Off) => return Err(Outcome::PowerOff),
+                Some(Power::Reset) => return Err(Outcome::Reset),
+                None => {}
+            }
+        }
+        if hardware.instructions >= limits.instructions || hardware.now() >= limits.cycles {
+            return Err(Outcome::Limit);
+        }
+        hardware.settle();
+        if self.alarm <= hardware.now() {
+            let outcome = self.core.firmware.alarm(hardware);
+            self.alarm = self.core.firmware.next_alarm().max(hardware.now() + 1);
+            return outcome.map_or(Ok(()), Err);
+        }
+
+        let horizon = self.next_event().min(limits.cycles);
+        let hardware = &mut self.core.hardware;
+        if hardware.cpu.registers().waiting {
+            if !hardware.cpu.wakes() {
+                if horizon >= END_OF_TIME {
+                    return Err(Outcome::Stuck);
+                }
+                hardware.idle_until(horizon);
+                return Ok(());
+            }
+            hardware.cpu.registers_mut().waiting = false;
+        }
+        if let Some(exception) = hardware.cpu.pending_exception() {
+            self.deliver(exception);
+            return Ok(());
+        }
+
+        // An instruction takes a tick at least, so a deadline can stand for the instruction limit.
+        let instructions_left = limits.instructions - hardware.instructions;
+        let deadline =
+            horizon.saturating_mul(TICKS_PER_CYCLE).min(hardware.ticks.saturating_add(instructions_left));
+        self.execute(deadline)?;
+        self.core.exception.take().map_or(Ok(()), |exception| self.trap(exception))
+    }
+
+    /// Runs at least one instruction, and none that would start at or after `deadline`.
+    #[inline]
+    fn execute(&mut self, deadline: Ticks) -> Result<(), Outcome> {
+        self.drop_stale_code();
+        let hardware = &mut self.core.hardware;
+        hardware.memory.select_space(hardware.cpu.registers().space);
+        let stepping = hardware.cpu.registers().mode.is_stepping();
+        match self.core.fetch() {
+            Err(exception) => {
+                self.core.hardware.instructions += 1;
+                self.core.exception = Some(exception);
+            }
+            Ok((frame, whole_page)) if stepping || !whole_page => {
+                self.core.run(&mut self.code, frame, 0, false);
+                if stepping && self.core.exception.is_none() {
+                    self.core.hardware.cpu.stepped();
+                }
+            }
+            Ok((frame, _)) => self.core.run(&mut self.code, frame, deadline, true),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn drop_stale_code(&mut self) {
+        let memory = &mut self.core.hardware.memory;
+        while let Some(frame) = memory.take_stale_code() {
+            self.code.pages.forget(frame);
+        }
+        if self.code.pages.is_full() {
+            memory.untrack_all_code();
+            self.code.pages = Pages::new(memory);
+        }
+    }
+
+    #[inline]
+    fn trap(&mut self, exception: G::Exception) -> Result<(), Outcome> {
+        match self.core.firmware.trap(exception, &mut self.core.hardware) {
+            Handling::Deliver => self.deliver(exception),
+            Handling::Resume => {
+                self.core.hardware.ticks += self.core.timing.exception;
+                self.alarm = self.core.firmware.next_alarm();
+            }
+            Handling::End(outcome) => return Err(outcome),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn deliver(&mut self, exception: G::Exception) {
+        self.core.hardware.with_world(|cpu, world| cpu.take_exception(exception, world));
+        self.core.hardware.ticks += self.core.timing.exception;
+    }
+}

@@ -1,0 +1,68 @@
+//! How a machine is to run, and how a run ended.
+
+use orrery_isa::Cycles;
+
+/// No guest can tell these apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    #[default]
+    Jit,
+    Interpreter,
+    /// Repeats each stretch of generated code in the interpreter, and stops at the first difference.
+    Lockstep,
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub engine: Engine,
+    /// How often an address is reached before it is compiled. At zero, all code is compiled on sight.
+    pub threshold: u8,
+    /// Bytes of generated code, after which all of it is discarded.
+    pub code_buffer: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { engine: Engine::default(), threshold: 30, code_buffer: 64 << 20 }
+    }
+}
+
+/// Counts from reset. A run stops before the first instruction that would start at or past either,
+/// and where it stops has no effect on what follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    pub instructions: u64,
+    pub cycles: Cycles,
+}
+
+impl Limits {
+    pub const NONE: Self = Self { instructions: u64::MAX, cycles: Cycles::MAX };
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Limit,
+    Exit(i32),
+    PowerOff,
+    Reset,
+    /// Firmware ended a program that did something wrong.
+    Fault {
+        message: String,
+        status: i32,
+    },
+    /// The core waits, no event is coming, and there is no cycle limit to skip to.
+    Stuck,
+    /// The engines disagree, which is a bug in Orrery.
+    Divergence(String),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Statistics {
+    /// An instruction that raises an exception counts, so that a limit ends an exception loop.
+    pub instructions: u64,
+    pub cycles: Cycles,
+    /// Of `cycles`, those skipped while the core waited.
+    pub idle_cycles: Cycles,
+    /// Of `instructions`, those retired in generated code.
+    pub jit_instructions: u64,
+}
