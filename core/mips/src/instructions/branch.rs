@@ -1,0 +1,95 @@
+//! Branches and jumps. Each has a delay slot, which a "likely" branch skips unless it is taken.
+
+use orrery_isa::Condition::{self, Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
+use orrery_isa::{Branch, Delay, Step, Width, instructions};
+
+use super::{Cpu, Gpr};
+use crate::Mips;
+
+instructions! { Mips;
+    Branch "0l0100 sssss ttttt iiiiiiiiiiiiiiii" "beq{|l:l} {r:s}, {r:t}, {relative:i}" => branch({Equal}, l, s, t, i);
+    Branch "0l0101 sssss ttttt iiiiiiiiiiiiiiii" "bne{|l:l} {r:s}, {r:t}, {relative:i}" => branch({NotEqual}, l, s, t, i);
+    Branch "0l0110 sssss 00000 iiiiiiiiiiiiiiii" "blez{|l:l} {r:s}, {relative:i}"   => branch({LessOrEqual}, l, s, {Gpr::ZERO}, i);
+    Branch "0l0111 sssss 00000 iiiiiiiiiiiiiiii" "bgtz{|l:l} {r:s}, {relative:i}"   => branch({Greater}, l, s, {Gpr::ZERO}, i);
+    Branch "000001 sssss 000l0 iiiiiiiiiiiiiiii" "bltz{|l:l} {r:s}, {relative:i}"   => branch({Less}, l, s, {Gpr::ZERO}, i);
+    Branch "000001 sssss 000l1 iiiiiiiiiiiiiiii" "bgez{|l:l} {r:s}, {relative:i}"   => branch({GreaterOrEqual}, l, s, {Gpr::ZERO}, i);
+    Branch "000001 sssss 100l0 iiiiiiiiiiiiiiii" "bltzal{|l:l} {r:s}, {relative:i}" => branch_and_link({Less}, l, s, i);
+    Branch "000001 sssss 100l1 iiiiiiiiiiiiiiii" "bgezal{|l:l} {r:s}, {relative:i}" => branch_and_link({GreaterOrEqual}, l, s, i);
+
+    Branch "000010 iiiiiiiiiiiiiiiiiiiiiiiiii"     "j {region:i}"              => j(i);
+    Branch "000011 iiiiiiiiiiiiiiiiiiiiiiiiii"     "jal {region:i}"            => jal(i);
+    Branch "000000 sssss 00000 00000 h0000 001000" "jr{|.hb:h} {r:s}"          => jr(s);
+    Branch "000000 sssss 00000 ddddd h0000 001001" "jalr{|.hb:h} {r:d}, {r:s}" => jalr(d, s);
+}
+
+#[inline(always)]
+pub(super) fn relative_target(pc: u64, offset: i64) -> u64 {
+    pc.wrapping_add(4).wrapping_add_signed(offset << 2)
+}
+
+/// A target in the 256 MiB region of the delay slot.
+#[inline(always)]
+pub(super) fn region_target(pc: u64, index: u64) -> u64 {
+    pc.wrapping_add(4) & !0x0fff_ffff | index << 2
+}
+
+/// Every branch ends here. It leaves its return address in `link`.
+#[inline(always)]
+fn transfer<E: Cpu>(
+    e: &mut E,
+    branch: Branch,
+    likely: bool,
+    taken: E::Bool,
+    target: E::Int,
+    link: Gpr,
+) -> Step {
+    let branch = branch.delayed(if likely { Delay::IfTaken } else { Delay::Always });
+    e.branch(branch, taken, target);
+    e.set_gpr(link, branch.fall_through(e.pc().wrapping_add(4)))
+}
+
+#[inline(always)]
+pub(super) fn branch_if<E: Cpu>(e: &mut E, taken: E::Bool, likely: bool, offset: i64) -> Step {
+    transfer(e, Branch::JUMP, likely, taken, relative_target(e.pc(), offset).into(), Gpr::ZERO)
+}
+
+#[inline(always)]
+fn branch<E: Cpu>(e: &mut E, test: Condition, likely: bool, rs: Gpr, rt: Gpr, offset: i64) -> Step {
+    let (a, b) = (e.gpr(rs), e.gpr(rt));
+    let taken = e.compare(test, Width::W64, a, b);
+    branch_if(e, taken, likely, offset)
+}
+
+#[inline(always)]
+fn branch_and_link<E: Cpu>(e: &mut E, test: Condition, likely: bool, rs: Gpr, offset: i64) -> Step {
+    let value = e.gpr(rs);
+    let taken = e.compare(test, Width::W64, value, 0);
+    // A branch to just past its delay slot only reads the PC, and will not return.
+    let kind = if offset == 1 { Branch::JUMP } else { Branch::CALL };
+    transfer(e, kind, likely, taken, relative_target(e.pc(), offset).into(), Gpr::RA)
+}
+
+fn j<E: Cpu>(e: &mut E, index: u64) -> Step {
+    transfer(e, Branch::JUMP, false, true.into(), region_target(e.pc(), index).into(), Gpr::ZERO)
+}
+
+fn jal<E: Cpu>(e: &mut E, index: u64) -> Step {
+    transfer(e, Branch::CALL, false, true.into(), region_target(e.pc(), index).into(), Gpr::RA)
+}
+
+fn jr<E: Cpu>(e: &mut E, rs: Gpr) -> Step {
+    let target = e.gpr(rs);
+    transfer(
+        e,
+        if rs == Gpr::RA { Branch::RETURN } else { Branch::JUMP },
+        false,
+        true.into(),
+        target,
+        Gpr::ZERO,
+    )
+}
+
+fn jalr<E: Cpu>(e: &mut E, rd: Gpr, rs: Gpr) -> Step {
+    let target = e.gpr(rs);
+    transfer(e, if rd == Gpr::ZERO { Branch::JUMP } else { Branch::CALL }, false, true.into(), target, rd)
+}

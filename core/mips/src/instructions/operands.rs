@@ -1,0 +1,38 @@
+//! How operands are written.
+
+use orrery_isa::table::{Operand, OperandKind};
+
+use super::branch::{region_target, relative_target};
+use crate::slots::GPR_NAMES;
+
+const CONDITIONS: [&str; 16] = [
+    "f", "un", "eq", "ueq", "olt", "ult", "ole", "ule", "sf", "ngle", "seq", "ngl", "lt", "nge", "le", "ngt",
+];
+
+const fn kind(name: &'static str, print: fn(&Operand<'_>) -> String) -> OperandKind {
+    OperandKind { name, print }
+}
+
+fn first(operand: &Operand<'_>) -> u32 {
+    operand.fields[0].value
+}
+
+/// The size of a bit field, from its highest and lowest bits.
+fn span(operand: &Operand<'_>, more: u32) -> String {
+    let [high, low] = operand.values();
+    (high + more + 1 - low).to_string()
+}
+
+pub(super) const KINDS: &[OperandKind] = &[
+    kind("r", |operand| format!("${}", GPR_NAMES[first(operand) as usize])),
+    kind("f", |operand| format!("$f{}", first(operand))),
+    kind("fcc", |operand| format!("$fcc{}", first(operand))),
+    kind("condition", |operand| CONDITIONS[first(operand) as usize].into()),
+    kind("relative", |operand| format!("{:#x}", relative_target(operand.pc, operand.fields[0].signed()))),
+    kind("region", |operand| format!("{:#x}", region_target(operand.pc, first(operand).into()))),
+    kind("plus1", |operand| (first(operand) + 1).to_string()),
+    kind("plus32", |operand| (first(operand) + 32).to_string()),
+    kind("plus33", |operand| (first(operand) + 33).to_string()),
+    kind("span", |operand| span(operand, 0)),
+    kind("span32", |operand| span(operand, 32)),
+];

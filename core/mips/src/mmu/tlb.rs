@@ -1,0 +1,184 @@
+//! The TLB: each entry maps an even and an odd page of one size.
+//!
+//! Where entries overlap, which the architecture leaves undefined, the lowest index wins.
+
+use orrery_memory::{Memory, Scope};
+use serde::{Deserialize, Serialize};
+
+use super::{KSEG0, VPN2};
+use crate::{Config, Cp0};
+
+const GLOBAL: u64 = 1;
+const VALID: u64 = 1 << 1;
+const DIRTY: u64 = 1 << 2;
+
+/// The smallest pair of pages is 8 KiB.
+const PAIR_BITS: u32 = 13;
+const BUCKETS: usize = 512;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    start: u64,
+    /// Ones in the bits of an offset into the pair.
+    offsets: u32,
+    lo: [u32; 2],
+    asid: u8,
+    global: bool,
+}
+
+pub(super) struct Page {
+    pub(super) physical: u64,
+    pub(super) valid: bool,
+    pub(super) dirty: bool,
+}
+
+impl Entry {
+    /// A mask with gaps counts as the next larger size.
+    #[inline]
+    pub(super) fn new(hi: u64, page_mask: u64, lo: [u64; 2]) -> Self {
+        let offsets = u32::MAX >> (page_mask as u32 | ((1 << PAIR_BITS) - 1)).leading_zeros();
+        Self {
+            start: hi & VPN2 & !u64::from(offsets),
+            offsets,
+            lo: lo.map(|lo| (lo & !GLOBAL) as u32),
+            asid: hi as u8,
+            global: lo[0] & lo[1] & GLOBAL != 0,
+        }
+    }
+
+    pub(super) fn hi(&self) -> u64 {
+        self.start | u64::from(self.asid)
+    }
+
+    pub(super) fn page_mask(&self) -> u64 {
+        u64::from(self.offsets) & Cp0::PageMask.writable()
+    }
+
+    pub(super) fn lo(&self) -> [u64; 2] {
+        self.lo.map(|lo| u64::from(lo) | u64::from(self.global))
+    }
+
+    #[inline]
+    pub(super) fn page(&self, address: u64) -> Page {
+        let offsets = u64::from(self.offsets >> 1);
+        let lo = u64::from(self.lo[usize::from(address & (offsets + 1) != 0)]);
+        Page {
+            physical: lo >> 6 << 12 & !offsets | address & offsets,
+            valid: lo & VALID != 0,
+            dirty: lo & DIRTY != 0,
+        }
+    }
+
+    #[inline]
+    fn matches(&self, address: u64, asid: u8) -> bool {
+        address & VPN2 & !u64::from(self.offsets) == self.start && (self.global || self.asid == asid)
+    }
+
+    #[inline]
+    fn overlaps(&self, other: &Self) -> bool {
+        (self.start ^ other.start) & !u64::from(self.offsets | other.offsets) == 0
+            && (self.global || other.global || self.asid == other.asid)
+    }
+
+    #[inline]
+    fn buckets(&self) -> impl Iterator<Item = usize> + use<> {
+        let (first, pairs) = (bucket(self.start), (self.offsets >> PAIR_BITS) as usize + 1);
+        (first..first + pairs.min(BUCKETS)).map(|bucket| bucket % BUCKETS)
+    }
+
+    /// Drops what the flat table has for this entry's addresses.
+    #[inline]
+    fn invalidate(&self, memory: &mut Memory) {
+        let scope = if self.global { Scope::All } else { Scope::Space(self.asid.into()) };
+        memory.invalidate_range(scope, self.start, u64::from(self.offsets) + 1);
+    }
+}
+
+#[inline]
+fn bucket(address: u64) -> usize {
+    (address >> PAIR_BITS) as usize % BUCKETS
+}
+
+/// The positions of the set bits, lowest first.
+#[inline]
+fn members(mut set: u64) -> impl Iterator<Item = u64> {
+    std::iter::from_fn(move || {
+        let lowest = (set != 0).then(|| set.trailing_zeros().into());
+        set &= set.wrapping_sub(1);
+        lowest
+    })
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<Entry>", into = "Vec<Entry>")]
+pub(crate) struct Tlb {
+    entries: Vec<Entry>,
+    /// For each [`bucket`], a bit for each entry that covers an address in it.
+    candidates: Box<[u64; BUCKETS]>,
+}
+
+impl Tlb {
+    /// The entries start out at unmapped addresses, where they match nothing.
+    pub(crate) fn new(size: usize) -> Self {
+        Self::indexed(
+            (0..size as u64).map(|index| Entry::new(KSEG0 + (index << PAIR_BITS), 0, [0; 2])).collect(),
+        )
+    }
+
+    fn indexed(entries: Vec<Entry>) -> Self {
+        let mut candidates = Box::new([0; BUCKETS]);
+        for (index, entry) in entries.iter().enumerate() {
+            entry.buckets().for_each(|bucket| candidates[bucket] |= 1 << index);
+        }
+        Self { entries, candidates }
+    }
+
+    #[inline]
+    pub(crate) fn last_index(&self) -> u64 {
+        self.entries.len() as u64 - 1
+    }
+
+    #[inline]
+    pub(super) fn entry(&self, index: u64) -> &Entry {
+        &self.entries[index as usize]
+    }
+
+    #[inline]
+    pub(super) fn find(&self, address: u64, asid: u8) -> Option<u64> {
+        members(self.candidates[bucket(address)]).find(|&index| self.entry(index).matches(address, asid))
+    }
+
+    #[inline]
+    pub(super) fn write(&mut self, index: u64, new: Entry, memory: &mut Memory) {
+        let old = std::mem::replace(&mut self.entries[index as usize], new);
+        old.buckets().for_each(|bucket| self.candidates[bucket] &= !(1 << index));
+        if u64::from(old.lo[0] | old.lo[1]) & VALID != 0 {
+            old.invalidate(memory);
+        }
+        let mut neighbours = 0;
+        for bucket in new.buckets() {
+            neighbours |= self.candidates[bucket];
+            self.candidates[bucket] |= 1 << index;
+        }
+        if members(neighbours).any(|other| self.entry(other).overlaps(&new)) {
+            new.invalidate(memory);
+        }
+    }
+}
+
+impl TryFrom<Vec<Entry>> for Tlb {
+    type Error = String;
+
+    fn try_from(entries: Vec<Entry>) -> Result<Self, String> {
+        if !Config::TLB_ENTRIES.contains(&entries.len()) {
+            return Err(format!("a TLB cannot have {} entries", entries.len()));
+        }
+        Ok(Self::indexed(entries))
+    }
+}
+
+impl From<Tlb> for Vec<Entry> {
+    fn from(tlb: Tlb) -> Self {
+        tlb.entries
+    }
+}
