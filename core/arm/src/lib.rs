@@ -1,75 +1,232 @@
 //! An ARMv8.0-A core, modelled on the Cortex-A53, with EL0 and EL1.
-#![allow(dead_code, unused)]
+//!
+//! `a64` is the instruction set. The rest is what any instruction set on this core shares: PSTATE
+//! and its flags, exceptions, the MMU, and the system registers with the units behind them.
 
 mod a64;
+mod exception;
 mod flags;
+mod mmu;
 mod mode;
+mod pstate;
 mod slots;
+mod system;
 
-use orrery_isa::*;
+pub use exception::{Abort, Exception, Fault};
+pub use pstate::Level;
+pub use system::SystemRegister;
+
+use orrery_isa::{
+    Cycles, Guest, Mode, NEVER, Ops, Registers, Request, RequestFault, Semantics, Slot, Table, VectorSlot, World,
+};
 use orrery_memory::{Memory, Privilege, Translation};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Exception {
-    Undefined,
-    FpDisabled,
-    SpAlignment,
+use mmu::Tlb;
+use pstate::{DAIF_F, DAIF_I, DAIF_MASK, Pstate};
+use slots::*;
+use system::{Debug, Pmu, Timers, sctlr};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Config {
+    pub clock_hz: u64,
+    /// The rate of the generic timer's counter.
+    pub counter_hz: u64,
+    /// The core's number, for MPIDR.
+    pub affinity: u8,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self { clock_hz: 1_000_000_000, counter_hz: 62_500_000, affinity: 0 }
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Arm {
     registers: Registers,
+    pstate: Pstate,
+    /// An exception that PSTATE itself calls for before the next instruction.
+    pstate_demands_exception: bool,
+    tlb: Tlb,
+    timers: Timers,
+    pmu: Pmu,
+    debug: Debug,
+    outputs: u32,
+    next_timer: Cycles,
+}
+
+impl Arm {
+    /// The bits of [`Guest::set_inputs`].
+    pub const IRQ: u32 = 1;
+    pub const FIQ: u32 = 2;
+    /// The bits of [`Guest::outputs`].
+    pub const PHYSICAL_TIMER: u32 = 1;
+    pub const VIRTUAL_TIMER: u32 = 2;
+    pub const PMU_OVERFLOW: u32 = 4;
+
+    /// A core out of reset: at address 0 in EL1h, with interrupts masked and the MMU and FPU off.
+    pub fn new(config: Config) -> Self {
+        let mut arm = Self {
+            registers: Registers::new(0, Self::PERMISSIVE_MODE),
+            pstate: Pstate::HANDLER,
+            pstate_demands_exception: false,
+            tlb: Tlb::default(),
+            timers: Timers::new(config),
+            pmu: Pmu::default(),
+            debug: Debug::default(),
+            outputs: 0,
+            next_timer: NEVER,
+        };
+        arm.registers[DAIF] = DAIF_MASK;
+        arm.registers[MONITOR] = MONITOR_OPEN;
+        arm.registers[SCTLR_EL1] = sctlr::RESET;
+        arm.registers[MPIDR_EL1] = 1 << 31 | u64::from(config.affinity);
+        arm.update_mode();
+        arm
+    }
+
+    /// A core at EL0, set up as Linux leaves it for a program. The MMU counts as on, but has no
+    /// tables: this is for firmware that stands in for both it and the kernel.
+    pub fn for_hosted_program(config: Config) -> Self {
+        use sctlr::{DZE, M, SA0, UCI, UCT};
+        let mut arm = Self::new(config);
+        arm.pstate = Pstate::PROGRAM;
+        arm.registers[DAIF] = 0;
+        arm.registers[SCTLR_EL1] |= M | SA0 | DZE | UCI | UCT;
+        arm.timers.open_to_programs();
+        arm.enable_fp();
+        arm
+    }
+
+    /// Turns the FPU on for both levels, as boot code does.
+    pub fn enable_fp(&mut self) {
+        self.registers[CPACR_EL1] = system::FPEN;
+        self.update_mode();
+    }
+
+    /// X0 to X30. Any other number reads as zero.
+    pub fn x(&self, number: u8) -> u64 {
+        if number < SP.0 { self.registers[Slot(number)] } else { 0 }
+    }
+
+    pub fn set_x(&mut self, number: u8, value: u64) {
+        if number < SP.0 {
+            self.registers[Slot(number)] = value;
+        }
+    }
+
+    /// The stack pointer in use.
+    pub fn sp(&self) -> u64 {
+        self.registers[SP]
+    }
+
+    pub fn set_sp(&mut self, value: u64) {
+        self.registers[SP] = value;
+    }
+
+    /// TPIDR_EL0.
+    pub fn thread_pointer(&self) -> u64 {
+        self.registers[TPIDR_EL0]
+    }
+
+    pub fn set_thread_pointer(&mut self, value: u64) {
+        self.registers[TPIDR_EL0] = value;
+    }
+
+    /// Opens the exclusive monitor, as a return from an exception does.
+    pub fn clear_exclusive(&mut self) {
+        self.registers[MONITOR] = MONITOR_OPEN;
+    }
 }
 
 impl Guest for Arm {
     type Exception = Exception;
-    const PERMISSIVE_MODE: Mode = Mode::new(Privilege::Kernel, mode::FP_ENABLED);
+
+    const PERMISSIVE_MODE: Mode =
+        Mode::new(Privilege::Kernel, mode::FP_ENABLED | mode::OWN_STACK | mode::EL1_RIGHTS);
+
     fn table() -> &'static Table {
         &a64::TABLE
     }
+
     fn semantics<E: Ops<Guest = Self>>() -> Vec<Semantics<E>> {
         a64::semantics()
     }
+
     fn slot_name(slot: Slot) -> String {
         slots::name(slot)
     }
+
     fn vector_slot_name(slot: VectorSlot) -> String {
         format!("v{}", slot.0)
     }
+
+    #[inline]
     fn registers(&self) -> &Registers {
         &self.registers
     }
+
+    #[inline]
     fn registers_mut(&mut self) -> &mut Registers {
         &mut self.registers
     }
+
+    #[inline]
     fn instruction_word(&self, bytes: [u8; 4]) -> u32 {
         u32::from_le_bytes(bytes)
     }
+
     fn translate(&mut self, request: Request, memory: &Memory) -> Result<Translation, Exception> {
-        todo!()
+        self.translate_request(request, memory)
     }
+
     fn request_fault(&self, request: Request, fault: RequestFault) -> Exception {
-        todo!()
+        Exception::for_request(request, fault.into())
     }
+
     fn undefined(&self, _: u32) -> Exception {
         Exception::Undefined
     }
+
     fn take_exception(&mut self, exception: Exception, world: &mut World<'_>) {
-        todo!()
+        self.enter_exception(exception, world);
     }
+
+    #[inline]
     fn pending_exception(&self) -> Option<Exception> {
-        None
+        let interrupts = self.registers[INTERRUPTS] & !self.registers[DAIF];
+        (interrupts != 0 || self.pstate_demands_exception).then(|| self.most_urgent(interrupts))
     }
+
+    #[inline]
     fn wakes(&self) -> bool {
-        true
+        self.registers[INTERRUPTS] != 0 || self.timers.event_arrived()
     }
-    fn set_inputs(&mut self, levels: u32) {}
+
+    #[inline]
+    fn set_inputs(&mut self, levels: u32) {
+        let pin = |pin, mask| if levels & pin != 0 { mask } else { 0 };
+        self.registers[INTERRUPTS] = pin(Self::IRQ, DAIF_I) | pin(Self::FIQ, DAIF_F);
+    }
+
+    #[inline]
     fn outputs(&self) -> u32 {
-        0
+        self.outputs
     }
+
+    #[inline]
     fn next_timer(&self) -> Cycles {
-        NEVER
+        self.next_timer
     }
-    fn run_timers(&mut self, now: Cycles) {}
+
+    fn run_timers(&mut self, now: Cycles, instructions: u64) {
+        self.pmu.advance(now, instructions, self.pstate.level);
+        self.update_outputs(now);
+    }
+
+    fn stepped(&mut self) {
+        self.pstate.step = pstate::SoftwareStep::Done;
+        self.update_mode();
+    }
 }

@@ -3,6 +3,7 @@
 
 use orrery_float::{Environment, Rounding, Rules};
 use orrery_isa::Mode;
+use orrery_memory::Privilege;
 
 /// FPCR's AHP, DN, FZ and RMode: all that it has. They are the lowest bits of the mode.
 pub(crate) const FPCR_MASK: u64 = 0x1f << FPCR_SHIFT;
@@ -22,6 +23,14 @@ pub(crate) const MAY_READ_CACHE_TYPE: u32 = 1 << 12;
 pub(crate) const MAY_MASK_INTERRUPTS: u32 = 1 << 13;
 /// Debug exceptions hang on PSTATE.D, so a change to it is not just a change to a slot.
 pub(crate) const KERNEL_DEBUG: u32 = 1 << 14;
+
+/// What EL1 may always do.
+pub(crate) const EL1_RIGHTS: u32 = MAY_ZERO_BLOCKS | MAY_MAINTAIN_CACHES | MAY_READ_CACHE_TYPE | MAY_MASK_INTERRUPTS;
+
+#[inline(always)]
+pub(crate) fn at_el0(mode: Mode) -> bool {
+    mode.privilege() == Privilege::User
+}
 
 /// Whether every access must be aligned.
 #[inline(always)]

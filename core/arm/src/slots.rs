@@ -27,6 +27,8 @@ slots! {
     SATURATED,
     /// The address that the exclusive monitor has marked, or [`MONITOR_OPEN`].
     MONITOR,
+    /// The event register, which `sev` sets and `wfe` takes.
+    EVENT,
     DAIF,
     /// The interrupt pins, each at the position of the bit of [`DAIF`] that masks it.
     INTERRUPTS,

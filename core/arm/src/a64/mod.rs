@@ -1,5 +1,6 @@
 //! The A64 instruction set, grouped as in the manual. This module also gathers what the groups share.
 #![allow(dead_code, unused_imports)]
+#![allow(clippy::too_many_arguments, reason = "an instruction takes an argument for each of its fields")]
 
 mod access;
 mod base;

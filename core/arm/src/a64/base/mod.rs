@@ -1,20 +1,65 @@
 //! The base instructions.
 
-use orrery_isa::Semantics;
-use orrery_isa::table::{Form, OperandKind, Row};
+mod arithmetic;
+mod bitfield;
+mod branch;
+mod conditional;
+mod crc;
+mod exclusive;
+mod hint;
+mod load_store;
+mod logical;
+mod maintenance;
+mod multiply;
+mod operands;
+mod pair;
+mod system;
 
-use super::ArmOps;
+use orrery_isa::table::Form;
+use orrery_isa::{Binary, Step, Width, instruction_groups};
 
-pub(super) const OPERANDS: &[OperandKind] = &[];
+use super::{ArmOps, Reg};
+use crate::{Arm, Exception};
+pub(super) use operands::OPERANDS;
 
-pub(super) fn rows() -> Vec<Row> {
-    Vec::new()
-}
-
-pub(super) fn semantics<E: ArmOps>() -> Vec<Semantics<E>> {
-    Vec::new()
-}
+instruction_groups!(
+    Arm;
+    arithmetic, logical, bitfield, conditional, multiply, crc, branch,
+    load_store, pair, exclusive, hint, system, maintenance,
+);
 
 pub(super) fn aliases() -> Vec<Form> {
-    Vec::new()
+    [
+        arithmetic::ALIASES,
+        logical::ALIASES,
+        bitfield::ALIASES,
+        conditional::ALIASES,
+        multiply::ALIASES,
+        branch::ALIASES,
+        hint::ALIASES,
+    ]
+    .concat()
+}
+
+/// Whether a shift amount or bit number lies within a register.
+fn fits(width: Width, amount: u32) -> bool {
+    amount < width.bits()
+}
+
+/// The shift that a two-bit field names.
+#[inline(always)]
+fn shift_type(field: u32) -> Binary {
+    [Binary::ShiftLeft, Binary::ShiftRight, Binary::ShiftRightSigned, Binary::RotateRight][field as usize]
+}
+
+/// At 32 bits, the upper half of the result means nothing.
+#[inline(always)]
+fn shifted_register<E: ArmOps>(e: &mut E, width: Width, m: Reg, shift: u32, amount: u64) -> E::Int {
+    let value = m.read(e);
+    if amount == 0 { value } else { e.binary(shift_type(shift), width, value, amount) }
+}
+
+#[inline(always)]
+fn require_el1<E: ArmOps>(e: &mut E) -> Step {
+    if crate::mode::at_el0(e.mode()) { Err(e.raise(Exception::Undefined)) } else { Ok(()) }
 }

@@ -1,0 +1,150 @@
+//! The architectural TLB. It keeps each translation until the guest invalidates it, and the flat
+//! table caches only what is here. So when the flat table is dropped or refilled, a guest that has
+//! edited its tables cannot tell.
+
+use std::collections::BTreeMap;
+
+use orrery_memory::{Memory, Scope};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::descriptor::Mapping;
+
+const CAPACITY: usize = 1 << 17;
+
+/// What a `tlbi` names.
+#[derive(Clone, Copy)]
+pub(crate) enum Invalidation {
+    All,
+    Asid(u16),
+    /// Global entries too. With no ASID, it reaches all of them.
+    Address(u64, Option<u16>),
+}
+
+/// From the operand of a `tlbi`.
+impl Invalidation {
+    pub(crate) fn asid(operand: u64) -> Self {
+        Self::Asid((operand >> 48) as u16)
+    }
+
+    pub(crate) fn address(operand: u64) -> Self {
+        Self::Address(page_in(operand), None)
+    }
+
+    pub(crate) fn address_and_asid(operand: u64) -> Self {
+        Self::Address(page_in(operand), Some((operand >> 48) as u16))
+    }
+}
+
+fn page_in(operand: u64) -> u64 {
+    ((operand << 20) as i64 >> 8) as u64
+}
+
+/// The entries of one ASID, or the global ones.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Entries {
+    #[serde(serialize_with = "in_order")]
+    by_key: FxHashMap<u64, Mapping>,
+    /// For the lower and the upper addresses, the union of the sizes that have been added.
+    sizes: [u32; 2],
+}
+
+fn in_order<K: Ord + Serialize, V: Serialize, S: Serializer>(map: &FxHashMap<K, V>, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_map(map.iter().collect::<BTreeMap<_, _>>())
+}
+
+#[inline]
+fn key(address: u64, size_bits: u32) -> u64 {
+    address >> size_bits << size_bits | u64::from(size_bits)
+}
+
+impl Entries {
+    /// The logs of the sizes that an entry for `address` might have, smallest first.
+    #[inline]
+    fn sizes_near(&self, address: u64) -> impl Iterator<Item = u32> + use<> {
+        let mut left = self.sizes[(address >> 63) as usize];
+        std::iter::from_fn(move || {
+            let smallest = (left != 0).then(|| left.trailing_zeros())?;
+            left &= left - 1;
+            Some(smallest)
+        })
+    }
+
+    #[inline]
+    fn find(&self, address: u64) -> Option<Mapping> {
+        self.sizes_near(address).find_map(|size_bits| self.by_key.get(&key(address, size_bits)).copied())
+    }
+
+    fn has_smaller_within(&self, address: u64, size_bits: u32) -> bool {
+        self.sizes_near(address).next().is_some_and(|smallest| smallest < size_bits)
+            && self.by_key.keys().any(|key| (key ^ address) >> size_bits == 0)
+    }
+
+    /// Returns how many entries went.
+    fn remove(&mut self, address: u64, scope: Scope, memory: &mut Memory) -> usize {
+        let removed = self.sizes_near(address).filter(|&bits| self.by_key.remove(&key(address, bits)).is_some());
+        removed.map(|bits| memory.invalidate_range(scope, address >> bits << bits, 1 << bits)).count()
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Tlb {
+    global: Entries,
+    #[serde(serialize_with = "in_order")]
+    by_asid: FxHashMap<u16, Entries>,
+    count: usize,
+}
+
+impl Tlb {
+    #[inline]
+    pub(super) fn find(&self, address: u64, asid: u16) -> Option<Mapping> {
+        self.by_asid.get(&asid).and_then(|own| own.find(address)).or_else(|| self.global.find(address))
+    }
+
+    /// Adds an entry for an address that has none, unless the TLB is full or the entry would hide
+    /// another. Returns whether it did.
+    pub(super) fn add(&mut self, address: u64, asid: u16, mapping: Mapping) -> bool {
+        let size_bits = mapping.size_bits();
+        if self.count >= CAPACITY || !mapping.is_global() && self.global.has_smaller_within(address, size_bits) {
+            return false;
+        }
+        let entries = if mapping.is_global() { &mut self.global } else { self.by_asid.entry(asid).or_default() };
+        entries.by_key.insert(key(address, size_bits), mapping);
+        entries.sizes[(address >> 63) as usize] |= 1 << size_bits;
+        self.count += 1;
+        true
+    }
+
+    /// Translation may not evict, so room is made at the next exception.
+    #[inline]
+    pub(crate) fn empty_if_full(&mut self, memory: &mut Memory) {
+        if self.count >= CAPACITY {
+            self.invalidate(Invalidation::All, 0, memory);
+        }
+    }
+
+    pub(super) fn invalidate(&mut self, invalidation: Invalidation, asid_mask: u16, memory: &mut Memory) {
+        match invalidation {
+            Invalidation::All => {
+                *self = Self::default();
+                memory.invalidate(Scope::All);
+            }
+            Invalidation::Asid(asid) => {
+                if let Some(entries) = self.by_asid.remove(&(asid & asid_mask)) {
+                    self.count -= entries.by_key.len();
+                    memory.invalidate(Scope::Space((asid & asid_mask).into()));
+                }
+            }
+            Invalidation::Address(address, asid) => {
+                self.count -= self.global.remove(address, Scope::All, memory);
+                let mut remove = |asid: u16, entries: &mut Entries| {
+                    self.count -= entries.remove(address, Scope::Space(asid.into()), memory);
+                };
+                match asid.map(|asid| asid & asid_mask) {
+                    Some(asid) => self.by_asid.get_mut(&asid).into_iter().for_each(|entries| remove(asid, entries)),
+                    None => self.by_asid.iter_mut().for_each(|(&asid, entries)| remove(asid, entries)),
+                }
+            }
+        }
+    }
+}
