@@ -21,17 +21,27 @@ pub enum Exception {
     Brk(u16),
     FpDisabled,
     /// A `wfi`, or a `wfe`, that EL0 may not sleep in.
-    WaitTrapped { event: bool },
+    WaitTrapped {
+        event: bool,
+    },
     /// A system instruction or register access that EL1 keeps from EL0. The encoding is laid out
     /// as a [`SystemRegister`] is.
-    Trapped { encoding: u16, register: u8, read: bool },
+    Trapped {
+        encoding: u16,
+        register: u8,
+        read: bool,
+    },
     IllegalState,
     PcAlignment,
     SpAlignment,
     InstructionAbort(Abort),
     DataAbort(Abort),
     Breakpoint,
-    Watchpoint { address: u64, write: bool, maintenance: bool },
+    Watchpoint {
+        address: u64,
+        write: bool,
+        maintenance: bool,
+    },
     SoftwareStep,
     Irq,
     Fiq,
@@ -104,7 +114,9 @@ impl Arm {
     #[cold]
     pub(crate) fn most_urgent(&self, interrupts: u64) -> Exception {
         match interrupts {
-            _ if self.software_step_active() && self.pstate.step != SoftwareStep::Armed => Exception::SoftwareStep,
+            _ if self.software_step_active() && self.pstate.step != SoftwareStep::Armed => {
+                Exception::SoftwareStep
+            }
             0 => Exception::IllegalState,
             _ if interrupts & DAIF_F != 0 => Exception::Fiq,
             _ => Exception::Irq,
@@ -125,7 +137,16 @@ impl Arm {
             Exception::Trapped { encoding, register, read } => {
                 let [op0, op1, crn, crm, op2] = SystemRegister(encoding).fields().map(u64::from);
                 let register = u64::from(register);
-                (0x18, op0 << 20 | op2 << 17 | op1 << 14 | crn << 10 | register << 5 | crm << 1 | u64::from(read))
+                (
+                    0x18,
+                    op0 << 20
+                        | op2 << 17
+                        | op1 << 14
+                        | crn << 10
+                        | register << 5
+                        | crm << 1
+                        | u64::from(read),
+                )
             }
             Exception::InstructionAbort(abort) => (0x20 + from_el1, abort.fault.status_code()),
             Exception::PcAlignment => (0x22, 0),

@@ -17,7 +17,8 @@ pub use pstate::Level;
 pub use system::SystemRegister;
 
 use orrery_isa::{
-    Cycles, Guest, Mode, NEVER, Ops, Registers, Request, RequestFault, Semantics, Slot, Table, VectorSlot, World,
+    Cycles, Guest, Mode, NEVER, Ops, Registers, Request, RequestFault, Semantics, Slot, Table, VectorSlot,
+    World,
 };
 use orrery_memory::{Memory, Privilege, Translation};
 use serde::{Deserialize, Serialize};

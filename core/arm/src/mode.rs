@@ -25,7 +25,8 @@ pub(crate) const MAY_MASK_INTERRUPTS: u32 = 1 << 13;
 pub(crate) const KERNEL_DEBUG: u32 = 1 << 14;
 
 /// What EL1 may always do.
-pub(crate) const EL1_RIGHTS: u32 = MAY_ZERO_BLOCKS | MAY_MAINTAIN_CACHES | MAY_READ_CACHE_TYPE | MAY_MASK_INTERRUPTS;
+pub(crate) const EL1_RIGHTS: u32 =
+    MAY_ZERO_BLOCKS | MAY_MAINTAIN_CACHES | MAY_READ_CACHE_TYPE | MAY_MASK_INTERRUPTS;
 
 #[inline(always)]
 pub(crate) fn at_el0(mode: Mode) -> bool {

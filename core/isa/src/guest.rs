@@ -93,8 +93,8 @@ pub trait Guest: Clone + Serialize + DeserializeOwned + Send + 'static {
     /// When [`Self::run_timers`] is next needed, or [`NEVER`](crate::NEVER).
     fn next_timer(&self) -> Cycles;
 
-    /// Afterwards, [`Self::next_timer`] is later than `now`.
-    fn run_timers(&mut self, now: Cycles);
+    /// Afterwards, [`Self::next_timer`] is later than `now`. Performance counters need `instructions`.
+    fn run_timers(&mut self, now: Cycles, instructions: u64);
 
     /// Follows each instruction that began in a [stepping](Mode::stepping) mode and completed.
     fn stepped(&mut self) {}

@@ -88,7 +88,7 @@ impl<G: Guest> Hardware<G> {
     pub(crate) fn settle(&mut self) {
         let now = self.now();
         if self.cpu.next_timer() <= now {
-            self.cpu.run_timers(now);
+            self.cpu.run_timers(now, self.instructions);
         }
         if self.cpu.outputs() != self.outputs {
             self.outputs = self.cpu.outputs();

@@ -174,7 +174,7 @@ impl Guest for Mips {
     }
 
     #[inline]
-    fn run_timers(&mut self, now: Cycles) {
+    fn run_timers(&mut self, now: Cycles, _: u64) {
         self.run_timer(now);
     }
 }

@@ -1,5 +1,4 @@
 //! The A64 instruction set, grouped as in the manual. This module also gathers what the groups share.
-#![allow(dead_code, unused_imports)]
 #![allow(clippy::too_many_arguments, reason = "an instruction takes an argument for each of its fields")]
 
 mod access;
@@ -15,7 +14,6 @@ use orrery_isa::{Ops, Semantics, Step, Table};
 
 use crate::flags::{Cond, Flags, holds};
 use crate::mode::{self, float_environment, strict_alignment};
-use crate::slots::SATURATED;
 use crate::{Arm, Exception};
 use access::{access, base_address, element_access, register_offset};
 use fields::{Extend, Reg, RegOrSp};

@@ -77,7 +77,9 @@ impl Mapping {
     pub(super) fn permissions(self, privilege: Privilege) -> Permissions {
         let (shared, write) = (self.0 & EL0_ACCESS != 0, self.0 & READ_ONLY == 0);
         match privilege {
-            Privilege::User => Permissions { read: shared, write: shared && write, execute: self.0 & UXN == 0 },
+            Privilege::User => {
+                Permissions { read: shared, write: shared && write, execute: self.0 & UXN == 0 }
+            }
             _ => Permissions { read: true, write, execute: self.0 & PXN == 0 && !(shared && write) },
         }
     }

@@ -52,7 +52,11 @@ impl Arm {
         self.registers[SCTLR_EL1] & sctlr::M != 0
     }
 
-    pub(crate) fn translate_request(&mut self, request: Request, memory: &Memory) -> Result<Translation, Exception> {
+    pub(crate) fn translate_request(
+        &mut self,
+        request: Request,
+        memory: &Memory,
+    ) -> Result<Translation, Exception> {
         let address = self.untagged(request.address);
         let tagged = address != request.address;
         if tagged && request.kind == AccessKind::Fetch {
@@ -122,7 +126,11 @@ impl Arm {
 
     /// The `at` instruction.
     pub(crate) fn report_translation(
-        &mut self, address: u64, kind: AccessKind, privilege: Privilege, memory: &Memory,
+        &mut self,
+        address: u64,
+        kind: AccessKind,
+        privilege: Privilege,
+        memory: &Memory,
     ) -> Result<(), Exception> {
         const RES1: u64 = 1 << 11;
         const NON_SECURE: u64 = 1 << 9;

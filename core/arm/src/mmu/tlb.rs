@@ -49,7 +49,10 @@ struct Entries {
     sizes: [u32; 2],
 }
 
-fn in_order<K: Ord + Serialize, V: Serialize, S: Serializer>(map: &FxHashMap<K, V>, to: S) -> Result<S::Ok, S::Error> {
+fn in_order<K: Ord + Serialize, V: Serialize, S: Serializer>(
+    map: &FxHashMap<K, V>,
+    to: S,
+) -> Result<S::Ok, S::Error> {
     to.collect_map(map.iter().collect::<BTreeMap<_, _>>())
 }
 
@@ -82,7 +85,8 @@ impl Entries {
 
     /// Returns how many entries went.
     fn remove(&mut self, address: u64, scope: Scope, memory: &mut Memory) -> usize {
-        let removed = self.sizes_near(address).filter(|&bits| self.by_key.remove(&key(address, bits)).is_some());
+        let removed =
+            self.sizes_near(address).filter(|&bits| self.by_key.remove(&key(address, bits)).is_some());
         removed.map(|bits| memory.invalidate_range(scope, address >> bits << bits, 1 << bits)).count()
     }
 }
@@ -105,10 +109,13 @@ impl Tlb {
     /// another. Returns whether it did.
     pub(super) fn add(&mut self, address: u64, asid: u16, mapping: Mapping) -> bool {
         let size_bits = mapping.size_bits();
-        if self.count >= CAPACITY || !mapping.is_global() && self.global.has_smaller_within(address, size_bits) {
+        if self.count >= CAPACITY
+            || !mapping.is_global() && self.global.has_smaller_within(address, size_bits)
+        {
             return false;
         }
-        let entries = if mapping.is_global() { &mut self.global } else { self.by_asid.entry(asid).or_default() };
+        let entries =
+            if mapping.is_global() { &mut self.global } else { self.by_asid.entry(asid).or_default() };
         entries.by_key.insert(key(address, size_bits), mapping);
         entries.sizes[(address >> 63) as usize] |= 1 << size_bits;
         self.count += 1;
@@ -141,7 +148,9 @@ impl Tlb {
                     self.count -= entries.remove(address, Scope::Space(asid.into()), memory);
                 };
                 match asid.map(|asid| asid & asid_mask) {
-                    Some(asid) => self.by_asid.get_mut(&asid).into_iter().for_each(|entries| remove(asid, entries)),
+                    Some(asid) => {
+                        self.by_asid.get_mut(&asid).into_iter().for_each(|entries| remove(asid, entries))
+                    }
                     None => self.by_asid.iter_mut().for_each(|(&asid, entries)| remove(asid, entries)),
                 }
             }

@@ -18,7 +18,11 @@ impl Region {
     #[inline]
     pub(super) fn of(address: u64, registers: &Registers) -> Result<Self, Fault> {
         let upper = address >> 63 != 0;
-        let region = Self { upper, tcr: registers[TCR_EL1], ttbr: registers[if upper { TTBR1_EL1 } else { TTBR0_EL1 }] };
+        let region = Self {
+            upper,
+            tcr: registers[TCR_EL1],
+            ttbr: registers[if upper { TTBR1_EL1 } else { TTBR0_EL1 }],
+        };
         let inside = if upper { !address } else { address } >> region.address_bits() == 0;
         if inside { Ok(region) } else { Err(Fault::Translation(0)) }
     }
@@ -69,7 +73,9 @@ impl Region {
                 (3, _) | (1, 21 | 29 | 30) => {
                     self.check_size(address_in(descriptor, size), level)?;
                     let accessed = descriptor & ACCESSED != 0;
-                    return accessed.then(|| Mapping::new(descriptor, tables, size)).ok_or(Fault::AccessFlag(level));
+                    return accessed
+                        .then(|| Mapping::new(descriptor, tables, size))
+                        .ok_or(Fault::AccessFlag(level));
                 }
                 _ => return Err(Fault::Translation(level)),
             }

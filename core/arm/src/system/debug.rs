@@ -78,7 +78,8 @@ impl Debug {
 
     #[inline]
     pub(crate) fn has_active_points(&self) -> bool {
-        self.control & MONITOR != 0 && self.breakpoints.iter().chain(&self.watchpoints).any(|point| point.has(ENABLE))
+        self.control & MONITOR != 0
+            && self.breakpoints.iter().chain(&self.watchpoints).any(|point| point.has(ENABLE))
     }
 
     pub(super) fn allows_el0(&self) -> bool {
@@ -156,9 +157,16 @@ impl Arm {
     /// Raises the exception for a point that `request` hits, and withholds the permissions that
     /// would let a later access to its page go unseen.
     #[cold]
-    pub(crate) fn check_debug_points(&self, request: Request, permissions: &mut Permissions) -> Result<(), Exception> {
-        let (page, page_end) = (request.address & COMPARED & !PAGE_MASK, request.address & COMPARED | PAGE_MASK);
-        for &point in self.debug.breakpoints.iter().filter(|point| point.has(ENABLE) && !point.has(LINKED | CONTEXT)) {
+    pub(crate) fn check_debug_points(
+        &self,
+        request: Request,
+        permissions: &mut Permissions,
+    ) -> Result<(), Exception> {
+        let (page, page_end) =
+            (request.address & COMPARED & !PAGE_MASK, request.address & COMPARED | PAGE_MASK);
+        for &point in
+            self.debug.breakpoints.iter().filter(|point| point.has(ENABLE) && !point.has(LINKED | CONTEXT))
+        {
             let address = point.value & COMPARED & !3;
             let (in_page, matches) = if point.has(CONTEXT) {
                 (true, self.in_context(point))

@@ -44,13 +44,19 @@ impl Arm {
             return Ok(());
         }
         let allowed = match register.home() {
-            _ if !read && matches!(register, R::CNTFRQ_EL0 | R::PMUSERENR_EL0) => return Err(Exception::Undefined),
+            _ if !read && matches!(register, R::CNTFRQ_EL0 | R::PMUSERENR_EL0) => {
+                return Err(Exception::Undefined);
+            }
             Some(Home::Timer) => self.timers.allows_el0(register),
             Some(Home::Pmu) => self.pmu.allows_el0(register, read),
             Some(Home::Debug) => self.debug.allows_el0(),
             _ => true,
         };
-        if allowed { Ok(()) } else { Err(Exception::Trapped { encoding: register.0, register: general, read }) }
+        if allowed {
+            Ok(())
+        } else {
+            Err(Exception::Trapped { encoding: register.0, register: general, read })
+        }
     }
 
     /// Reads as EL1 would. Gives nothing if there is no such register, or it cannot be read.
@@ -59,7 +65,9 @@ impl Arm {
             Home::Constant(value) | Home::Ignored(value) => Some(value),
             Home::Mode(read) => Some(read(self.registers.mode)),
             Home::Plain(slot, _) if slot == self.pstate.stack() => Some(self.sp()),
-            Home::ReadOnly(slot) | Home::Plain(slot, _) | Home::Control(slot, _) => Some(self.registers[slot]),
+            Home::ReadOnly(slot) | Home::Plain(slot, _) | Home::Control(slot, _) => {
+                Some(self.registers[slot])
+            }
             Home::Core => match register {
                 R::SPSEL => Some(self.pstate.own_stack.into()),
                 R::NZCV => Some(u64::from(self.nzcv()) << 28),
@@ -133,7 +141,8 @@ impl Arm {
     pub(crate) fn update_outputs(&mut self, now: Cycles) {
         let (lines, next_timer) = self.timers.update(now);
         self.outputs = lines | if self.pmu.interrupt() { Self::PMU_OVERFLOW } else { 0 };
-        self.next_timer = next_timer.min(self.pmu.next_overflow(self.pstate.level).max(now.saturating_add(1)));
+        self.next_timer =
+            next_timer.min(self.pmu.next_overflow(self.pstate.level).max(now.saturating_add(1)));
     }
 
     pub(crate) fn wait_for_interrupt(&mut self) -> Result<(), Exception> {

@@ -98,7 +98,8 @@ impl Pmu {
     }
 
     fn set(&mut self, number: usize, value: u64) {
-        self.counters[place(number)].value = if number == CYCLE_COUNTER { value } else { value & 0xffff_ffff };
+        self.counters[place(number)].value =
+            if number == CYCLE_COUNTER { value } else { value & 0xffff_ffff };
     }
 
     /// Counts what has happened since last time, all of it at `level`.
@@ -191,7 +192,8 @@ impl Pmu {
                 self.counters[place(number)].filter = value as u32 & writable;
             }
             (R::PMSWINC_EL0, _) => {
-                let incremented = self.counting(mask, level).filter(|&(_, event)| event == SOFTWARE_INCREMENT);
+                let incremented =
+                    self.counting(mask, level).filter(|&(_, event)| event == SOFTWARE_INCREMENT);
                 incremented.for_each(|(number, _)| self.add(number, 1));
             }
             (R::PMXEVCNTR_EL0 | R::PMXEVTYPER_EL0, _) => {}

@@ -69,7 +69,10 @@ impl Timers {
 
     /// The first cycle at which the counter has reached `count`.
     fn cycle_of(&self, count: u64) -> Cycles {
-        (u128::from(count) * u128::from(self.clock_hz)).div_ceil(self.counter_hz.into()).try_into().unwrap_or(NEVER)
+        (u128::from(count) * u128::from(self.clock_hz))
+            .div_ceil(self.counter_hz.into())
+            .try_into()
+            .unwrap_or(NEVER)
     }
 
     pub(super) fn allows_el0(&self, register: R) -> bool {
@@ -89,7 +92,9 @@ impl Timers {
             R::CNTFRQ_EL0 => self.stated_hz.into(),
             R::CNTPCT_EL0 | R::CNTVCT_EL0 => count,
             R::CNTP_TVAL_EL0 | R::CNTV_TVAL_EL0 => u64::from(compare.wrapping_sub(count) as u32),
-            R::CNTP_CTL_EL0 | R::CNTV_CTL_EL0 if control & ENABLE != 0 && count >= compare => control | STATUS,
+            R::CNTP_CTL_EL0 | R::CNTV_CTL_EL0 if control & ENABLE != 0 && count >= compare => {
+                control | STATUS
+            }
             R::CNTP_CTL_EL0 | R::CNTV_CTL_EL0 => control,
             R::CNTP_CVAL_EL0 | R::CNTV_CVAL_EL0 => compare,
             _ => return None,
@@ -102,7 +107,9 @@ impl Timers {
         match register {
             R::CNTKCTL_EL1 => self.control = value & 0x3ff,
             R::CNTFRQ_EL0 => self.stated_hz = value as u32,
-            R::CNTP_TVAL_EL0 | R::CNTV_TVAL_EL0 => timer.compare = count.wrapping_add_signed((value as i32).into()),
+            R::CNTP_TVAL_EL0 | R::CNTV_TVAL_EL0 => {
+                timer.compare = count.wrapping_add_signed((value as i32).into())
+            }
             R::CNTP_CTL_EL0 | R::CNTV_CTL_EL0 => timer.control = value & (ENABLE | MASK),
             R::CNTP_CVAL_EL0 | R::CNTV_CVAL_EL0 => timer.compare = value,
             _ => return None,

@@ -73,7 +73,13 @@ fn set_flags<E: ArmOps>(e: &mut E, width: Width, subtract: bool, a: E::Int, b: E
 
 #[inline(always)]
 fn add_immediate<E: ArmOps>(
-    e: &mut E, width: Width, subtract: bool, d: RegOrSp, n: RegOrSp, immediate: u64, high: u32,
+    e: &mut E,
+    width: Width,
+    subtract: bool,
+    d: RegOrSp,
+    n: RegOrSp,
+    immediate: u64,
+    high: u32,
 ) -> Step {
     let (a, b) = (n.read(e), immediate << (12 * high));
     let result = e.binary(Binary::Add, width, a, if subtract { b.wrapping_neg() } else { b });
@@ -83,7 +89,13 @@ fn add_immediate<E: ArmOps>(
 
 #[inline(always)]
 fn adds_immediate<E: ArmOps>(
-    e: &mut E, width: Width, subtract: bool, d: Reg, n: RegOrSp, immediate: u32, high: u32,
+    e: &mut E,
+    width: Width,
+    subtract: bool,
+    d: Reg,
+    n: RegOrSp,
+    immediate: u32,
+    high: u32,
 ) -> Step {
     let (a, b) = (n.read(e), immediate << (12 * high));
     if subtract { Flags::SubImmediate(width, a, b) } else { Flags::AddImmediate(width, a, b) }.set(e);
@@ -94,7 +106,15 @@ fn adds_immediate<E: ArmOps>(
 
 #[inline(always)]
 fn add_shifted<E: ArmOps>(
-    e: &mut E, width: Width, subtract: bool, sets_flags: bool, d: Reg, n: Reg, m: Reg, shift: u32, amount: u64,
+    e: &mut E,
+    width: Width,
+    subtract: bool,
+    sets_flags: bool,
+    d: Reg,
+    n: Reg,
+    m: Reg,
+    shift: u32,
+    amount: u64,
 ) -> Step {
     let (a, b) = (n.read(e), shifted_register(e, width, m, shift, amount));
     if sets_flags {
@@ -106,7 +126,14 @@ fn add_shifted<E: ArmOps>(
 }
 
 fn add_extended<E: ArmOps>(
-    e: &mut E, width: Width, subtract: bool, d: RegOrSp, n: RegOrSp, m: Reg, extend: Extend, shift: u32,
+    e: &mut E,
+    width: Width,
+    subtract: bool,
+    d: RegOrSp,
+    n: RegOrSp,
+    m: Reg,
+    extend: Extend,
+    shift: u32,
 ) -> Step {
     let (a, b) = (n.read(e), extend.read(e, m, shift));
     let result = sum(e, width, subtract, a, b);
@@ -115,7 +142,14 @@ fn add_extended<E: ArmOps>(
 }
 
 fn adds_extended<E: ArmOps>(
-    e: &mut E, width: Width, subtract: bool, d: Reg, n: RegOrSp, m: Reg, extend: Extend, shift: u32,
+    e: &mut E,
+    width: Width,
+    subtract: bool,
+    d: Reg,
+    n: RegOrSp,
+    m: Reg,
+    extend: Extend,
+    shift: u32,
 ) -> Step {
     let (a, b) = (n.read(e), extend.read(e, m, shift));
     set_flags(e, width, subtract, a, b);
@@ -125,7 +159,13 @@ fn adds_extended<E: ArmOps>(
 }
 
 fn add_with_carry<E: ArmOps>(
-    e: &mut E, width: Width, subtract: bool, sets_flags: bool, d: Reg, n: Reg, m: Reg,
+    e: &mut E,
+    width: Width,
+    subtract: bool,
+    sets_flags: bool,
+    d: Reg,
+    n: Reg,
+    m: Reg,
 ) -> Step {
     let (a, b, carry) = (n.read(e), m.read(e), flags::carry(e));
     let b = if subtract { e.xor(b, u64::MAX) } else { b };

@@ -130,7 +130,13 @@ fn shift_variable<E: ArmOps>(e: &mut E, width: Width, shift: u32, d: Reg, n: Reg
 }
 
 #[inline(always)]
-fn unary<E: ArmOps>(e: &mut E, width: Width, d: Reg, n: Reg, op: impl Fn(&mut E, Width, E::Int) -> E::Int) -> Step {
+fn unary<E: ArmOps>(
+    e: &mut E,
+    width: Width,
+    d: Reg,
+    n: Reg,
+    op: impl Fn(&mut E, Width, E::Int) -> E::Int,
+) -> Step {
     let value = n.read(e);
     let result = op(e, width, value);
     d.write(e, result);

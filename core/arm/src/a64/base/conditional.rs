@@ -31,7 +31,14 @@ fn modifies_one_register(op: u32, n: Reg, m: Reg, cond: u32) -> bool {
 }
 
 fn select<E: ArmOps>(
-    e: &mut E, width: Width, invert: bool, increment: bool, d: Reg, n: Reg, m: Reg, cond: Cond,
+    e: &mut E,
+    width: Width,
+    invert: bool,
+    increment: bool,
+    d: Reg,
+    n: Reg,
+    m: Reg,
+    cond: Cond,
 ) -> Step {
     let (yes, no) = (n.read(e), m.read(e));
     let no = match (invert, increment) {
@@ -47,7 +54,13 @@ fn select<E: ArmOps>(
 }
 
 fn compare_register<E: ArmOps>(
-    e: &mut E, width: Width, subtract: bool, n: Reg, m: Reg, nzcv: u32, cond: Cond,
+    e: &mut E,
+    width: Width,
+    subtract: bool,
+    n: Reg,
+    m: Reg,
+    nzcv: u32,
+    cond: Cond,
 ) -> Step {
     let (a, b) = (n.read(e), m.read(e));
     if subtract { Flags::Sub(width, a, b) } else { Flags::Add(width, a, b) }.set_if(e, cond, nzcv);
@@ -55,7 +68,13 @@ fn compare_register<E: ArmOps>(
 }
 
 fn compare_immediate<E: ArmOps>(
-    e: &mut E, width: Width, subtract: bool, n: Reg, b: u32, nzcv: u32, cond: Cond,
+    e: &mut E,
+    width: Width,
+    subtract: bool,
+    n: Reg,
+    b: u32,
+    nzcv: u32,
+    cond: Cond,
 ) -> Step {
     let a = n.read(e);
     let flags = if subtract { Flags::SubImmediate(width, a, b) } else { Flags::AddImmediate(width, a, b) };

@@ -40,7 +40,8 @@ fn update(table: &Remainders, [crc, data, _]: [u128; 3], bytes: u32) -> u128 {
 static IEEE: Remainders = remainders(0xedb8_8320);
 static CASTAGNOLI: Remainders = remainders(0x82f6_3b78);
 static CRC32: Function = Function { name: "crc32", run: |operands, bytes| update(&IEEE, operands, bytes) };
-static CRC32C: Function = Function { name: "crc32c", run: |operands, bytes| update(&CASTAGNOLI, operands, bytes) };
+static CRC32C: Function =
+    Function { name: "crc32c", run: |operands, bytes| update(&CASTAGNOLI, operands, bytes) };
 
 fn crc32<E: ArmOps>(e: &mut E, castagnoli: bool, size: Size, d: Reg, n: Reg, m: Reg) -> Step {
     let [crc, data] = [n.read(e), m.read(e)].map(|value| e.vector_from(value));

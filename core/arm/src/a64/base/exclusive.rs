@@ -60,7 +60,11 @@ fn ldxp<E: ArmOps>(e: &mut E, wide: bool, t: Reg, u: Reg, n: RegOrSp) -> Step {
 /// Calls `store` if the monitor allows it.
 #[inline(always)]
 fn store_exclusive<E: ArmOps>(
-    e: &mut E, size: Size, status: Reg, n: RegOrSp, store: impl FnOnce(&mut E, Access, E::Int) -> Step,
+    e: &mut E,
+    size: Size,
+    status: Reg,
+    n: RegOrSp,
+    store: impl FnOnce(&mut E, Access, E::Int) -> Step,
 ) -> Step {
     let (access, address, marked) = (access(e, size).aligned(true), base_address(e, n)?, e.get(MONITOR));
     let lost = e.ne(address, marked);

@@ -110,7 +110,11 @@ impl Indexing {
     /// Calls `transfer` with the address, then writes back.
     #[inline(always)]
     pub(super) fn around<E: ArmOps>(
-        self, e: &mut E, n: RegOrSp, offset: i64, transfer: impl FnOnce(&mut E, E::Int) -> Step,
+        self,
+        e: &mut E,
+        n: RegOrSp,
+        offset: i64,
+        transfer: impl FnOnce(&mut E, E::Int) -> Step,
     ) -> Step {
         let base = base_address(e, n)?;
         let moved = e.add(base, offset as u64);
@@ -145,7 +149,13 @@ fn is_prefetch_with_index(size: Size, option: u32) -> bool {
 
 #[inline(always)]
 fn indexed<E: ArmOps>(
-    e: &mut E, transfer: Transfer, indexing: Indexing, size: Size, t: Reg, n: RegOrSp, offset: i64,
+    e: &mut E,
+    transfer: Transfer,
+    indexing: Indexing,
+    size: Size,
+    t: Reg,
+    n: RegOrSp,
+    offset: i64,
 ) -> Step {
     indexing.around(e, n, offset, |e, address| transfer.run(e, access(e, size), address, t))
 }
@@ -155,14 +165,28 @@ fn scaled<E: ArmOps>(e: &mut E, transfer: Transfer, size: Size, t: Reg, n: RegOr
     indexed(e, transfer, Offset, size, t, n, i64::from(offset) << size.log2())
 }
 
-fn unprivileged<E: ArmOps>(e: &mut E, transfer: Transfer, size: Size, t: Reg, n: RegOrSp, offset: i64) -> Step {
+fn unprivileged<E: ArmOps>(
+    e: &mut E,
+    transfer: Transfer,
+    size: Size,
+    t: Reg,
+    n: RegOrSp,
+    offset: i64,
+) -> Step {
     let access = Access { unprivileged: true, ..access(e, size) };
     Offset.around(e, n, offset, |e, address| transfer.run(e, access, address, t))
 }
 
 #[inline(always)]
 fn with_register<E: ArmOps>(
-    e: &mut E, transfer: Transfer, size: Size, t: Reg, n: RegOrSp, m: Reg, extend: Extend, scaled: bool,
+    e: &mut E,
+    transfer: Transfer,
+    size: Size,
+    t: Reg,
+    n: RegOrSp,
+    m: Reg,
+    extend: Extend,
+    scaled: bool,
 ) -> Step {
     let (base, offset) = (base_address(e, n)?, register_offset(e, m, extend, scaled, size));
     let address = e.add(base, offset);

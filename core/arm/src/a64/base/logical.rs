@@ -105,7 +105,15 @@ fn ands_immediate<E: ArmOps>(e: &mut E, width: Width, d: Reg, n: Reg, field: u32
 
 #[inline(always)]
 fn logical_shifted<E: ArmOps>(
-    e: &mut E, width: Width, op: u32, invert: bool, d: Reg, n: Reg, m: Reg, shift: u32, amount: u64,
+    e: &mut E,
+    width: Width,
+    op: u32,
+    invert: bool,
+    d: Reg,
+    n: Reg,
+    m: Reg,
+    shift: u32,
+    amount: u64,
 ) -> Step {
     let (a, b) = (n.read(e), shifted_register(e, width, m, shift, amount));
     let b = if invert { e.xor(b, u64::MAX) } else { b };

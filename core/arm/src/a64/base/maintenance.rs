@@ -67,7 +67,8 @@ fn at<E: ArmOps>(e: &mut E, user: bool, write: bool, t: Reg) -> Step {
     require_el1(e)?;
     let privilege = if user { Privilege::User } else { Privilege::Kernel };
     let kind = if write { AccessKind::Write } else { AccessKind::Read };
-    e.system(|arm, world| arm.report_translation(arm.x(t.0), kind, privilege, world.memory).map(|()| 0)).map(drop)
+    e.system(|arm, world| arm.report_translation(arm.x(t.0), kind, privilege, world.memory).map(|()| 0))
+        .map(drop)
 }
 
 fn tlbi<E: ArmOps>(e: &mut E, invalidation: fn(u64) -> Invalidation, t: Reg) -> Step {

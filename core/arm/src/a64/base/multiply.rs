@@ -54,7 +54,15 @@ fn multiply_add<E: ArmOps>(e: &mut E, width: Width, subtract: bool, d: Reg, n: R
     accumulate(e, width, subtract, d, a, product)
 }
 
-fn multiply_add_long<E: ArmOps>(e: &mut E, unsigned: bool, subtract: bool, d: Reg, n: Reg, m: Reg, a: Reg) -> Step {
+fn multiply_add_long<E: ArmOps>(
+    e: &mut E,
+    unsigned: bool,
+    subtract: bool,
+    d: Reg,
+    n: Reg,
+    m: Reg,
+    a: Reg,
+) -> Step {
     let [x, y] = [n.read(e), m.read(e)].map(|value| e.extend(value, Size::B4, !unsigned));
     let product = e.mul(x, y);
     accumulate(e, W64, subtract, d, a, product)

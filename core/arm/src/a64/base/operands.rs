@@ -9,7 +9,10 @@ use crate::flags::Cond;
 use crate::system::SystemRegister;
 
 pub(crate) const OPERANDS: &[OperandKind] = &[
-    OperandKind { name: "byte_label", print: |o| format!("{:#x}", o.pc.wrapping_add_signed(o.fields[0].signed())) },
+    OperandKind {
+        name: "byte_label",
+        print: |o| format!("{:#x}", o.pc.wrapping_add_signed(o.fields[0].signed())),
+    },
     OperandKind {
         name: "page_label",
         print: |o| format!("{:#x}", (o.pc & !0xfff).wrapping_add_signed(o.fields[0].signed() << 12)),
@@ -36,7 +39,9 @@ pub(crate) const OPERANDS: &[OperandKind] = &[
     OperandKind { name: "barrier", print: barrier },
     OperandKind {
         name: "unless_15",
-        print: |o| if o.fields[0].value == 15 { String::new() } else { format!(" #{:#x}", o.fields[0].value) },
+        print: |o| {
+            if o.fields[0].value == 15 { String::new() } else { format!(" #{:#x}", o.fields[0].value) }
+        },
     },
     OperandKind { name: "system_register", print: |o| SystemRegister::from_field(o.fields[0]).to_string() },
 ];

@@ -35,7 +35,15 @@ fn register_size(wide: bool) -> Size {
 }
 
 #[inline(always)]
-fn stp<E: ArmOps>(e: &mut E, indexing: Indexing, wide: bool, t: Reg, u: Reg, n: RegOrSp, offset: i64) -> Step {
+fn stp<E: ArmOps>(
+    e: &mut E,
+    indexing: Indexing,
+    wide: bool,
+    t: Reg,
+    u: Reg,
+    n: RegOrSp,
+    offset: i64,
+) -> Step {
     let access = access(e, register_size(wide));
     indexing.around(e, n, offset << access.size.log2(), |e, address| {
         let (first, second, next) = (t.read(e), u.read(e), e.add(address, access.size.bytes()));
@@ -46,7 +54,14 @@ fn stp<E: ArmOps>(e: &mut E, indexing: Indexing, wide: bool, t: Reg, u: Reg, n: 
 
 #[inline(always)]
 fn ldp<E: ArmOps>(
-    e: &mut E, indexing: Indexing, wide: bool, signed: bool, t: Reg, u: Reg, n: RegOrSp, offset: i64,
+    e: &mut E,
+    indexing: Indexing,
+    wide: bool,
+    signed: bool,
+    t: Reg,
+    u: Reg,
+    n: RegOrSp,
+    offset: i64,
 ) -> Step {
     let access = access(e, register_size(wide)).signed(signed);
     indexing.around(e, n, offset << access.size.log2(), |e, address| {

@@ -54,7 +54,11 @@ fn eret<E: ArmOps>(e: &mut E) -> Step {
 /// Raises the trap for an access that the mode lacks the `permission` for.
 #[inline(always)]
 pub(super) fn require<E: ArmOps>(e: &mut E, permission: u32, encoding: u16, t: Reg, read: bool) -> Step {
-    if e.mode().has(permission) { Ok(()) } else { Err(e.raise(Exception::Trapped { encoding, register: t.0, read })) }
+    if e.mode().has(permission) {
+        Ok(())
+    } else {
+        Err(e.raise(Exception::Trapped { encoding, register: t.0, read }))
+    }
 }
 
 /// Writes a register in the interpreter, with all its side effects.
@@ -62,7 +66,9 @@ fn write_slowly<E: ArmOps>(e: &mut E, register: SystemRegister, value: E::Int, t
     let value = e.known(value);
     e.system(|arm, world| {
         arm.check_access(register, t.0, false)?;
-        value.and_then(|value| arm.write_system_register(register, value, world)).ok_or(Exception::Undefined)?;
+        value
+            .and_then(|value| arm.write_system_register(register, value, world))
+            .ok_or(Exception::Undefined)?;
         Ok(0)
     })
     .map(drop)
