@@ -26,6 +26,11 @@ impl Table {
     /// of every row, which panics on a bad template.
     pub fn mistakes(&self) -> Vec<String> {
         let mut mistakes = Vec::new();
+        for (index, kind) in self.operands.iter().enumerate() {
+            if self.operands[..index].iter().any(|earlier| earlier.name == kind.name) {
+                mistakes.push(format!("two operand kinds are named `{}`", kind.name));
+            }
+        }
         for (id, row) in self.rows() {
             for other in self.rows[..id.index()]
                 .iter()

@@ -34,7 +34,7 @@ aliases! {
     "s 01 01010 00 0 mmmmm 000000 11111 ddddd" "mov {r:s,d}, {r:s,m}";
     "s 01 01010 hh 1 mmmmm iiiiii 11111 ddddd" "mvn {r:s,d}, {r:s,m}{shift:h,i}";
     "s 11 01010 hh 0 mmmmm iiiiii nnnnn 11111" "tst {r:s,n}, {r:s,m}{shift:h,i}";
-    "s z0 100101 hh iiiiiiiiiiiiiiii ddddd" "mov {r:s,d}, #{wide:s,z,h,i}" if is_usual_move(s, z, h, i);
+    "s z0 100101 hh iiiiiiiiiiiiiiii ddddd" "mov {r:s,d}, #{moved:s,z,h,i}" if is_usual_move(s, z, h, i);
 }
 
 const ANDS: u32 = 3;

@@ -24,7 +24,7 @@ pub(crate) const OPERANDS: &[OperandKind] = &[
         name: "bitmask",
         print: |o| format!("{:#x}", bitmask(width(o), o.fields[1].value).unwrap_or_default()),
     },
-    OperandKind { name: "wide", print: wide },
+    OperandKind { name: "moved", print: moved },
     // The lowest bit of an inserted field, and a field's length from its top and lowest bits.
     OperandKind { name: "insertion", print: |o| (width(o).bits() - o.fields[1].value).to_string() },
     OperandKind { name: "length", print: |o| (o.fields[0].value + 1 - optional(o, 1)).to_string() },
@@ -33,8 +33,8 @@ pub(crate) const OPERANDS: &[OperandKind] = &[
     OperandKind { name: "widened", print: |o| register(o.fields[0].value == 0, o.fields[1].value) },
     OperandKind { name: "scaled", print: |o| offset(i64::from(o.fields[0].value << o.fields[1].value)) },
     OperandKind { name: "unscaled", print: |o| offset(o.fields[0].signed()) },
-    OperandKind { name: "pair_offset", print: |o| offset(pair_bytes(o)) },
-    OperandKind { name: "pair_step", print: |o| pair_bytes(o).to_string() },
+    OperandKind { name: "pair_scaled", print: |o| offset(pair_bytes(o)) },
+    OperandKind { name: "pair_index", print: |o| pair_bytes(o).to_string() },
     OperandKind { name: "prefetch", print: prefetch },
     OperandKind { name: "barrier", print: barrier },
     OperandKind {
@@ -78,7 +78,7 @@ fn extended(operand: &Operand<'_>) -> String {
     }
 }
 
-fn wide(operand: &Operand<'_>) -> String {
+fn moved(operand: &Operand<'_>) -> String {
     let [_, movz, halfword, immediate] = operand.values();
     let value = u64::from(immediate) << (16 * halfword);
     format!("{:#x}", if movz != 0 { value } else { !value & width(operand).mask() })

@@ -7,26 +7,26 @@ use crate::Arm;
 use crate::a64::{ArmOps, Reg, RegOrSp, access};
 
 instructions! { Arm;
-    Store "s0 101 0 0 a0 0 iiiiiii uuuuu nnnnn ttttt" "{stnp|stp:a} {r:s,t}, {r:s,u}, [{xsp:n}{pair_offset:i,s}]"
+    Store "s0 101 0 0 a0 0 iiiiiii uuuuu nnnnn ttttt" "{stnp|stp:a} {r:s,t}, {r:s,u}, [{xsp:n}{pair_scaled:i,s}]"
         => stp({Offset}, s, t, u, n, i);
-    Store "s0 101 0 0 01 0 iiiiiii uuuuu nnnnn ttttt" "stp {r:s,t}, {r:s,u}, [{xsp:n}], #{pair_step:i,s}"
+    Store "s0 101 0 0 01 0 iiiiiii uuuuu nnnnn ttttt" "stp {r:s,t}, {r:s,u}, [{xsp:n}], #{pair_index:i,s}"
         => stp({Post}, s, t, u, n, i);
-    Store "s0 101 0 0 11 0 iiiiiii uuuuu nnnnn ttttt" "stp {r:s,t}, {r:s,u}, [{xsp:n}, #{pair_step:i,s}]!"
+    Store "s0 101 0 0 11 0 iiiiiii uuuuu nnnnn ttttt" "stp {r:s,t}, {r:s,u}, [{xsp:n}, #{pair_index:i,s}]!"
         => stp({Pre}, s, t, u, n, i);
 
     LoadMultiple "s0 101 0 0 a0 1 iiiiiii uuuuu nnnnn ttttt"
-        "{ldnp|ldp:a} {r:s,t}, {r:s,u}, [{xsp:n}{pair_offset:i,s}]" => ldp({Offset}, s, {false}, t, u, n, i);
+        "{ldnp|ldp:a} {r:s,t}, {r:s,u}, [{xsp:n}{pair_scaled:i,s}]" => ldp({Offset}, s, {false}, t, u, n, i);
     LoadMultiple "s0 101 0 0 01 1 iiiiiii uuuuu nnnnn ttttt"
-        "ldp {r:s,t}, {r:s,u}, [{xsp:n}], #{pair_step:i,s}" => ldp({Post}, s, {false}, t, u, n, i);
+        "ldp {r:s,t}, {r:s,u}, [{xsp:n}], #{pair_index:i,s}" => ldp({Post}, s, {false}, t, u, n, i);
     LoadMultiple "s0 101 0 0 11 1 iiiiiii uuuuu nnnnn ttttt"
-        "ldp {r:s,t}, {r:s,u}, [{xsp:n}, #{pair_step:i,s}]!" => ldp({Pre}, s, {false}, t, u, n, i);
+        "ldp {r:s,t}, {r:s,u}, [{xsp:n}, #{pair_index:i,s}]!" => ldp({Pre}, s, {false}, t, u, n, i);
 
     LoadMultiple "01 101 0 0 10 1 iiiiiii uuuuu nnnnn ttttt"
-        "ldpsw {x:t}, {x:u}, [{xsp:n}{pair_offset:i}]" => ldp({Offset}, {false}, {true}, t, u, n, i);
+        "ldpsw {x:t}, {x:u}, [{xsp:n}{pair_scaled:i}]" => ldp({Offset}, {false}, {true}, t, u, n, i);
     LoadMultiple "01 101 0 0 01 1 iiiiiii uuuuu nnnnn ttttt"
-        "ldpsw {x:t}, {x:u}, [{xsp:n}], #{pair_step:i}" => ldp({Post}, {false}, {true}, t, u, n, i);
+        "ldpsw {x:t}, {x:u}, [{xsp:n}], #{pair_index:i}" => ldp({Post}, {false}, {true}, t, u, n, i);
     LoadMultiple "01 101 0 0 11 1 iiiiiii uuuuu nnnnn ttttt"
-        "ldpsw {x:t}, {x:u}, [{xsp:n}, #{pair_step:i}]!" => ldp({Pre}, {false}, {true}, t, u, n, i);
+        "ldpsw {x:t}, {x:u}, [{xsp:n}, #{pair_index:i}]!" => ldp({Pre}, {false}, {true}, t, u, n, i);
 }
 
 #[inline(always)]
