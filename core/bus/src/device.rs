@@ -83,6 +83,9 @@ impl<T: Serialize + DeserializeOwned> Persist for T {
 pub(crate) struct Host {
     pub(crate) console: Option<DeviceId>,
     pub(crate) input: VecDeque<u8>,
+    pub(crate) input_ended: bool,
+    /// Firmware found the queue empty when it last looked.
+    pub(crate) input_awaited: bool,
     /// Not state: how often the host collects it must not show.
     #[serde(skip)]
     pub(crate) output: Vec<u8>,

@@ -258,15 +258,33 @@ impl Bus {
         }
     }
 
+    /// No more input will be sent. A UART cannot tell, but [`Self::read_input`] can.
+    pub fn end_input(&mut self) {
+        self.state.host.input_ended = true;
+    }
+
     /// Whether the guest is listening to the console and has read all that was sent.
     pub fn wants_input(&self) -> bool {
         let host = &self.state.host;
-        host.input.is_empty() && host.console.is_some_and(|id| self.slots[id.0].device.wants_input())
+        let uart_listens = host.console.is_some_and(|id| self.slots[id.0].device.wants_input());
+        host.input.is_empty() && (host.input_awaited || uart_listens)
     }
 
-    /// Takes back the input that the guest has not read.
-    pub fn take_input(&mut self) -> Vec<u8> {
-        std::mem::take(&mut self.state.host.input).into()
+    /// For firmware: takes up to `most` bytes from the queue, which are none at the end of input.
+    /// `None` means that the caller should let time pass and ask again.
+    pub fn read_input(&mut self, most: usize, now: u64, memory: &mut Memory) -> Option<Vec<u8>> {
+        let host = &mut self.state.host;
+        host.input_awaited = host.input.is_empty() && !host.input_ended && most != 0;
+        let bytes = (!host.input_awaited).then(|| host.input.drain(..most.min(host.input.len())).collect());
+        // The UART may have been showing those bytes.
+        self.send_input(&[], now, memory);
+        bytes
+    }
+
+    /// Becomes `fresh`, as in a reset, but keeps the input that the guest has not read.
+    pub fn replace(&mut self, mut fresh: Self) {
+        fresh.state.host = Host { input_awaited: false, ..std::mem::take(&mut self.state.host) };
+        *self = fresh;
     }
 
     /// All device state and pending events, the same on any host.

@@ -57,6 +57,10 @@ impl Board {
             Err(("clock_hz", format!("a clock of {clock_hz} Hz is outside the range of 1 MHz to 100 GHz")))
         } else if self.big_endian && self.architecture == Architecture::Arm {
             Err(("big_endian", "only a MIPS core can be big-endian".into()))
+        } else if self.tlb_entries.is_some() && self.architecture == Architecture::Arm {
+            Err(("tlb_entries", "only a MIPS core's TLB has a size to set".into()))
+        } else if let Some(entries @ (0 | 65..)) = self.tlb_entries {
+            Err(("tlb_entries", format!("a TLB has from 1 to 64 entries, not {entries}")))
         } else {
             Ok(())
         }

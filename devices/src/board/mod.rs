@@ -30,6 +30,8 @@ pub struct Board {
     pub architecture: Architecture,
     #[serde(default)]
     pub big_endian: bool,
+    /// Of a MIPS core, which has 64 if this is left out.
+    pub tlb_entries: Option<usize>,
     /// The core's timing description: a built-in one, or a file.
     pub timing: Name,
     pub clock_hz: u64,

@@ -1,0 +1,59 @@
+//! Firmware for an Arm core.
+
+mod boot;
+mod device_tree;
+mod psci;
+mod semihosting;
+
+use orrery_arm::{Arm, Config, Exception};
+use orrery_devices::board::Board;
+use orrery_isa::Guest;
+use orrery_machine::{Firmware, Handling, Hardware};
+use semihosting::Semihosting;
+
+use crate::host_calls::HostCalls;
+use crate::load::{Executable, LoadError, Program};
+use crate::{Folder, Platform};
+
+/// The immediate of the `hlt` that calls the host.
+const SEMIHOSTING_CALL: u16 = 0xf000;
+
+impl Platform for Arm {
+    fn at_reset(board: &Board) -> Self {
+        Self::new(Config { clock_hz: board.clock_hz, ..Config::default() })
+    }
+
+    fn boot(hardware: &mut Hardware<Self>, board: &Board, program: &Program) -> Result<(), LoadError> {
+        boot::boot(hardware, board, program)
+    }
+
+    fn firmware(board: &Board, program: &Program, folder: Option<Folder>) -> Box<dyn Firmware<Self>> {
+        let program_end = match program.executable() {
+            Some(Executable::Elf(elf)) => {
+                elf.loadable().map(|part| part.physical.saturating_add(part.size)).max()
+            }
+            _ => None,
+        };
+        let host = HostCalls::new(board, program, folder);
+        Box::new(Semihosting {
+            host,
+            epoch: board.epoch.into(),
+            program_end: program_end.unwrap_or(0),
+            errno: 0,
+        })
+    }
+}
+
+impl Firmware<Arm> for Semihosting {
+    fn trap(&mut self, exception: Exception, hardware: &mut Hardware<Arm>) -> Handling {
+        match exception {
+            Exception::Hvc(_) => psci::call(hardware.cpu.registers_mut()),
+            Exception::Hlt(SEMIHOSTING_CALL) => self.call(hardware),
+            _ => Handling::Deliver,
+        }
+    }
+
+    fn save(&self) -> Vec<u8> {
+        vec![self.errno]
+    }
+}

@@ -1,0 +1,27 @@
+//! What stands between reset and the user's program: loaders, boot protocols, and the services
+//! that a debugger or a hypervisor would give on a real board.
+
+mod arm;
+mod folder;
+mod host_calls;
+pub mod load;
+mod mips;
+
+pub use folder::Folder;
+
+use load::{LoadError, Program};
+use orrery_devices::board::Board;
+use orrery_isa::Guest;
+use orrery_machine::{Firmware, Hardware};
+
+/// A core that can be started on a board.
+pub trait Platform: Guest {
+    /// The core as it comes out of reset.
+    fn at_reset(board: &Board) -> Self;
+
+    /// Loads `program`, and leaves freshly reset hardware as its boot protocol says.
+    fn boot(hardware: &mut Hardware<Self>, board: &Board, program: &Program) -> Result<(), LoadError>;
+
+    /// The guest can open only the host files that are in `folder`.
+    fn firmware(board: &Board, program: &Program, folder: Option<Folder>) -> Box<dyn Firmware<Self>>;
+}

@@ -1,0 +1,101 @@
+//! Reading programs from files, and finding room for them in memory.
+
+mod elf;
+mod file;
+mod image;
+mod placer;
+
+pub use elf::{Elf, Section, Segment, Symbol};
+pub use file::{File, LoadError};
+pub use image::Image;
+pub(crate) use placer::Placer;
+
+use orrery_devices::board::Architecture;
+
+pub enum Executable {
+    Elf(Elf),
+    Image(Image),
+}
+
+impl Executable {
+    /// Tells the format from the contents, which may be gzipped.
+    pub fn parse(file: File) -> Result<Self, LoadError> {
+        let file = file.gunzip()?;
+        match &file.bytes {
+            bytes if Elf::has_magic(bytes) => Elf::parse(file).map(Self::Elf),
+            bytes if Image::has_magic(bytes) => Image::parse(file).map(Self::Image),
+            bytes if bytes.is_empty() => Err(file.error("the file is empty")),
+            bytes if bytes.len() < 64 => {
+                Err(file.error("truncated: too short to be an ELF file or an arm64 Image"))
+            }
+            _ => Err(file.error("not an ELF file or an arm64 Image, plain or gzipped")),
+        }
+    }
+
+    pub fn file(&self) -> &File {
+        match self {
+            Self::Elf(elf) => &elf.file,
+            Self::Image(image) => &image.file,
+        }
+    }
+
+    pub fn architecture(&self) -> Architecture {
+        match self {
+            Self::Elf(elf) => elf.architecture,
+            Self::Image(_) => Architecture::Arm,
+        }
+    }
+}
+
+/// What a board starts.
+pub enum Program {
+    Kernel {
+        kernel: Executable,
+        initrd: Option<File>,
+        command_line: String,
+    },
+    /// `arguments` start with the program's name.
+    BareMetal {
+        executable: Executable,
+        arguments: Vec<String>,
+    },
+    /// The contents of the board's ROM.
+    Bios(File),
+}
+
+impl Program {
+    pub fn executable(&self) -> Option<&Executable> {
+        match self {
+            Self::Kernel { kernel: executable, .. } | Self::BareMetal { executable, .. } => Some(executable),
+            Self::Bios(_) => None,
+        }
+    }
+
+    pub(crate) fn file(&self) -> &File {
+        match self {
+            Self::Kernel { kernel: executable, .. } | Self::BareMetal { executable, .. } => executable.file(),
+            Self::Bios(file) => file,
+        }
+    }
+
+    pub(crate) fn initrd(&self) -> Option<&File> {
+        match self {
+            Self::Kernel { initrd, .. } => initrd.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// A kernel's command line, if it is no longer than that kernel would read.
+    pub(crate) fn command_line(&self, limit: usize) -> Result<&str, LoadError> {
+        match self {
+            Self::Kernel { command_line, .. } if command_line.len() > limit => {
+                let length = command_line.len();
+                Err(self
+                    .file()
+                    .error(format!("its command line has {length} bytes, and the limit is {limit}")))
+            }
+            Self::Kernel { command_line, .. } => Ok(command_line),
+            _ => Ok(""),
+        }
+    }
+}

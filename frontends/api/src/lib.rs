@@ -1,0 +1,46 @@
+//! Builds a machine from a [`Description`] and runs it, whichever core it has.
+//!
+//! ```
+//! use orrery_api::{Architecture, Description, File, Limits, Machine, Outcome, Program, instruction_set};
+//!
+//! let mips = instruction_set(Architecture::Mips);
+//! let exit_with_42 = [
+//!     mips.encode("ori", &[("t", 4), ("i", 42)])?,
+//!     mips.encode("ori", &[("t", 25), ("i", 1)])?,
+//!     mips.encode("sdbbp", &[("c", 1)])?,
+//! ];
+//! let rom = File { name: "rom".into(), bytes: exit_with_42.map(u32::to_le_bytes).concat() };
+//! let mut machine = Machine::new(Description { board: Some("malta".into()), ..Description::new(Program::Bios(rom)) })?;
+//! assert_eq!(machine.run(Limits::NONE), Outcome::Exit(42));
+//! assert_eq!(machine.statistics().instructions, 3);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod description;
+mod disassembly;
+mod machine;
+mod settings;
+
+pub use description::Description;
+pub use disassembly::{disassemble, instruction_set};
+pub use machine::Machine;
+pub use orrery_devices::board::{Architecture, Size};
+pub use orrery_firmware::load::{Elf, Executable, File, Image, LoadError, Program};
+pub use orrery_isa::{Cycles, NEVER, Table};
+pub use orrery_machine::{Engine, Limits, Options, Outcome, Statistics};
+
+/// Something wrong with what the user gave, or a refusal by the host. Never a guest's doing.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error(transparent)]
+    Load(#[from] LoadError),
+    #[error(transparent)]
+    File(#[from] orrery_devices::board::FileError),
+    #[error("{0}")]
+    Setting(String),
+    #[error(transparent)]
+    Memory(#[from] orrery_memory::MemoryError),
+    #[error(transparent)]
+    Machine(#[from] orrery_machine::MachineError),
+}

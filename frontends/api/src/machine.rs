@@ -1,0 +1,117 @@
+//! A machine of either architecture.
+
+use orrery_arm::Arm;
+use orrery_devices::board::Board;
+use orrery_firmware::Platform;
+use orrery_isa::timing::CoreTiming;
+use orrery_machine::Hardware;
+use orrery_memory::{Memory, Scope};
+use orrery_mips::Mips;
+
+use crate::{Architecture, Cycles, Description, Error, Limits, Outcome, Program, Statistics};
+
+pub struct Machine {
+    guest: AnyGuest,
+    board: Board,
+    program: Program,
+}
+
+enum AnyGuest {
+    Arm(Box<orrery_machine::Machine<Arm>>),
+    Mips(Box<orrery_machine::Machine<Mips>>),
+}
+
+/// Evaluates the same expression for whichever kind of machine this is.
+macro_rules! with {
+    ($guest:expr, $machine:ident => $body:expr) => {
+        match $guest {
+            AnyGuest::Arm($machine) => $body,
+            AnyGuest::Mips($machine) => $body,
+        }
+    };
+}
+
+impl Machine {
+    /// A machine that is about to run its program's first instruction.
+    pub fn new(description: Description) -> Result<Self, Error> {
+        let (board, timing) = description.resolve()?;
+        let guest = match board.architecture {
+            Architecture::Arm => AnyGuest::Arm(build(&description, &board, &timing)?),
+            Architecture::Mips => AnyGuest::Mips(build(&description, &board, &timing)?),
+        };
+        Ok(Self { guest, board, program: description.program })
+    }
+
+    pub fn run(&mut self, limits: Limits) -> Outcome {
+        with!(&mut self.guest, machine => machine.run(limits))
+    }
+
+    /// Resets the core and the devices, and loads the program again. Time and the counts go on.
+    pub fn reboot(&mut self) -> Result<(), Error> {
+        with!(&mut self.guest, machine => reboot(machine.hardware_mut(), &self.board, &self.program))
+    }
+
+    pub fn clock_hz(&self) -> u64 {
+        self.board.clock_hz
+    }
+
+    /// If the core sleeps, when the next event is due. That may be [`NEVER`](crate::NEVER).
+    pub fn sleeping_until(&self) -> Option<Cycles> {
+        with!(&self.guest, machine => machine.sleeping_until())
+    }
+
+    /// What the guest has written to its console since the last call.
+    pub fn take_output(&mut self) -> Vec<u8> {
+        with!(&mut self.guest, machine => machine.take_output())
+    }
+
+    /// Whether the guest is listening to its console, and has read all that was sent.
+    pub fn wants_input(&self) -> bool {
+        with!(&self.guest, machine => machine.hardware().bus.wants_input())
+    }
+
+    /// Queues console input, which the guest gets when it is ready.
+    pub fn send_input(&mut self, bytes: &[u8]) {
+        with!(&mut self.guest, machine => machine.send_input(bytes));
+    }
+
+    /// A program that reads its console through the host will find the end of the file.
+    pub fn end_input(&mut self) {
+        with!(&mut self.guest, machine => machine.hardware_mut().bus.end_input());
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        with!(&self.guest, machine => machine.statistics())
+    }
+
+    /// Covers registers, TLBs, RAM, devices, pending events and the clock, and is the same on any host.
+    pub fn state_hash(&self) -> u64 {
+        with!(&self.guest, machine => machine.state_hash())
+    }
+
+    /// Each compiled region's guest code, IR and host code, as text.
+    pub fn dump_regions(&self) -> Box<dyn Iterator<Item = String> + '_> {
+        with!(&self.guest, machine => Box::new(machine.dump_regions()))
+    }
+}
+
+fn build<G: Platform>(
+    description: &Description,
+    board: &Board,
+    timing: &CoreTiming,
+) -> Result<Box<orrery_machine::Machine<G>>, Error> {
+    let mut memory = Memory::new(board.layout())?;
+    let bus = board.bus(0, &mut memory);
+    let mut hardware = Hardware::new(G::at_reset(board), memory, bus);
+    G::boot(&mut hardware, board, &description.program)?;
+    let firmware = G::firmware(board, &description.program, description.open_folder()?);
+    Ok(Box::new(orrery_machine::Machine::new(hardware, firmware, timing, &description.options)?))
+}
+
+fn reboot<G: Platform>(hardware: &mut Hardware<G>, board: &Board, program: &Program) -> Result<(), Error> {
+    let fresh = board.bus(hardware.now(), &mut hardware.memory);
+    hardware.bus.replace(fresh);
+    hardware.cpu = G::at_reset(board);
+    hardware.memory.invalidate(Scope::All);
+    Ok(G::boot(hardware, board, program)?)
+}

@@ -1,0 +1,174 @@
+//! The command line.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
+use orrery_api::{Description, Engine, Executable, File, Limits, LoadError, Options, Program, Size};
+
+use crate::session::Bounds;
+
+const CODE_BUFFER: std::ops::RangeInclusive<Size> = Size(64 << 10)..=Size(1 << 30);
+
+/// A fast, cycle-counting, deterministic emulator of MIPS64 and ARMv8 computers.
+///
+/// With no command, it runs a demo on both cores.
+#[derive(Parser)]
+#[command(name = "orrery", version)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub(crate) command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Run a bare-metal program, a kernel or a ROM image
+    #[command(
+        after_help = "The guest's console is standard input and output. In a terminal, Ctrl-A then X quits."
+    )]
+    Run(Box<Run>),
+    /// List the instructions of an ELF file or an arm64 Image
+    Disasm { file: PathBuf },
+}
+
+#[derive(Args)]
+#[command(args_override_self = true, group = ArgGroup::new("software").required(true))]
+pub(crate) struct Run {
+    /// A bare-metal ELF file, and its arguments
+    #[arg(group = "software", value_name = "PROGRAM", trailing_var_arg = true)]
+    program: Vec<String>,
+    /// A kernel: an ELF file or an arm64 Image, plain or gzipped
+    #[arg(long, group = "software", value_name = "FILE")]
+    kernel: Option<PathBuf>,
+    /// The kernel's initial RAM disk
+    #[arg(long, conflicts_with_all = ["program", "bios"], value_name = "FILE")]
+    initrd: Option<PathBuf>,
+    /// The kernel's command line
+    #[arg(long, conflicts_with_all = ["program", "bios"], value_name = "TEXT", allow_hyphen_values = true)]
+    append: Option<String>,
+    /// A raw ROM image, run from the reset vector
+    #[arg(long, group = "software", requires = "board", value_name = "FILE")]
+    bios: Option<PathBuf>,
+
+    /// virt, malta or FILE.ron [default: the one that suits the program]
+    #[arg(long, help_heading = "Machine")]
+    board: Option<String>,
+    /// The amount of RAM, such as 512M [default: the board's]
+    #[arg(long, help_heading = "Machine", value_name = "SIZE")]
+    memory: Option<Size>,
+    /// What instructions cost: fast for the board's own figures, or cortex-a53, mips-5kf or FILE.ron
+    #[arg(long, help_heading = "Machine", default_value = "fast")]
+    timing: String,
+    /// Override a setting of the board or its timing, such as clock_hz=500_000_000 or Load.latency=4
+    #[arg(long, help_heading = "Machine", value_name = "KEY=VALUE", value_parser = setting)]
+    set: Vec<(String, String)>,
+    /// The only host files that the guest may open [default: none]
+    #[arg(long, help_heading = "Machine", value_name = "FOLDER")]
+    dir: Option<PathBuf>,
+    /// Start again when the guest resets, instead of ending
+    #[arg(long, help_heading = "Machine")]
+    reboot: bool,
+
+    /// Stop after this many instructions
+    #[arg(long, help_heading = "Limits", value_name = "N", value_parser = count)]
+    max_instructions: Option<u64>,
+    /// Stop after this many cycles
+    #[arg(long, help_heading = "Limits", value_name = "N", value_parser = count)]
+    max_cycles: Option<u64>,
+    /// Stop after this much of the host's time
+    #[arg(long, help_heading = "Limits", value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+
+    /// How to execute; no guest can tell the difference
+    #[arg(long, help_heading = "Engine", default_value = "jit")]
+    engine: EngineName,
+    /// Room for generated code, all of which is discarded when it fills
+    #[arg(long, help_heading = "Engine", value_name = "SIZE", value_parser = code_buffer)]
+    code_buffer: Option<usize>,
+    /// Compile code once it has been reached this often
+    #[arg(long, help_heading = "Engine", value_name = "N", default_value_t = Options::default().threshold)]
+    jit_threshold: u8,
+
+    /// Write the outcome, counts and state hash as JSON, however the run ends
+    #[arg(long, help_heading = "Reports", value_name = "FILE")]
+    pub(crate) stats: Option<PathBuf>,
+    /// Write each compiled region's guest code, IR and host code when the run ends
+    #[arg(long, help_heading = "Reports", value_name = "FILE")]
+    pub(crate) dump_jit: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum EngineName {
+    Jit,
+    Interp,
+    Lockstep,
+}
+
+impl Run {
+    pub(crate) fn description(&self) -> Result<Description, LoadError> {
+        let engine = match self.engine {
+            EngineName::Jit => Engine::Jit,
+            EngineName::Interp => Engine::Interpreter,
+            EngineName::Lockstep => Engine::Lockstep,
+        };
+        let mut description = Description {
+            board: self.board.clone(),
+            memory: self.memory,
+            timing: Some(self.timing.clone()).filter(|name| name != "fast"),
+            settings: self.set.clone(),
+            folder: self.dir.clone(),
+            ..Description::new(self.read_program()?)
+        };
+        let options = &mut description.options;
+        (options.engine, options.threshold) = (engine, self.jit_threshold);
+        options.code_buffer = self.code_buffer.unwrap_or(options.code_buffer);
+        Ok(description)
+    }
+
+    fn read_program(&self) -> Result<Program, LoadError> {
+        let read = |path: &Path| File::read(path, File::MAX_SIZE);
+        Ok(match (&self.kernel, &self.bios) {
+            (Some(kernel), _) => Program::Kernel {
+                kernel: Executable::parse(read(kernel)?)?,
+                initrd: self.initrd.as_deref().map(read).transpose()?,
+                command_line: self.append.clone().unwrap_or_default(),
+            },
+            (_, Some(bios)) => Program::Bios(read(bios)?),
+            _ => Program::BareMetal {
+                executable: Executable::parse(read(self.program[0].as_ref())?)?,
+                arguments: self.program.clone(),
+            },
+        })
+    }
+
+    pub(crate) fn bounds(&self, started: Instant) -> Bounds {
+        Bounds {
+            limits: Limits {
+                instructions: self.max_instructions.unwrap_or(Limits::NONE.instructions),
+                cycles: self.max_cycles.unwrap_or(Limits::NONE.cycles),
+            },
+            deadline: self.timeout.and_then(|timeout| started.checked_add(timeout)),
+            reboot: self.reboot,
+        }
+    }
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("write it as KEY=VALUE")
+}
+
+fn count(text: &str) -> Result<u64, &'static str> {
+    text.replace('_', "").parse().map_err(|_| "give a whole number, such as 1000000 or 1_000_000")
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.ok_or("give a number of seconds, such as 30 or 0.5")
+}
+
+fn code_buffer(text: &str) -> Result<usize, String> {
+    match text.parse()? {
+        size if CODE_BUFFER.contains(&size) => Ok(size.0 as usize),
+        _ => Err(format!("give from {} to {}", CODE_BUFFER.start(), CODE_BUFFER.end())),
+    }
+}

@@ -1,0 +1,21 @@
+//! A host without POSIX terminals or signals: typed input comes a line at a time.
+
+use crate::ending::Ending;
+
+pub(super) fn take_terminal() -> bool {
+    true
+}
+
+pub(crate) fn restore_terminal() {}
+
+pub(super) fn input_is_file() -> bool {
+    false
+}
+
+pub(crate) fn catch_signals() -> Result<(), Ending> {
+    Ok(())
+}
+
+pub(crate) fn caught_signal() -> Option<i32> {
+    None
+}

@@ -1,0 +1,58 @@
+//! POSIX terminals and signals.
+
+use std::io::stdin;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use rustix::termios::{self, OptionalActions, Termios};
+use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
+use signal_hook::iterator::Signals;
+
+use crate::ending::Ending;
+
+/// How long a run has to end by itself after a signal. It may be blocked on a full pipe.
+const TIME_TO_END: Duration = Duration::from_secs(10);
+
+static ORIGINAL: OnceLock<Termios> = OnceLock::new();
+static CAUGHT: OnceLock<i32> = OnceLock::new();
+
+/// Passes every key straight through. A background job leaves the terminal alone.
+pub(super) fn take_terminal() -> bool {
+    let in_background = termios::tcgetpgrp(stdin()).is_ok_and(|owner| owner != rustix::process::getpgrp());
+    let Some(original) = termios::tcgetattr(stdin()).ok().filter(|_| !in_background) else { return false };
+    let mut raw = original.clone();
+    raw.make_raw();
+    // Bare-metal programs end their lines with a plain newline.
+    raw.output_modes = original.output_modes;
+    ORIGINAL.get_or_init(|| original);
+    termios::tcsetattr(stdin(), OptionalActions::Now, &raw).is_ok()
+}
+
+pub(crate) fn restore_terminal() {
+    if let Some(original) = ORIGINAL.get() {
+        _ = termios::tcsetattr(stdin(), OptionalActions::Now, original);
+    }
+}
+
+pub(super) fn input_is_file() -> bool {
+    rustix::fs::fstat(stdin())
+        .is_ok_and(|status| rustix::fs::FileType::from_raw_mode(status.st_mode).is_file())
+}
+
+/// Turns the signals that would kill the process into a request to end the run.
+pub(crate) fn catch_signals() -> Result<(), Ending> {
+    let signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU]);
+    let mut signals = signals.map_err(|cause| Ending::Error(format!("cannot catch signals: {cause}")))?;
+    std::thread::spawn(move || {
+        let Some(signal) = signals.forever().next() else { return };
+        CAUGHT.get_or_init(|| signal);
+        restore_terminal();
+        std::thread::sleep(TIME_TO_END);
+        std::process::exit(Ending::Signal(signal).status().into());
+    });
+    Ok(())
+}
+
+pub(crate) fn caught_signal() -> Option<i32> {
+    CAUGHT.get().copied()
+}

@@ -1,0 +1,89 @@
+//! The `orrery` command.
+
+mod arguments;
+mod console;
+mod demo;
+mod ending;
+mod report;
+mod session;
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use arguments::{Arguments, Command, Run};
+use clap::Parser;
+use console::Input;
+use ending::Ending;
+use orrery_api::{Executable, File, Machine};
+use session::Session;
+
+fn main() -> ExitCode {
+    let ending = match Arguments::try_parse() {
+        Ok(Arguments { command: None }) => demo::show(),
+        Ok(Arguments { command: Some(Command::Run(options)) }) => run(&options),
+        Ok(Arguments { command: Some(Command::Disasm { file }) }) => disassemble(&file),
+        Err(error) => {
+            _ = error.print();
+            return ExitCode::from(if error.use_stderr() { ending::ERROR } else { 0 });
+        }
+    };
+    let ending = ending.unwrap_or_else(|ending| ending);
+    ending.tell();
+    ending.status().into()
+}
+
+fn run(options: &Run) -> Result<Ending, Ending> {
+    let started = Instant::now();
+    // A path that cannot be written should not come to light only after a long run.
+    [&options.stats, &options.dump_jit]
+        .into_iter()
+        .flatten()
+        .try_for_each(|path| report::check_path(path))?;
+    console::catch_signals()?;
+    report_panics(options, started);
+
+    let mut machine = None;
+    let ending =
+        options.description().map_err(Into::into).and_then(Machine::new).map_or_else(Ending::from, |built| {
+            Session::new(machine.insert(built), options.bounds(started), Input::standard()).run()
+        });
+    console::restore_terminal();
+
+    let mut written = Ok(());
+    if let (Some(path), Some(machine)) = (&options.dump_jit, &machine) {
+        written = report::write_regions(path, machine);
+    }
+    if let Some(path) = &options.stats {
+        written = report::write_statistics(path, &ending, machine.as_ref(), started).and(written);
+    }
+    written.inspect_err(|_| ending.tell()).map(|()| ending)
+}
+
+/// Release builds abort on a panic, so no destructor can be trusted with this.
+fn report_panics(options: &Run, started: Instant) {
+    let (stats, print) = (options.stats.clone(), std::panic::take_hook());
+    std::panic::set_hook(Box::new(move |panic| {
+        console::restore_terminal();
+        print(panic);
+        if let Some(path) = &stats {
+            _ = report::write_statistics(path, &Ending::Bug(panic.to_string()), None, started);
+        }
+    }));
+}
+
+fn disassemble(path: &Path) -> Result<Ending, Ending> {
+    let executable =
+        File::read(path, File::MAX_SIZE).and_then(Executable::parse).map_err(orrery_api::Error::from)?;
+    if let Executable::Elf(elf) = &executable
+        && elf.code.is_empty()
+    {
+        return Err(Ending::Error(elf.file.error("it has no section of instructions").to_string()));
+    }
+    let mut out = BufWriter::new(io::stdout().lock());
+    orrery_api::disassemble(&executable, &mut out)
+        .and_then(|()| out.flush())
+        .map_err(Ending::from_output_error)?;
+    Ok(Ending::Exit(0))
+}

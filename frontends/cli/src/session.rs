@@ -1,0 +1,131 @@
+//! Runs a machine against the host's console and clock.
+//!
+//! The guest runs in slices that end at fixed cycles, and input enters only between slices. So
+//! input that is there when the guest asks for it arrives at the same cycle on every run.
+
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use orrery_api::{Cycles, Limits, Machine, NEVER, Outcome};
+
+use crate::console::{self, Event, Input};
+use crate::ending::Ending;
+
+const SLICE: Cycles = 1 << 20;
+/// The longest that the host goes without looking at signals and the timeout.
+const NAP: Duration = Duration::from_millis(20);
+
+#[derive(Clone, Copy)]
+pub(crate) struct Bounds {
+    pub(crate) limits: Limits,
+    pub(crate) deadline: Option<Instant>,
+    pub(crate) reboot: bool,
+}
+
+pub(crate) struct Session<'a> {
+    machine: &'a mut Machine,
+    bounds: Bounds,
+    input: Input,
+    /// When the wall clock catches up with the time that the guest has spent idle.
+    caught_up: Instant,
+}
+
+impl<'a> Session<'a> {
+    pub(crate) fn new(machine: &'a mut Machine, bounds: Bounds, input: Input) -> Self {
+        Self { machine, bounds, input, caught_up: Instant::now() }
+    }
+
+    pub(crate) fn run(&mut self) -> Ending {
+        loop {
+            if let Err(ending) = self.turn() {
+                return ending;
+            }
+        }
+    }
+
+    fn turn(&mut self) -> Result<(), Ending> {
+        if let Some(signal) = console::caught_signal() {
+            return Err(Ending::Signal(signal));
+        }
+        if self.bounds.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Err(Ending::Limit("stopped by the timeout".into()));
+        }
+        if self.input.is_interactive() || self.machine.wants_input() {
+            let ahead = self.caught_up.saturating_duration_since(Instant::now());
+            if !self.take_input(ahead.min(NAP))? || ahead > NAP {
+                return Ok(());
+            }
+        }
+        match self.machine.sleeping_until() {
+            Some(NEVER) if self.bounds.limits.cycles == NEVER => self.wait_for_input(),
+            wake => self.run_slice(wake),
+        }
+    }
+
+    /// Returns whether the guest may go on.
+    fn take_input(&mut self, wait: Duration) -> Result<bool, Ending> {
+        match self.input.next(wait) {
+            Event::Bytes(bytes) => {
+                self.machine.send_input(&bytes);
+                self.caught_up = Instant::now();
+            }
+            Event::End => self.machine.end_input(),
+            Event::Quit => return Err(Ending::Quit),
+            Event::Soon => return Ok(false),
+            Event::Nothing => {}
+        }
+        Ok(true)
+    }
+
+    /// For a core that sleeps with no event to come. The end of input alone does not end a run.
+    fn wait_for_input(&mut self) -> Result<(), Ending> {
+        let is_bounded = self.bounds.limits != Limits::NONE || self.bounds.deadline.is_some();
+        if !self.machine.wants_input() || self.input.has_ended() && is_bounded {
+            return Err(stuck());
+        }
+        self.take_input(NAP).map(drop)
+    }
+
+    fn run_slice(&mut self, wake: Option<Cycles>) -> Result<(), Ending> {
+        let (before, limits, hz) = (self.machine.statistics(), self.bounds.limits, self.machine.clock_hz());
+        let mut start = wake.unwrap_or(0).max(before.cycles);
+        if self.input.is_interactive() {
+            start = start.min(before.cycles + hz / 1000 * NAP.as_millis() as u64);
+        }
+        let end = (start | (SLICE - 1)).saturating_add(1);
+        let outcome = self.machine.run(Limits { cycles: end.min(limits.cycles), ..limits });
+        self.print()?;
+
+        let after = self.machine.statistics();
+        if self.input.is_interactive() {
+            // Time that the host spent counts towards the guest's idle time, but cannot be saved up.
+            let idle = Duration::from_secs_f64((after.idle_cycles - before.idle_cycles) as f64 / hz as f64);
+            self.caught_up = (self.caught_up + idle).max(Instant::now() - NAP);
+        }
+        Err(match outcome {
+            Outcome::Limit if after.instructions >= limits.instructions => {
+                Ending::Limit(format!("stopped at the limit of {} instructions", limits.instructions))
+            }
+            Outcome::Limit if after.cycles >= limits.cycles => {
+                Ending::Limit(format!("stopped at the limit of {} cycles", limits.cycles))
+            }
+            Outcome::Limit => return Ok(()),
+            Outcome::Reset if self.bounds.reboot => return Ok(self.machine.reboot()?),
+            Outcome::Reset => Ending::Reset,
+            Outcome::Exit(status) => Ending::Exit(status),
+            Outcome::PowerOff => Ending::PowerOff,
+            Outcome::Fault { message, status } => Ending::Fault { message, status },
+            Outcome::Stuck => stuck(),
+            Outcome::Divergence(report) => Ending::Bug(format!("the engines disagree: {report}")),
+        })
+    }
+
+    fn print(&mut self) -> Result<(), Ending> {
+        let (output, mut stdout) = (self.machine.take_output(), io::stdout());
+        stdout.write_all(&output).and_then(|()| stdout.flush()).map_err(Ending::from_output_error)
+    }
+}
+
+fn stuck() -> Ending {
+    Ending::Limit("the guest is waiting for an interrupt that cannot come".into())
+}
