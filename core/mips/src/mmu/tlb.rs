@@ -182,3 +182,32 @@ impl From<Tlb> for Vec<Entry> {
         tlb.entries
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use orrery_memory::Layout;
+    use rand::rngs::SmallRng;
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn the_index_finds_what_a_scan_finds() {
+        let mut memory = Memory::new(Layout::flat(0, 4096)).unwrap();
+        let (mut tlb, mut random) = (Tlb::new(64), SmallRng::seed_from_u64(1));
+        let mut hits = 0;
+        for _ in 0..20_000 {
+            let address = |random: &mut SmallRng| random.random::<u64>() & 0xc000_0000_0fff_f001;
+            let page_mask = ((1 << random.random_range(0..14)) - 1) << PAIR_BITS;
+            let entry = Entry::new(address(&mut random), page_mask, [random.random(), random.random()]);
+            tlb.write(random.random_range(0..64), entry, &mut memory);
+
+            let wanted = address(&mut random);
+            let scanned = (0..64).find(|&index| tlb.entry(index).matches(wanted, wanted as u8));
+            assert_eq!(tlb.find(wanted, wanted as u8), scanned);
+            hits += u32::from(scanned.is_some());
+        }
+        assert!(hits > 1000);
+        assert_eq!(Tlb::try_from(Vec::from(tlb.clone())), Ok(tlb));
+    }
+}
