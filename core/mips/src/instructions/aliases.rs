@@ -17,9 +17,9 @@ orrery_isa::aliases! {
     "000000 00001 ttttt ddddd aaaaa 000010" "ror {r:d}, {r:t}, {hex:a}";
     "000000 00001 ttttt ddddd aaaaa 111h10" "dror{|32:h} {r:d}, {r:t}, {hex:a}";
     "000000 sssss ttttt ddddd 00001 0w0110" "{|d:w}rorv {r:d}, {r:t}, {r:s}";
-    "011111 sssss ttttt mmmmm lllll 000001" "dext {r:t}, {r:s}, {u:l}, {plus33:m}";
+    "011111 sssss ttttt mmmmm lllll 000001" "dext {r:t}, {r:s}, {hex:l}, {plus33:m}";
     "011111 sssss ttttt mmmmm lllll 000010" "dext {r:t}, {r:s}, {plus32:l}, {plus1:m}";
-    "011111 sssss ttttt mmmmm lllll 000101" "dins {r:t}, {r:s}, {u:l}, {span32:m,l}";
+    "011111 sssss ttttt mmmmm lllll 000101" "dins {r:t}, {r:s}, {hex:l}, {span32:m,l}";
     "011111 sssss ttttt mmmmm lllll 000110" "dins {r:t}, {r:s}, {plus32:l}, {span:m,l}";
 
     "000100 00000 00000 iiiiiiiiiiiiiiii"   "b {relative:i}";

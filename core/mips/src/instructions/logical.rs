@@ -34,21 +34,21 @@ instructions! { Mips;
     Alu "000000 sssss ttttt ddddd 00001 0w0110" "{|d:w}rotrv {r:d}, {r:t}, {r:s}"    => shift_variable({RotateRight}, w, d, t, s);
     Alu "000000 sssss ttttt ddddd 00000 0w0111" "{|d:w}srav {r:d}, {r:t}, {r:s}"     => shift_variable({ShiftRightSigned}, w, d, t, s);
 
-    Alu "011111 sssss ttttt mmmmm lllll 000000" "ext {r:t}, {r:s}, {u:l}, {plus1:m}" if fits(l, m)
+    Alu "011111 sssss ttttt mmmmm lllll 000000" "ext {r:t}, {r:s}, {hex:l}, {plus1:m}" if fits(l, m)
         => ext({W32}, t, s, l, m, {(0, 0)});
-    Alu "011111 sssss ttttt mmmmm lllll 000001" "dextm {r:t}, {r:s}, {u:l}, {plus33:m}" if fits(l, m)
+    Alu "011111 sssss ttttt mmmmm lllll 000001" "dextm {r:t}, {r:s}, {hex:l}, {plus33:m}" if fits(l, m)
         => ext({W64}, t, s, l, m, {(0, 32)});
     Alu "011111 sssss ttttt mmmmm lllll 000010" "dextu {r:t}, {r:s}, {plus32:l}, {plus1:m}" if fits(l, m)
         => ext({W64}, t, s, l, m, {(32, 0)});
-    Alu "011111 sssss ttttt mmmmm lllll 000011" "dext {r:t}, {r:s}, {u:l}, {plus1:m}"
+    Alu "011111 sssss ttttt mmmmm lllll 000011" "dext {r:t}, {r:s}, {hex:l}, {plus1:m}"
         => ext({W64}, t, s, l, m, {(0, 0)});
-    Alu "011111 sssss ttttt mmmmm lllll 000100" "ins {r:t}, {r:s}, {u:l}, {span:m,l}" if ordered(l, m)
+    Alu "011111 sssss ttttt mmmmm lllll 000100" "ins {r:t}, {r:s}, {hex:l}, {span:m,l}" if ordered(l, m)
         => ins({W32}, t, s, l, m, {(0, 0)});
-    Alu "011111 sssss ttttt mmmmm lllll 000101" "dinsm {r:t}, {r:s}, {u:l}, {span32:m,l}"
+    Alu "011111 sssss ttttt mmmmm lllll 000101" "dinsm {r:t}, {r:s}, {hex:l}, {span32:m,l}"
         => ins({W64}, t, s, l, m, {(0, 32)});
     Alu "011111 sssss ttttt mmmmm lllll 000110" "dinsu {r:t}, {r:s}, {plus32:l}, {span:m,l}" if ordered(l, m)
         => ins({W64}, t, s, l, m, {(32, 32)});
-    Alu "011111 sssss ttttt mmmmm lllll 000111" "dins {r:t}, {r:s}, {u:l}, {span:m,l}" if ordered(l, m)
+    Alu "011111 sssss ttttt mmmmm lllll 000111" "dins {r:t}, {r:s}, {hex:l}, {span:m,l}" if ordered(l, m)
         => ins({W64}, t, s, l, m, {(0, 0)});
 
     Alu "011111 00000 ttttt ddddd 00010 100w00" "{wsbh|dsbh:w} {r:d}, {r:t}" => swap_bytes_in_halfwords(w, d, t);

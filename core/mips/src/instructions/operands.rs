@@ -20,7 +20,7 @@ fn first(operand: &Operand<'_>) -> u32 {
 /// The size of a bit field, from its highest and lowest bits.
 fn span(operand: &Operand<'_>, more: u32) -> String {
     let [high, low] = operand.values();
-    (high + more + 1 - low).to_string()
+    format!("{:#x}", high + more + 1 - low)
 }
 
 pub(super) const KINDS: &[OperandKind] = &[
@@ -30,9 +30,9 @@ pub(super) const KINDS: &[OperandKind] = &[
     kind("condition", |operand| CONDITIONS[first(operand) as usize].into()),
     kind("relative", |operand| format!("{:#x}", relative_target(operand.pc, operand.fields[0].signed()))),
     kind("region", |operand| format!("{:#x}", region_target(operand.pc, first(operand).into()))),
-    kind("plus1", |operand| (first(operand) + 1).to_string()),
-    kind("plus32", |operand| (first(operand) + 32).to_string()),
-    kind("plus33", |operand| (first(operand) + 33).to_string()),
+    kind("plus1", |operand| format!("{:#x}", first(operand) + 1)),
+    kind("plus32", |operand| format!("{:#x}", first(operand) + 32)),
+    kind("plus33", |operand| format!("{:#x}", first(operand) + 33)),
     kind("span", |operand| span(operand, 0)),
     kind("span32", |operand| span(operand, 32)),
 ];
