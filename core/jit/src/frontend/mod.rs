@@ -1,0 +1,30 @@
+//! From guest code to IR: choose a region's instructions, then run their semantics on symbols.
+
+mod builder;
+mod flow;
+mod memory;
+mod ops;
+mod plan;
+mod simplify;
+
+pub(crate) use builder::Builder;
+pub(crate) use plan::{Plan, Planner};
+
+use orrery_memory::Frame;
+
+/// An instruction as the interpreter knows it.
+#[derive(Clone, Copy, Debug)]
+pub struct Fetched {
+    pub word: u32,
+    /// In ticks.
+    pub cost: u16,
+    /// Roughly how often it has run.
+    pub runs: u8,
+    pub frame: Frame,
+}
+
+/// Where the compiler reads guest code. Reading must not disturb the guest.
+pub trait Source {
+    /// The instruction at `pc` in the current mode, if it is worth compiling and the tracker watches it.
+    fn fetch(&mut self, pc: u64) -> Option<Fetched>;
+}

@@ -1,0 +1,250 @@
+//! Chooses a region: the graph of instructions that have run and can be reached from its entry.
+
+use orrery_isa::table::RowId;
+use orrery_isa::{BranchKind, Delay, Flow, Guest, Mode, Summariser};
+use orrery_memory::{Frame, PAGE_MASK};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Source;
+use crate::Optimisations;
+
+const MAX_NODES: usize = 400;
+/// A function is inlined if what it has run so far is no longer than this.
+const MAX_INLINED_NODES: usize = 48;
+const MAX_INLINE_DEPTH: usize = 2;
+const MAX_PAGES: usize = 8;
+
+pub(crate) type NodeId = u16;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Word {
+    pub(crate) bits: u32,
+    pub(crate) row: RowId,
+    pub(crate) cost: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Target {
+    Node(NodeId),
+    /// An instruction that only the interpreter runs.
+    System,
+    Outside,
+}
+
+/// One instruction, with its delay slot if it is a branch.
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub(crate) pc: u64,
+    pub(crate) word: Word,
+    pub(crate) slot: Option<Word>,
+    /// Its place in [`Plan::pages`].
+    pub(crate) page: u8,
+    /// Where it is expected to lead, the likelier first.
+    pub(crate) edges: SmallVec<[(u64, Target); 2]>,
+    pub(crate) is_join: bool,
+    pub(crate) is_loop_header: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Plan {
+    pub(crate) mode: Mode,
+    /// The entry is first.
+    pub(crate) nodes: Vec<Node>,
+    /// The joins, in reverse postorder.
+    pub(crate) joins: Vec<NodeId>,
+    /// Each virtual page and its frame. The entry's is first.
+    pub(crate) pages: SmallVec<[(u64, Frame); 2]>,
+}
+
+pub(crate) struct Planner<G: Guest> {
+    summariser: Summariser<G>,
+    optimisations: Optimisations,
+}
+
+/// The instructions of the region itself, or of one inlined call.
+struct Body {
+    nodes: FxHashMap<u64, NodeId>,
+    /// Where an inlined call goes on.
+    returns_to: Option<u64>,
+    depth: usize,
+    /// The plan may grow to this many nodes.
+    limit: usize,
+}
+
+/// An edge whose target is still to be settled.
+type Loose = (NodeId, usize);
+
+/// An inlined call turned out to be too large, or to lead somewhere unknown.
+struct NotInlinable;
+
+impl<G: Guest> Planner<G> {
+    pub(crate) fn new(optimisations: Optimisations) -> Self {
+        Self { summariser: Summariser::default(), optimisations }
+    }
+
+    pub(crate) fn plan(&mut self, pc: u64, mode: Mode, source: &mut dyn Source) -> Option<Plan> {
+        let mut plan = Plan { mode, nodes: Vec::new(), joins: Vec::new(), pages: SmallVec::new() };
+        let body = Body { nodes: FxHashMap::default(), returns_to: None, depth: 0, limit: MAX_NODES };
+        self.explore(&mut plan, pc, body, source).ok()?;
+        plan.find_joins();
+        Some(plan)
+    }
+
+    /// Adds all that `entry` leads to, and gives back the edges by which that returns.
+    fn explore(&mut self, plan: &mut Plan, entry: u64, mut body: Body, source: &mut dyn Source) -> Result<Vec<Loose>, NotInlinable> {
+        let (mut loose, mut returns) = (Vec::new(), Vec::new());
+        let Target::Node(_) = self.add(plan, entry, &mut body, &mut loose, &mut returns, source)? else {
+            return Err(NotInlinable);
+        };
+        while let Some((from, edge)) = loose.pop() {
+            let pc = plan.nodes[usize::from(from)].edges[edge].0;
+            let target = match body.nodes.get(&pc) {
+                Some(&node) => Target::Node(node),
+                None => self.add(plan, pc, &mut body, &mut loose, &mut returns, source)?,
+            };
+            plan.nodes[usize::from(from)].edges[edge].1 = target;
+        }
+        Ok(returns)
+    }
+
+    fn add(
+        &mut self,
+        plan: &mut Plan,
+        pc: u64,
+        body: &mut Body,
+        loose: &mut Vec<Loose>,
+        returns: &mut Vec<Loose>,
+        source: &mut dyn Source,
+    ) -> Result<Target, NotInlinable> {
+        let inlining = body.returns_to.is_some();
+        let give_up = |target| if inlining { Err(NotInlinable) } else { Ok(target) };
+        let Some(fetched) = source.fetch(pc) else {
+            return Ok(Target::Outside);
+        };
+        let Some((word, flow)) = self.examine(pc, fetched.word, fetched.cost, plan.mode) else {
+            return give_up(Target::System);
+        };
+        let Some(page) = plan.page(pc, fetched.frame).filter(|_| plan.nodes.len() < body.limit) else {
+            return give_up(Target::Outside);
+        };
+
+        let (id, next) = (plan.nodes.len() as NodeId, pc.wrapping_add(4));
+        body.nodes.insert(pc, id);
+        let edges = SmallVec::new();
+        plan.nodes.push(Node { pc, word, slot: None, page, edges, is_join: false, is_loop_header: false });
+        let Some(Flow { branch, taken, target }) = flow else {
+            loose.push(plan.add_edge(id, next));
+            return Ok(Target::Node(id));
+        };
+
+        if branch.delay != Delay::Never && next & PAGE_MASK != 0 {
+            let slot = source.fetch(next).and_then(|slot| self.examine(next, slot.word, slot.cost, plan.mode));
+            plan.nodes[usize::from(id)].slot = slot.and_then(|(word, flow)| flow.is_none().then_some(word));
+        }
+        let fall_through = branch.fall_through(next);
+        let mut onward: SmallVec<[u64; 2]> = SmallVec::new();
+        if taken != Some(true) {
+            onward.push(fall_through);
+        }
+        match (branch.kind, target, body.returns_to) {
+            _ if taken == Some(false) => {}
+            (BranchKind::Jump, Some(target), _) => onward.push(target),
+            (BranchKind::Return, _, Some(caller)) => returns.push(plan.add_edge(id, caller)),
+            (BranchKind::Call, Some(callee), _) => match self.inline(plan, callee, fall_through, body, source) {
+                Some((first, returns)) => {
+                    plan.nodes[usize::from(id)].edges.push((callee, Target::Node(first)));
+                    loose.extend(returns);
+                }
+                None => _ = give_up(Target::Outside)?,
+            },
+            _ => _ = give_up(Target::Outside)?,
+        }
+        if let [not_taken, taken] = onward[..] {
+            let mut runs = |pc| source.fetch(pc).map_or(0, |fetched| fetched.runs);
+            let (stays, goes) = (runs(not_taken), runs(taken));
+            // A join's count includes its other paths, so judge a forward branch by what follows it.
+            if if taken <= pc { goes >= stays } else { stays < fetched.runs / 2 } {
+                onward.swap(0, 1);
+            }
+        }
+        let first = loose.len();
+        loose.extend(onward.into_iter().map(|pc| plan.add_edge(id, pc)));
+        loose[first..].reverse();
+        Ok(Target::Node(id))
+    }
+
+    fn inline(&mut self, plan: &mut Plan, callee: u64, returns_to: u64, caller: &Body, source: &mut dyn Source) -> Option<(NodeId, Vec<Loose>)> {
+        if !self.optimisations.inline_calls || caller.depth == MAX_INLINE_DEPTH {
+            return None;
+        }
+        let (nodes, pages) = (plan.nodes.len(), plan.pages.len());
+        let limit = caller.limit.min(nodes + MAX_INLINED_NODES);
+        let body = Body { nodes: FxHashMap::default(), returns_to: Some(returns_to), depth: caller.depth + 1, limit };
+        let returns = self.explore(plan, callee, body, source).ok().filter(|returns| !returns.is_empty());
+        if returns.is_none() {
+            plan.nodes.truncate(nodes);
+            plan.pages.truncate(pages);
+        }
+        Some((nodes as NodeId, returns?))
+    }
+
+    /// Gives `None` for an instruction that only the interpreter runs.
+    fn examine(&mut self, pc: u64, bits: u32, cost: u16, mode: Mode) -> Option<(Word, Option<Flow>)> {
+        let row = G::table().decode(bits)?;
+        let summary = self.summariser.summarise(row, bits, pc, mode);
+        (!summary.stops).then_some((Word { bits, row, cost }, summary.flow))
+    }
+}
+
+impl Plan {
+    pub(crate) fn entry(&self) -> u64 {
+        self.nodes[0].pc
+    }
+
+    fn page(&mut self, pc: u64, frame: Frame) -> Option<u8> {
+        let page = (pc & !PAGE_MASK, frame);
+        if !self.pages.contains(&page) && self.pages.len() < MAX_PAGES {
+            self.pages.push(page);
+        }
+        self.pages.iter().position(|&known| known == page).map(|index| index as u8)
+    }
+
+    fn add_edge(&mut self, from: NodeId, pc: u64) -> Loose {
+        let edges = &mut self.nodes[usize::from(from)].edges;
+        edges.push((pc, Target::Outside));
+        (from, edges.len() - 1)
+    }
+
+    fn find_joins(&mut self) {
+        #[derive(Clone, Copy, PartialEq)]
+        enum Visit {
+            New,
+            Open,
+            Closed,
+        }
+        let mut visits = vec![Visit::New; self.nodes.len()];
+        let mut postorder = Vec::with_capacity(self.nodes.len());
+        let mut stack = vec![(0, 0)];
+        visits[0] = Visit::Open;
+        while let Some((node, edge)) = stack.pop() {
+            // Visiting the likelier edge last puts it first in reverse postorder.
+            let Some(&(_, target)) = self.nodes[node].edges.iter().rev().nth(edge) else {
+                visits[node] = Visit::Closed;
+                postorder.push(node as NodeId);
+                continue;
+            };
+            stack.push((node, edge + 1));
+            let Target::Node(next) = target else { continue };
+            let next = usize::from(next);
+            if visits[next] == Visit::New {
+                visits[next] = Visit::Open;
+                stack.push((next, 0));
+            } else {
+                self.nodes[next].is_join = true;
+                self.nodes[next].is_loop_header |= visits[next] == Visit::Open;
+            }
+        }
+        self.joins = postorder.into_iter().rev().filter(|&node| self.nodes[usize::from(node)].is_join).collect();
+    }
+}

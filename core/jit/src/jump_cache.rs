@@ -1,0 +1,67 @@
+//! Where indirect jumps go. An entry leads to a region's checked entry, which verifies its own page,
+//! so the cache outlives any change of address space.
+
+use orrery_isa::Mode;
+
+const ENTRIES: usize = 1 << 16;
+/// The bits of an address, once salted, that choose its entry.
+pub(crate) const ADDRESS_MASK: u64 = (ENTRIES as u64 - 1) << 2;
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct Entry {
+    pub(crate) pc: u64,
+    pub(crate) code: usize,
+}
+
+pub(crate) struct JumpCache {
+    entries: Vec<Entry>,
+    /// Where an empty entry leads.
+    missing: usize,
+    modes: Vec<Mode>,
+}
+
+impl JumpCache {
+    pub(crate) fn new(missing: usize) -> Self {
+        Self { entries: vec![Entry { pc: 0, code: missing }; ENTRIES], missing, modes: Vec::new() }
+    }
+
+    pub(crate) fn address(&self) -> usize {
+        self.entries.as_ptr().expose_provenance()
+    }
+
+    /// What is added to an address before it chooses its entry. Each mode has its own, so an entry
+    /// with the right address in the right place is also for the right mode.
+    pub(crate) fn salt(&mut self, mode: Mode) -> u32 {
+        /// Odd, so that its multiples are all different.
+        const STRIDE: usize = 0x9e37;
+        let index = self.modes.iter().position(|&known| known == mode).unwrap_or_else(|| {
+            self.modes.push(mode);
+            self.modes.len() - 1
+        });
+        (index * STRIDE % ENTRIES * 4) as u32
+    }
+
+    /// The cache must be empty.
+    pub(crate) fn forget_modes(&mut self) {
+        self.modes.clear();
+    }
+
+    pub(crate) fn has_salt_left(&self) -> bool {
+        self.modes.len() < ENTRIES
+    }
+
+    #[inline]
+    fn entry(&mut self, pc: u64, salt: u32) -> &mut Entry {
+        &mut self.entries[(pc.wrapping_add(salt.into()) & ADDRESS_MASK) as usize / 4]
+    }
+
+    #[inline]
+    pub(crate) fn insert(&mut self, pc: u64, salt: u32, code: usize) {
+        *self.entry(pc, salt) = Entry { pc, code };
+    }
+
+    pub(crate) fn remove(&mut self, pc: u64, salt: u32) {
+        self.entry(pc, salt).code = self.missing;
+    }
+}

@@ -1,0 +1,183 @@
+//! The JIT. It names no guest: it runs any [`Guest`]'s semantics on symbols.
+//!
+//! `frontend` chooses a region and builds its `ir`, `passes` trim and analyse that, `allocate` gives
+//! it registers, and `x64` emits it into the `buffer`. The `cache` finds and links regions.
+//!
+//! Generated code does only what touches registers and plain memory. Anything else, it leaves to the
+//! interpreter, with the guest's state exactly as it was before that instruction.
+
+mod allocate;
+mod backend;
+mod budget;
+mod buffer;
+mod cache;
+mod compiler;
+mod frontend;
+mod ir;
+mod jump_cache;
+mod listing;
+mod options;
+mod passes;
+mod site;
+mod x64;
+
+pub use cache::{Key, RegionId};
+pub use frontend::{Fetched, Source};
+pub use listing::Listing;
+pub use options::Optimisations;
+pub use site::Host;
+
+use std::io;
+
+use orrery_isa::Guest;
+use orrery_isa::timing::{FastTiming, Ticks};
+use orrery_memory::{Frame, table};
+
+use backend::Job;
+use cache::{Cache, Region};
+use compiler::Compiler;
+use frontend::Planner;
+use site::Departure;
+
+/// Positions in the buffer must fit a 32-bit jump.
+pub const MAX_BUFFER: usize = 1 << 30;
+
+/// What a stretch of generated code did.
+#[derive(Clone, Copy, Debug)]
+pub struct Run {
+    pub ticks: Ticks,
+    pub instructions: u64,
+    /// The next instruction is for the interpreter, and it starts within the budget.
+    pub interpret: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counters {
+    pub regions: u64,
+    pub guest_instructions: u64,
+    pub code_bytes: u64,
+    pub flushes: u64,
+}
+
+pub struct Jit<G: Guest> {
+    planner: Planner<G>,
+    compiler: Compiler<G>,
+    features: x64::Features,
+    links: bool,
+    cache: Cache,
+    /// How generated code last returned, until the next region is entered.
+    departure: Departure,
+    counters: Counters,
+}
+
+impl<G: Guest> Jit<G> {
+    /// When `buffer` bytes of code are full, all of it is discarded.
+    pub fn new(timing: &FastTiming, buffer: usize, optimisations: Optimisations) -> io::Result<Self> {
+        let features = x64::Features::detect(optimisations.host_extensions);
+        Ok(Self {
+            planner: Planner::new(optimisations),
+            compiler: Compiler::new(timing.taken_branch as i32, optimisations),
+            features,
+            links: optimisations.link,
+            cache: Cache::new(buffer.min(MAX_BUFFER), features)?,
+            departure: Departure::Dispatch,
+            counters: Counters::default(),
+        })
+    }
+
+    pub fn counters(&self) -> Counters {
+        self.counters
+    }
+
+    #[inline]
+    pub fn find(&self, key: Key) -> Option<RegionId> {
+        self.cache.find(key)
+    }
+
+    /// Gives `None` if there is nothing here to compile, or if the buffer had to be emptied.
+    pub fn compile(&mut self, key: Key, source: &mut dyn Source) -> Option<RegionId> {
+        let plan = self.planner.plan(key.pc, key.mode, source)?;
+        let (ir, allocation) = self.compiler.compile(&plan)?;
+        let cache = &mut self.cache;
+        let job = Job {
+            ir: &ir,
+            allocation: &allocation,
+            key,
+            salt: cache.jumps.salt(key.mode),
+            origin: cache.next,
+            region: RegionId(cache.regions.len() as u32),
+            first_site: cache.sites.len() as u32,
+            first_link: cache.links.len() as u32,
+        };
+        let emitted = x64::emit(&job, &cache.routines, self.features);
+        if !cache.has_room_for(&emitted) {
+            self.clear();
+            return None;
+        }
+        self.counters.regions += 1;
+        self.counters.guest_instructions += plan.nodes.len() as u64;
+        self.counters.code_bytes += emitted.code.len() as u64;
+        let region = Region {
+            key,
+            salt: job.salt,
+            longest: ir.longest as u32,
+            code: job.origin as u32..emitted.literal_start as u32,
+            entry: emitted.entry as u32,
+            cold_start: emitted.cold_start as u32,
+            constants: ir.constants.into(),
+            unsaved: allocation.unsaved.into(),
+            plan: Some(Box::new(plan)),
+            incoming: Default::default(),
+        };
+        Some(cache.add(region, emitted))
+    }
+
+    /// Runs from the region that [`Self::find`] has just given for the guest's present state, for no
+    /// longer than `budget`. Gives `None` if its longest path would not fit.
+    #[inline]
+    pub fn run(&mut self, id: RegionId, budget: Ticks, host: &mut impl Host) -> Option<Run> {
+        let &Region { key, salt, longest, entry, ref code, .. } = self.cache.region(id);
+        let checked_entry = self.cache.buffer.address(code.start as usize);
+        if self.links {
+            match std::mem::replace(&mut self.departure, Departure::Dispatch) {
+                Departure::Link(link) => self.cache.join(link, id),
+                Departure::Moved(moved) => self.follow_move(moved, key),
+                Departure::Dispatch | Departure::Interpret => {}
+            }
+            self.cache.jumps.insert(key.pc, salt, checked_entry);
+        }
+        // An instruction left for the interpreter must start in time too, hence the tick in hand.
+        let budget = budget.checked_sub(1).filter(|&budget| budget >= longest.into())?;
+        let start = budget::start(budget);
+        let table = host.table() + table::position(key.mode.privilege(), 0) * size_of::<table::Entry>();
+        let returned = self.cache.enter(entry as usize, table, start, host);
+        host.registers().float_flags |= u64::from(x64::guest_float_flags(returned.float_status).0);
+        self.departure = Departure::decode(returned.departure);
+        let (ticks, instructions) = budget::used(start, returned.budget);
+        Some(Run { ticks, instructions, interpret: self.departure == Departure::Interpret })
+    }
+
+    /// A region did not find one of its pages. If that is because another frame is there now, what
+    /// leads to the old one should not go on failing.
+    fn follow_move(&mut self, moved: RegionId, now: Key) {
+        let region = self.cache.region(moved);
+        let Some(plan) = &region.plan else { return };
+        let page = now.pc & !orrery_memory::PAGE_MASK;
+        match plan.pages.iter().position(|&(address, frame)| address == page && frame != now.frame) {
+            Some(0) => self.cache.cut_off(moved),
+            Some(_) => self.cache.remove(moved),
+            None => {}
+        }
+    }
+
+    /// Drops every region with code from `frame`.
+    pub fn invalidate(&mut self, frame: Frame) {
+        self.cache.remove_frame(frame);
+    }
+
+    pub fn clear(&mut self) {
+        self.cache.clear();
+        self.departure = Departure::Dispatch;
+        self.counters.flushes += 1;
+    }
+}

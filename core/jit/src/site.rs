@@ -1,0 +1,169 @@
+//! The places where generated code calls Rust: to translate an address, to compute something that
+//! the host has no instruction for, or to bail out. All go through one routine that saves the host's
+//! registers, so a site costs its region a few cold bytes and the allocator nothing.
+
+use std::ops::Range;
+
+use orrery_isa::{Access, Registers, Slot};
+use orrery_memory::AccessKind;
+
+use crate::allocate::{Located, Location};
+use crate::backend::Job;
+use crate::budget;
+use crate::cache::{Region, RegionId};
+use crate::ir::{AFTER_DELAY, Bank, Cost, Op};
+use crate::x64::{ADDEND_REGISTER, BUDGET_REGISTER, StackFrame};
+
+/// The machine, as generated code sees it.
+pub trait Host {
+    fn registers(&mut self) -> &mut Registers;
+
+    /// The host address of the current space's flat table.
+    fn table(&self) -> usize;
+
+    /// The host address for an access that missed the table, if it is to plain memory and nothing
+    /// stands in its way. Otherwise the interpreter will redo the instruction.
+    fn resolve(&mut self, kind: AccessKind, access: Access, address: u64) -> Option<usize>;
+}
+
+/// Why generated code returned. The guest's registers are complete in every case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Departure {
+    Dispatch,
+    Interpret,
+    /// Through a link that is not yet joined to a region.
+    Link(u32),
+    /// A page of this region is not where it was, or is not in the table.
+    Moved(RegionId),
+}
+
+impl Departure {
+    pub(crate) fn encode(self) -> u32 {
+        match self {
+            Self::Dispatch => 0,
+            Self::Interpret => 1,
+            Self::Link(link) => link << 2 | 2,
+            Self::Moved(region) => region.0 << 2 | 3,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn decode(code: u32) -> Self {
+        match code & 3 {
+            0 => Self::Dispatch,
+            1 => Self::Interpret,
+            2 => Self::Link(code >> 2),
+            _ => Self::Moved(RegionId(code >> 2)),
+        }
+    }
+}
+
+pub(crate) struct Site {
+    pub(crate) region: RegionId,
+    op: Op,
+    operands: [Location; 4],
+    result: Location,
+    pc: u64,
+    /// What to charge on bailing out.
+    settlement: Cost,
+    /// The part of [`Region::unsaved`] to write back then.
+    unsaved: Range<u32>,
+}
+
+impl Site {
+    pub(crate) fn new(job: &Job<'_>, located: &Located) -> Self {
+        let instruction = &job.ir.instructions[located.instruction];
+        let mut point = job.ir.point(instruction);
+        if matches!(instruction.op, Op::Loop) {
+            point.owed = point.owed - job.ir.edge_cost(job.ir.block_of(located.instruction));
+        }
+        Self {
+            region: job.region,
+            op: instruction.op,
+            operands: located.operands,
+            result: located.result,
+            pc: point.pc,
+            settlement: job.ir.settlement(point),
+            unsaved: located.unsaved.clone(),
+        }
+    }
+
+    /// Returns whether to bail out.
+    #[inline]
+    pub(crate) fn serve(&self, region: &Region, frame: &mut StackFrame, host: &mut impl Host) -> bool {
+        let operand = |position: usize| read(self.operands[position], region, frame);
+        let departure = match self.op {
+            op if let Some((kind, access, offset)) = op.access() => {
+                let base = operand(0) as u64;
+                let address = base.wrapping_add_signed(offset.into());
+                if let Some(found) = host.resolve(kind, access, address) {
+                    frame.set_register(ADDEND_REGISTER, (found as u64).wrapping_sub(address).into());
+                    return false;
+                }
+                Departure::Interpret
+            }
+            Op::BailIf(_) | Op::Interpret => Departure::Interpret,
+            Op::CheckPage(_) => Departure::Moved(self.region),
+            Op::Loop => Departure::Dispatch,
+            op => {
+                let value = evaluate(op, [0, 1, 2].map(operand), frame, host.registers());
+                if let Location::Register(result) = self.result {
+                    frame.set_register(result, value);
+                }
+                return false;
+            }
+        };
+        self.restore(region, frame, host.registers());
+        frame.set_register(ADDEND_REGISTER, departure.encode().into());
+        true
+    }
+
+    /// Completes the guest's state as it was before this site's instruction.
+    #[inline]
+    fn restore(&self, region: &Region, frame: &mut StackFrame, registers: &mut Registers) {
+        for &(variable, location) in &region.unsaved[self.unsaved.start as usize..self.unsaved.end as usize] {
+            let value = read(location, region, frame);
+            match variable.bank() {
+                Bank::Int => registers[Slot(variable.0)] = value as u64,
+                Bank::Vector => registers[variable.vector_slot()] = value,
+            }
+        }
+        let after_delay = self.operands[AFTER_DELAY];
+        registers.pc = self.pc;
+        registers.after_delay = (after_delay != Location::Nowhere).then(|| read(after_delay, region, frame) as u64);
+        let left = frame.register(BUDGET_REGISTER) as i64 - budget::amount(self.settlement);
+        frame.set_register(BUDGET_REGISTER, left as u128);
+    }
+}
+
+/// All that a site reads is in a register or is a constant.
+#[inline]
+fn read(location: Location, region: &Region, frame: &StackFrame) -> u128 {
+    match location {
+        Location::Register(register) => frame.register(register),
+        Location::Constant(index) => region.constants[usize::from(index)].into(),
+        Location::Nowhere | Location::Home(_) | Location::Spill(_) => 0,
+    }
+}
+
+fn evaluate(op: Op, operands @ [a, b, _]: [u128; 3], frame: &StackFrame, registers: &mut Registers) -> u128 {
+    match op {
+        Op::Lane(size, index) => size.lane(a, index.into()).into(),
+        Op::Vector(op, size) => op.evaluate(size, a, b),
+        Op::Compute(function, immediate) => (function.run)(operands, immediate),
+        Op::Float(float) => {
+            let (result, flags) = float.evaluate(operands);
+            registers.float_flags |= u64::from(flags.0);
+            result
+        }
+        Op::GetFloatFlags => {
+            registers.float_flags |= u64::from(frame.float_flags().0);
+            registers.float_flags.into()
+        }
+        Op::SetFloatFlags => {
+            registers.float_flags = a as u64;
+            0
+        }
+        _ => unreachable!("every host does {op:?} inline"),
+    }
+}
