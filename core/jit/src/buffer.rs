@@ -46,7 +46,12 @@ impl Buffer {
         file.set_len(size as u64)?;
         // SAFETY: the file has no name, so only these two mappings can reach it. No reference into
         // either is held while the other is written or run.
-        unsafe { Ok(Self { writable: MmapOptions::new().map_mut(&file)?, executable: MmapOptions::new().map_exec(&file)? }) }
+        unsafe {
+            Ok(Self {
+                writable: MmapOptions::new().map_mut(&file)?,
+                executable: MmapOptions::new().map_exec(&file)?,
+            })
+        }
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
@@ -70,14 +75,22 @@ impl Cache {
     pub(crate) fn enter<H: Host>(&self, position: usize, table: usize, budget: i64, host: &mut H) -> Return {
         let host: *mut H = host;
         let mut context = Context { cache: self, host };
-        let callback = [serve::<H> as extern "sysv64" fn(_, _) -> _ as usize, (&raw mut context).expose_provenance()];
+        let callback =
+            [serve::<H> as extern "sysv64" fn(_, _) -> _ as usize, (&raw mut context).expose_provenance()];
         // SAFETY: the routine at `enter` was generated with this signature, and keeps the registers
         // that the ABI preserves. From there control reaches only live regions, since links and
         // jump cache entries are cut before a region dies. They touch the guest's registers, their
         // own stack frame, and guest memory through addresses that the flat table or the host gave.
         unsafe {
             let enter: Enter = std::mem::transmute(self.buffer.address(self.routines.enter));
-            enter((*host).registers(), table, budget, self.buffer.address(position), self.jumps.address(), &callback)
+            enter(
+                (*host).registers(),
+                table,
+                budget,
+                self.buffer.address(position),
+                self.jumps.address(),
+                &callback,
+            )
         }
     }
 }

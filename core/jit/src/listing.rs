@@ -25,7 +25,9 @@ impl<G: Guest> Jit<G> {
         let mut compiler = self.compiler.duplicate();
         self.cache.regions.iter().filter_map(move |region @ Region { key, code, cold_start, .. }| {
             let plan = region.plan.as_deref()?;
-            let host = |from: u32, to: u32| x64::disassemble(&self.cache.buffer.bytes()[from as usize..to as usize], from as usize);
+            let host = |from: u32, to: u32| {
+                x64::disassemble(&self.cache.buffer.bytes()[from as usize..to as usize], from as usize)
+            };
             Some(Listing {
                 key: *key,
                 guest: guest_code::<G>(plan),
@@ -38,8 +40,10 @@ impl<G: Guest> Jit<G> {
 }
 
 fn guest_code<G: Guest>(plan: &Plan) -> Vec<(u64, String)> {
-    let words = plan.nodes.iter().flat_map(|node| [(node.pc, Some(node.word)), (node.pc.wrapping_add(4), node.slot)]);
-    let mut lines: Vec<_> = words.filter_map(|(pc, word)| Some((pc, G::table().disassemble(word?.bits, pc)))).collect();
+    let words =
+        plan.nodes.iter().flat_map(|node| [(node.pc, Some(node.word)), (node.pc.wrapping_add(4), node.slot)]);
+    let mut lines: Vec<_> =
+        words.filter_map(|(pc, word)| Some((pc, G::table().disassemble(word?.bits, pc)))).collect();
     lines.sort();
     lines.dedup();
     lines
@@ -47,7 +51,13 @@ fn guest_code<G: Guest>(plan: &Plan) -> Vec<(u64, String)> {
 
 impl fmt::Display for Listing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "region {:#x}, {:?} mode {:#x}", self.key.pc, self.key.mode.privilege(), self.key.mode.bits())?;
+        writeln!(
+            f,
+            "region {:#x}, {:?} mode {:#x}",
+            self.key.pc,
+            self.key.mode.privilege(),
+            self.key.mode.bits()
+        )?;
         writeln!(f, "guest:")?;
         self.guest.iter().try_for_each(|(pc, text)| writeln!(f, "    {pc:x}  {text}"))?;
         write!(f, "ir:\n{}", self.ir)?;

@@ -21,7 +21,14 @@ impl Optimisations {
     pub const NONE: Self = Self::all(false);
 
     const fn all(on: bool) -> Self {
-        Self { simplify: on, remove_dead_code: on, share_lookups: on, inline_calls: on, link: on, host_extensions: on }
+        Self {
+            simplify: on,
+            remove_dead_code: on,
+            share_lookups: on,
+            inline_calls: on,
+            link: on,
+            host_extensions: on,
+        }
     }
 }
 

@@ -130,7 +130,8 @@ impl Site {
         }
         let after_delay = self.operands[AFTER_DELAY];
         registers.pc = self.pc;
-        registers.after_delay = (after_delay != Location::Nowhere).then(|| read(after_delay, region, frame) as u64);
+        registers.after_delay =
+            (after_delay != Location::Nowhere).then(|| read(after_delay, region, frame) as u64);
         let left = frame.register(BUDGET_REGISTER) as i64 - budget::amount(self.settlement);
         frame.set_register(BUDGET_REGISTER, left as u128);
     }

@@ -35,16 +35,21 @@ impl<G: Guest> Interpreter<G> {
     }
 
     /// The frame that holds `pc`, and whether the rest of the page may be fetched without asking.
+    /// A fault counts as an instruction that raised it.
     #[inline]
-    pub(crate) fn fetch(&mut self) -> Result<(Frame, bool), G::Exception> {
+    pub(crate) fn fetch(&mut self) -> Option<(Frame, bool)> {
         let registers = self.hardware.cpu.registers();
         let (address, privilege) = (registers.pc, registers.mode.privilege());
-        match self.hardware.memory.fast_fetch(privilege, address) {
-            Some(frame) if address.is_multiple_of(4) => Ok((frame, true)),
-            _ => {
-                self.fetch_slowly(Request { address, length: 4, kind: AccessKind::Fetch, privilege, note: 0 })
-            }
+        if let Some(frame) =
+            self.hardware.memory.fast_fetch(privilege, address).filter(|_| address.is_multiple_of(4))
+        {
+            return Some((frame, true));
         }
+        let fetched =
+            self.fetch_slowly(Request { address, length: 4, kind: AccessKind::Fetch, privilege, note: 0 });
+        self.exception = fetched.err();
+        self.hardware.instructions += u64::from(fetched.is_err());
+        fetched.ok()
     }
 
     #[inline(never)]

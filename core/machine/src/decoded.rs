@@ -60,6 +60,10 @@ impl<G: Guest> Pages<G> {
         })
     }
 
+    pub(crate) fn existing(&mut self, frame: Frame) -> Option<&mut DecodedPage<G>> {
+        self.by_frame[frame.index()].as_deref_mut()
+    }
+
     pub(crate) fn forget(&mut self, frame: Frame) {
         self.count -= usize::from(self.by_frame[frame.index()].take().is_some());
     }

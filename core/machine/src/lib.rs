@@ -2,9 +2,11 @@
 
 mod access;
 mod decoded;
+mod engine;
 mod firmware;
 mod hardware;
 mod interpreter;
+mod lockstep;
 mod machine;
 mod options;
 
@@ -12,3 +14,4 @@ pub use firmware::{Firmware, Handling, NoFirmware};
 pub use hardware::Hardware;
 pub use machine::{Machine, MachineError};
 pub use options::{Engine, Limits, Options, Outcome, Statistics};
+pub use orrery_jit::{Counters, Optimisations};

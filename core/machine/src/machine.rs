@@ -2,11 +2,12 @@
 //! engine ran them; an engine only skips the boundaries at which nothing can be due.
 
 use orrery_bus::Power;
-use orrery_isa::timing::{CoreTiming, FastTiming, TICKS_PER_CYCLE, Ticks};
+use orrery_isa::timing::{CoreTiming, FastTiming, TICKS_PER_CYCLE};
 use orrery_isa::{Cycles, Guest};
+use orrery_jit::Jit;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::decoded::{DecodedCode, Decoder, Pages};
+use crate::engine::Engines;
 use crate::hardware::END_OF_TIME;
 use crate::interpreter::Interpreter;
 use crate::{Firmware, Handling, Hardware, Limits, Options, Outcome, Statistics};
@@ -19,7 +20,7 @@ pub enum MachineError {
 
 pub struct Machine<G: Guest> {
     core: Interpreter<G>,
-    code: DecodedCode<G>,
+    engines: Engines<G>,
     /// [`Firmware::next_alarm`], as last asked.
     alarm: Cycles,
 }
@@ -29,11 +30,10 @@ impl<G: Guest> Machine<G> {
         hardware: Hardware<G>,
         firmware: Box<dyn Firmware<G>>,
         timing: &CoreTiming,
-        _options: &Options,
+        options: &Options,
     ) -> Result<Self, MachineError> {
-        let timing = FastTiming::new(timing);
-        let code = DecodedCode { pages: Pages::new(&hardware.memory), decoder: Decoder::new(timing.clone()) };
-        Ok(Self { alarm: firmware.next_alarm(), core: Interpreter::new(hardware, firmware, timing), code })
+        let core = Interpreter::new(hardware, firmware, FastTiming::new(timing));
+        Ok(Self { alarm: core.firmware.next_alarm(), engines: Engines::new(&core, options)?, core })
     }
 
     pub fn hardware(&self) -> &Hardware<G> {
@@ -63,12 +63,18 @@ impl<G: Guest> Machine<G> {
 
     pub fn statistics(&self) -> Statistics {
         let Hardware { instructions, idle_cycles, .. } = self.core.hardware;
-        Statistics { instructions, cycles: self.core.hardware.now(), idle_cycles, jit_instructions: 0 }
+        Statistics {
+            instructions,
+            cycles: self.core.hardware.now(),
+            idle_cycles,
+            jit_instructions: self.engines.jit_instructions,
+            jit: self.engines.jit.as_ref().map(Jit::counters).unwrap_or_default(),
+        }
     }
 
     /// Every live region's guest code, IR and host code, as text.
     pub fn dump_regions(&self) -> impl Iterator<Item = String> {
-        std::iter::empty()
+        self.engines.jit.iter().flat_map(Jit::listings).map(|listing| listing.to_string())
     }
 
     /// Covers registers, TLBs, RAM, devices, pending events and the clock, and is the same on any host.
@@ -139,43 +145,8 @@ impl<G: Guest> Machine<G> {
         let instructions_left = limits.instructions - hardware.instructions;
         let deadline =
             horizon.saturating_mul(TICKS_PER_CYCLE).min(hardware.ticks.saturating_add(instructions_left));
-        self.execute(deadline)?;
+        self.engines.execute(&mut self.core, deadline)?;
         self.core.exception.take().map_or(Ok(()), |exception| self.trap(exception))
-    }
-
-    /// Runs at least one instruction, and none that would start at or after `deadline`.
-    #[inline]
-    fn execute(&mut self, deadline: Ticks) -> Result<(), Outcome> {
-        self.drop_stale_code();
-        let hardware = &mut self.core.hardware;
-        hardware.memory.select_space(hardware.cpu.registers().space);
-        let stepping = hardware.cpu.registers().mode.is_stepping();
-        match self.core.fetch() {
-            Err(exception) => {
-                self.core.hardware.instructions += 1;
-                self.core.exception = Some(exception);
-            }
-            Ok((frame, whole_page)) if stepping || !whole_page => {
-                self.core.run(&mut self.code, frame, 0, false);
-                if stepping && self.core.exception.is_none() {
-                    self.core.hardware.cpu.stepped();
-                }
-            }
-            Ok((frame, _)) => self.core.run(&mut self.code, frame, deadline, true),
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn drop_stale_code(&mut self) {
-        let memory = &mut self.core.hardware.memory;
-        while let Some(frame) = memory.take_stale_code() {
-            self.code.pages.forget(frame);
-        }
-        if self.code.pages.is_full() {
-            memory.untrack_all_code();
-            self.code.pages = Pages::new(memory);
-        }
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! How a machine is to run, and how a run ended.
 
 use orrery_isa::Cycles;
+use orrery_jit::{Counters, Optimisations};
 
 /// No guest can tell these apart.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,11 +20,17 @@ pub struct Options {
     pub threshold: u8,
     /// Bytes of generated code, after which all of it is discarded.
     pub code_buffer: usize,
+    pub optimisations: Optimisations,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { engine: Engine::default(), threshold: 30, code_buffer: 64 << 20 }
+        Self {
+            engine: Engine::default(),
+            threshold: 30,
+            code_buffer: 48 << 20,
+            optimisations: Optimisations::ALL,
+        }
     }
 }
 
@@ -65,4 +72,5 @@ pub struct Statistics {
     pub idle_cycles: Cycles,
     /// Of `instructions`, those retired in generated code.
     pub jit_instructions: u64,
+    pub jit: Counters,
 }

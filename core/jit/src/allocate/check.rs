@@ -59,7 +59,12 @@ impl Allocation {
         }
     }
 
-    fn check_block(&self, id: BlockId, mut symbols: Symbols<'_>, agreements: &mut [Option<Agreement>]) -> Result<(), String> {
+    fn check_block(
+        &self,
+        id: BlockId,
+        mut symbols: Symbols<'_>,
+        agreements: &mut [Option<Agreement>],
+    ) -> Result<(), String> {
         let ir = symbols.ir;
         let mut next = ir.blocks[id].instructions.start;
         for step in &self.steps[self.blocks[id].clone()] {
@@ -69,7 +74,9 @@ impl Allocation {
                     (next..located.instruction).for_each(|index| symbols.assign(index));
                     next = located.instruction + 1;
                     let unsaved = &self.unsaved[located.unsaved.start as usize..located.unsaved.end as usize];
-                    symbols.run(located, unsaved).map_err(|fault| format!("%{}: {fault}", located.instruction))?;
+                    symbols
+                        .run(located, unsaved)
+                        .map_err(|fault| format!("%{}: {fault}", located.instruction))?;
                 }
             }
         }
@@ -80,7 +87,8 @@ impl Allocation {
             }
             let Agreement(registers, homes) = symbols.agreement();
             let agreed = agreements[successor].get_or_insert(Agreement(registers, homes));
-            *agreed = Agreement(std::array::from_fn(|index| agreed.0[index] & registers[index]), agreed.1 & homes);
+            *agreed =
+                Agreement(std::array::from_fn(|index| agreed.0[index] & registers[index]), agreed.1 & homes);
         }
         Ok(())
     }
@@ -154,10 +162,12 @@ impl<'a> Symbols<'a> {
 
     fn agreement(&self) -> Agreement {
         let holding = |holds: &dyn Fn(Variable) -> Symbol| {
-            let held = Variable::each(SlotSet::MAX).filter(|&variable| holds(variable).is(self.current[variable.index()]));
+            let held = Variable::each(SlotSet::MAX)
+                .filter(|&variable| holds(variable).is(self.current[variable.index()]));
             held.fold(0, |set, variable| set | variable.bit())
         };
-        let register = |index: usize| if self.places[index] == UNKNOWN { 0 } else { holding(&|_| self.places[index]) };
+        let register =
+            |index: usize| if self.places[index] == UNKNOWN { 0 } else { holding(&|_| self.places[index]) };
         Agreement(std::array::from_fn(register), holding(&|variable| self.read(Location::Home(variable))))
     }
 }

@@ -68,7 +68,8 @@ impl Allocator<'_> {
             found @ (Location::Register(_) | Location::Constant(_)) => found,
             _ => Location::Home(variable),
         };
-        let moves = entry.residents.iter().map(|&(variable, register)| (register, source(variable))).collect();
+        let moves =
+            entry.residents.iter().map(|&(variable, register)| (register, source(variable))).collect();
         self.move_in_parallel(moves);
         self.state = entry.state();
         self.entries[target] = Some(entry);
@@ -79,10 +80,14 @@ impl Allocator<'_> {
     }
 
     fn join_entry(&self, target: BlockId) -> Entry {
-        let (pinned, pinned_dirty) = self.pinned_at(target).map_or((0, 0), |entry| (entry.variables, entry.dirty));
+        let (pinned, pinned_dirty) =
+            self.pinned_at(target).map_or((0, 0), |entry| (entry.variables, entry.dirty));
         let mut entry = Entry::default();
-        for variable in Variable::each(pinned).chain(Variable::each(self.liveness.live_in[target] & !pinned)) {
-            if let Some(register) = self.current_register(variable).filter(|register| entry.registers & register.bit() == 0) {
+        for variable in Variable::each(pinned).chain(Variable::each(self.liveness.live_in[target] & !pinned))
+        {
+            if let Some(register) =
+                self.current_register(variable).filter(|register| entry.registers & register.bit() == 0)
+            {
                 entry.add(variable, register, self.state.dirty() | pinned_dirty);
             }
         }
@@ -97,12 +102,16 @@ impl Allocator<'_> {
             let chosen = found.favourites.iter().filter(|variable| variable.bank() == bank).take(room);
             // Those that are in a register stay there; the others take what is left.
             for &variable in chosen.clone() {
-                if let Some(register) = self.current_register(variable).filter(|register| entry.registers & register.bit() == 0) {
+                if let Some(register) =
+                    self.current_register(variable).filter(|register| entry.registers & register.bit() == 0)
+                {
                     entry.add(variable, register, found.written);
                 }
             }
             let (placed, free) = (entry.variables, registers & !entry.registers);
-            for (&variable, register) in chosen.filter(|variable| placed & variable.bit() == 0).zip(Register::each(free)) {
+            for (&variable, register) in
+                chosen.filter(|variable| placed & variable.bit() == 0).zip(Register::each(free))
+            {
                 entry.add(variable, register, found.written);
             }
         }
@@ -119,7 +128,8 @@ impl Allocator<'_> {
                 continue;
             }
             // Only cycles are left. The scratch register breaks one, which then unwinds completely.
-            let (old, scratch) = (Location::Register(first), Location::Register(self.file.scratch[first.bank() as usize]));
+            let (old, scratch) =
+                (Location::Register(first), Location::Register(self.file.scratch[first.bank() as usize]));
             self.emit_move(scratch, old);
             moves.iter_mut().filter(|(_, from)| *from == old).for_each(|(_, from)| *from = scratch);
         }

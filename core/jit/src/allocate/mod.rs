@@ -206,7 +206,12 @@ impl Allocator<'_> {
 
     /// Frees a register for the result. It may be one that holds an operand that dies here, or the
     /// old value of the variable that the result is about to replace.
-    fn choose_result(&mut self, bank: Bank, destination: Option<Variable>, operands: &[Location; 4]) -> Register {
+    fn choose_result(
+        &mut self,
+        bank: Bank,
+        destination: Option<Variable>,
+        operands: &[Location; 4],
+    ) -> Register {
         let replaced = destination.map_or(0, Variable::bit);
         let allocatable = self.file.bank(bank);
         let in_register = |location: &Location| match *location {
@@ -219,7 +224,9 @@ impl Allocator<'_> {
         let is_free = |register: &Register| {
             let value = self.state.value_in(*register);
             let kept = self.state.variables_holding(value) & !replaced;
-            allocatable & register.bit() != 0 && !self.is_live(value) && kept & (self.state.dirty() | self.wanted()) == 0
+            allocatable & register.bit() != 0
+                && !self.is_live(value)
+                && kept & (self.state.dirty() | self.wanted()) == 0
         };
         preferred.find(is_free).unwrap_or_else(|| self.take_register(bank))
     }
@@ -264,7 +271,9 @@ impl Allocator<'_> {
                     Location::Home(variable) => self.pinned_register(variable),
                     _ => None,
                 };
-                let pinned = pinned.filter(|&register| self.locked & register.bit() == 0 && self.eviction_cost(register) == 0);
+                let pinned = pinned.filter(|&register| {
+                    self.locked & register.bit() == 0 && self.eviction_cost(register) == 0
+                });
                 let register = pinned.unwrap_or_else(|| self.take_register(self.ir.bank(value)));
                 self.emit_move(Location::Register(register), from);
                 self.state.overwrite(register, value);
@@ -298,7 +307,9 @@ impl Allocator<'_> {
         let store = usize::from(variables & self.state.dirty() != 0);
         match self.next_use(value) {
             Some(position) => 2 * Value::LIMIT - position,
-            None if variables & self.pinned_variables() != 0 => 4 + store + 2 * usize::from(variables & self.wanted() != 0),
+            None if variables & self.pinned_variables() != 0 => {
+                4 + store + 2 * usize::from(variables & self.wanted() != 0)
+            }
             None if variables & self.wanted() != 0 => 2 + store,
             None => store,
         }
@@ -310,7 +321,9 @@ impl Allocator<'_> {
         // An empty register is best, and better still if no variable will want it at the loop's end.
         let empty = candidates & !self.state.occupied();
         let mut empties = Register::each(empty & !self.pinned_registers()).chain(Register::each(empty));
-        let register = empties.next().or_else(|| Register::each(candidates).min_by_key(|&register| self.eviction_cost(register)));
+        let register = empties
+            .next()
+            .or_else(|| Register::each(candidates).min_by_key(|&register| self.eviction_cost(register)));
         let register = register.expect("an instruction locks fewer registers than a bank has");
 
         let value = self.state.value_in(register);

@@ -23,7 +23,15 @@ pub(super) struct State {
 impl State {
     pub(super) fn new() -> Self {
         let (registers, variables) = ([Value::NONE; _], [Value::NONE; _]);
-        Self { registers, occupied: 0, variables, known: 0, unnamed: SlotSet::MAX, dirty: 0, spills: SmallVec::new() }
+        Self {
+            registers,
+            occupied: 0,
+            variables,
+            known: 0,
+            unnamed: SlotSet::MAX,
+            dirty: 0,
+            spills: SmallVec::new(),
+        }
     }
 
     pub(super) fn occupied(&self) -> RegisterSet {
@@ -51,7 +59,9 @@ impl State {
     }
 
     pub(super) fn variables_holding(&self, value: Value) -> SlotSet {
-        Variable::each(self.known).filter(|&variable| self.value_of(variable) == value).fold(0, |set, variable| set | variable.bit())
+        Variable::each(self.known)
+            .filter(|&variable| self.value_of(variable) == value)
+            .fold(0, |set, variable| set | variable.bit())
     }
 
     /// The best place from which to read `value`.
@@ -59,7 +69,8 @@ impl State {
         if value == Value::NONE {
             return Location::Nowhere;
         }
-        let home = || Variable::each(self.known & !self.dirty).find(|&variable| self.value_of(variable) == value);
+        let home =
+            || Variable::each(self.known & !self.dirty).find(|&variable| self.value_of(variable) == value);
         let spill = || self.spills.iter().position(|&spilled| spilled == value);
         (value.constant().map(Location::Constant))
             .or_else(|| self.register_of(value).map(Location::Register))
@@ -74,7 +85,8 @@ impl State {
 
     pub(super) fn overwrite(&mut self, register: Register, value: Value) {
         self.registers[register.index()] = value;
-        self.occupied = self.occupied & !register.bit() | if value == Value::NONE { 0 } else { register.bit() };
+        self.occupied =
+            self.occupied & !register.bit() | if value == Value::NONE { 0 } else { register.bit() };
     }
 
     /// The variable has entered the tree in `register`.

@@ -153,7 +153,12 @@ impl<G: Guest> Builder<G> {
         Value::of(self.ir.instructions.len() - 1)
     }
 
-    pub(super) fn push_ints<const N: usize>(&mut self, op: Op, operands: [Int; N], result: Option<Bank>) -> Value {
+    pub(super) fn push_ints<const N: usize>(
+        &mut self,
+        op: Op,
+        operands: [Int; N],
+        result: Option<Bank>,
+    ) -> Value {
         let operands = operands.map(|operand| self.value_of(operand));
         self.push(op, &operands, result)
     }
@@ -177,7 +182,8 @@ impl<G: Guest> Builder<G> {
     /// back for operands would keep them in registers for longer.
     pub(super) fn fresh(&self, int: Int) -> Option<(Op, Int, Int)> {
         let Int::Value(value) = int else { return None };
-        let definition = self.ir.instructions[value.instruction().filter(|&at| at >= self.instruction_start)?];
+        let definition =
+            self.ir.instructions[value.instruction().filter(|&at| at >= self.instruction_start)?];
         Some((definition.op, self.int_of(definition.operands[0]), self.int_of(definition.operands[1])))
     }
 }

@@ -32,7 +32,8 @@ impl<G: Guest> Builder<G> {
         self.bits.clear();
         self.ir.instructions.reserve(6 * plan.nodes.len());
         self.ir.points.reserve(2 * plan.nodes.len());
-        let mut walk = Walk { builder: self, plan, joins: plan.nodes.iter().map(|_| Join::Unreached).collect() };
+        let mut walk =
+            Walk { builder: self, plan, joins: plan.nodes.iter().map(|_| Join::Unreached).collect() };
         walk.block(Some(Cost::default()), |walk| walk.go(plan.entry(), Target::Node(0)));
         plan.joins.iter().for_each(|&join| walk.build_join(join));
         let ir = std::mem::take(&mut self.ir);
@@ -71,7 +72,8 @@ impl<G: Guest> Walk<'_, G> {
         let first = self.block(None, |walk| side(walk, likely));
         self.builder.path = path;
         let second = self.block(None, |walk| side(walk, !likely));
-        self.builder.ir.blocks[parent].successors = if likely { [first, second] } else { [second, first] }.into();
+        self.builder.ir.blocks[parent].successors =
+            if likely { [first, second] } else { [second, first] }.into();
     }
 
     fn build_join(&mut self, node: NodeId) {
@@ -135,9 +137,12 @@ impl<G: Guest> Walk<'_, G> {
         let (builder, join) = (&*self.builder, &mut self.joins[usize::from(id)]);
         let here = &builder.path;
         let Join::Reached(path, sources) = join else {
-            let constant = |value: Value| if value.constant().is_some() && !node.is_loop_header { value } else { Value::NONE };
+            let constant = |value: Value| {
+                if value.constant().is_some() && !node.is_loop_header { value } else { Value::NONE }
+            };
             let (owed, longest, checked_pages) = (here.owed, here.longest, here.checked_pages);
-            let path = Path { variables: here.variables.map(constant), owed, longest, checked_pages, ..Path::new() };
+            let path =
+                Path { variables: here.variables.map(constant), owed, longest, checked_pages, ..Path::new() };
             *join = Join::Reached(Box::new(path), vec![source]);
             return;
         };
@@ -158,10 +163,15 @@ impl<G: Guest> Walk<'_, G> {
             self.builder.move_to(node.pc, None);
             let next = node.pc.wrapping_add(4);
             match self.builder.translate(node.word) {
-                Err(_) => return _ = self.terminate(Op::Interpret, []),
+                Err(_) => {
+                    self.terminate(Op::Interpret, []);
+                    return;
+                }
                 Ok(Some((branch, condition, target))) => {
                     let likely = node.edges.first().is_none_or(|&(pc, _)| pc != branch.fall_through(next));
-                    return self.fork(condition, likely, &|walk, taken| walk.leave_branch(node, branch, taken, target));
+                    return self.fork(condition, likely, &|walk, taken| {
+                        walk.leave_branch(node, branch, taken, target)
+                    });
                 }
                 Ok(None) => match self.approach(next, node.target(next)) {
                     Some(following) => id = following,

@@ -63,7 +63,12 @@ impl<G: Guest> Builder<G> {
         let alignment = if access.aligned { access.size } else { Size::B1 };
         let wanted = |offset: i64| {
             let usable = offset.abs() < MAX_OFFSET && offset % alignment.bytes() as i64 == 0;
-            usable.then_some(Span { kind, offset: offset as i32, length: access.size.bytes() as u16, alignment })
+            usable.then_some(Span {
+                kind,
+                offset: offset as i32,
+                length: access.size.bytes() as u16,
+                alignment,
+            })
         };
         for index in (0..self.path.lookups.len()).rev() {
             let lookup = self.path.lookups[index];

@@ -95,7 +95,9 @@ impl<G: Guest> Ops for Builder<G> {
 
     fn select(&mut self, condition: Bool, yes: impl Into<Int>, no: impl Into<Int>) -> Int {
         match (condition, yes.into(), no.into()) {
-            (Bool::Test(test, a, b), yes, no) if yes != no => self.push_int(Op::Select(test), [a, b, yes, no]),
+            (Bool::Test(test, a, b), yes, no) if yes != no => {
+                self.push_int(Op::Select(test), [a, b, yes, no])
+            }
             (Bool::Constant(true), yes, _) => yes,
             (_, _, no) => no,
         }

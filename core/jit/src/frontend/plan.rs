@@ -92,7 +92,13 @@ impl<G: Guest> Planner<G> {
     }
 
     /// Adds all that `entry` leads to, and gives back the edges by which that returns.
-    fn explore(&mut self, plan: &mut Plan, entry: u64, mut body: Body, source: &mut dyn Source) -> Result<Vec<Loose>, NotInlinable> {
+    fn explore(
+        &mut self,
+        plan: &mut Plan,
+        entry: u64,
+        mut body: Body,
+        source: &mut dyn Source,
+    ) -> Result<Vec<Loose>, NotInlinable> {
         let (mut loose, mut returns) = (Vec::new(), Vec::new());
         let Target::Node(_) = self.add(plan, entry, &mut body, &mut loose, &mut returns, source)? else {
             return Err(NotInlinable);
@@ -139,7 +145,8 @@ impl<G: Guest> Planner<G> {
         };
 
         if branch.delay != Delay::Never && next & PAGE_MASK != 0 {
-            let slot = source.fetch(next).and_then(|slot| self.examine(next, slot.word, slot.cost, plan.mode));
+            let slot =
+                source.fetch(next).and_then(|slot| self.examine(next, slot.word, slot.cost, plan.mode));
             plan.nodes[usize::from(id)].slot = slot.and_then(|(word, flow)| flow.is_none().then_some(word));
         }
         let fall_through = branch.fall_through(next);
@@ -151,13 +158,15 @@ impl<G: Guest> Planner<G> {
             _ if taken == Some(false) => {}
             (BranchKind::Jump, Some(target), _) => onward.push(target),
             (BranchKind::Return, _, Some(caller)) => returns.push(plan.add_edge(id, caller)),
-            (BranchKind::Call, Some(callee), _) => match self.inline(plan, callee, fall_through, body, source) {
-                Some((first, returns)) => {
-                    plan.nodes[usize::from(id)].edges.push((callee, Target::Node(first)));
-                    loose.extend(returns);
+            (BranchKind::Call, Some(callee), _) => {
+                match self.inline(plan, callee, fall_through, body, source) {
+                    Some((first, returns)) => {
+                        plan.nodes[usize::from(id)].edges.push((callee, Target::Node(first)));
+                        loose.extend(returns);
+                    }
+                    None => _ = give_up(Target::Outside)?,
                 }
-                None => _ = give_up(Target::Outside)?,
-            },
+            }
             _ => _ = give_up(Target::Outside)?,
         }
         if let [not_taken, taken] = onward[..] {
@@ -174,13 +183,25 @@ impl<G: Guest> Planner<G> {
         Ok(Target::Node(id))
     }
 
-    fn inline(&mut self, plan: &mut Plan, callee: u64, returns_to: u64, caller: &Body, source: &mut dyn Source) -> Option<(NodeId, Vec<Loose>)> {
+    fn inline(
+        &mut self,
+        plan: &mut Plan,
+        callee: u64,
+        returns_to: u64,
+        caller: &Body,
+        source: &mut dyn Source,
+    ) -> Option<(NodeId, Vec<Loose>)> {
         if !self.optimisations.inline_calls || caller.depth == MAX_INLINE_DEPTH {
             return None;
         }
         let (nodes, pages) = (plan.nodes.len(), plan.pages.len());
         let limit = caller.limit.min(nodes + MAX_INLINED_NODES);
-        let body = Body { nodes: FxHashMap::default(), returns_to: Some(returns_to), depth: caller.depth + 1, limit };
+        let body = Body {
+            nodes: FxHashMap::default(),
+            returns_to: Some(returns_to),
+            depth: caller.depth + 1,
+            limit,
+        };
         let returns = self.explore(plan, callee, body, source).ok().filter(|returns| !returns.is_empty());
         if returns.is_none() {
             plan.nodes.truncate(nodes);
@@ -245,6 +266,7 @@ impl Plan {
                 self.nodes[next].is_loop_header |= visits[next] == Visit::Open;
             }
         }
-        self.joins = postorder.into_iter().rev().filter(|&node| self.nodes[usize::from(node)].is_join).collect();
+        self.joins =
+            postorder.into_iter().rev().filter(|&node| self.nodes[usize::from(node)].is_join).collect();
     }
 }

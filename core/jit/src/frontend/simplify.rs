@@ -52,7 +52,8 @@ impl<G: Guest> Builder<G> {
         match instruction.op {
             Op::Binary(op, width) => {
                 let (a, b) = (operand(0), operand(1));
-                let amount = self.ir.constant(instruction.operands[1]).map(|amount| amount as u32 % width.bits());
+                let amount =
+                    self.ir.constant(instruction.operands[1]).map(|amount| amount as u32 % width.bits());
                 let either = a.possible | b.possible;
                 let possible = match (op, amount) {
                     (Binary::And, _) => a.possible & b.possible,
@@ -86,7 +87,11 @@ impl<G: Guest> Builder<G> {
         match self.fresh(int) {
             _ if !self.optimisations.simplify => int,
             Some((Op::Unary(Unary::SignExtend(size)), a, _)) if mask & !size.mask() == 0 => a,
-            Some((Op::Binary(Binary::And, width), a, Int::Constant(kept))) if mask & !(kept & width.mask()) == 0 => a,
+            Some((Op::Binary(Binary::And, width), a, Int::Constant(kept)))
+                if mask & !(kept & width.mask()) == 0 =>
+            {
+                a
+            }
             _ => int,
         }
     }
@@ -105,7 +110,9 @@ impl<G: Guest> Builder<G> {
         };
         let constant = constant & mask;
         match (op, self.fresh(a)) {
-            (Add | Sub | Or | Xor, _) if constant == 0 => self.simplified_binary(And, Width::W64, a, mask.into()),
+            (Add | Sub | Or | Xor, _) if constant == 0 => {
+                self.simplified_binary(And, Width::W64, a, mask.into())
+            }
             (ShiftLeft | ShiftRight | ShiftRightSigned | RotateRight, _) if constant % bits == 0 => {
                 self.simplified_binary(And, Width::W64, a, mask.into())
             }
@@ -152,8 +159,13 @@ impl<G: Guest> Builder<G> {
             (Unary::SignExtend(Size::B8 | Size::B16), _) => a,
             (Unary::SignExtend(size), _) => {
                 let narrow = self.narrowed(a, size.mask());
-                let done = |int| self.bits(int).fits(size.mask() >> 1) || size == Size::B4 && self.bits(int).extended;
-                [a, narrow].into_iter().find(|&int| done(int)).unwrap_or_else(|| self.push_int(Op::Unary(op), [narrow]))
+                let done = |int| {
+                    self.bits(int).fits(size.mask() >> 1) || size == Size::B4 && self.bits(int).extended
+                };
+                [a, narrow]
+                    .into_iter()
+                    .find(|&int| done(int))
+                    .unwrap_or_else(|| self.push_int(Op::Unary(op), [narrow]))
             }
             _ => self.push_int(Op::Unary(op), [a]),
         }
@@ -166,7 +178,9 @@ impl<G: Guest> Builder<G> {
             (_, Int::Constant(a), Int::Constant(b)) => condition.evaluate(width, a, b).into(),
             (_, Int::Constant(_), _) => self.simplified_test(condition.swapped(), width, b, a),
             _ if !self.optimisations.simplify => Bool::Test(Test(condition, width), a, b),
-            (AnyBits | NoBits, ..) if self.bits(a).possible & self.bits(b).possible & mask == 0 => (condition == NoBits).into(),
+            (AnyBits | NoBits, ..) if self.bits(a).possible & self.bits(b).possible & mask == 0 => {
+                (condition == NoBits).into()
+            }
             (Equal | NotEqual, ..) if a == b => (condition == Equal).into(),
             (Equal | NotEqual, _, Int::Constant(0)) if let Some(test) = self.nonzero_test(a, width) => {
                 let Bool::Test(Test(inner, width), a, b) = test else { return test };

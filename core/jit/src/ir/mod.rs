@@ -16,7 +16,10 @@ pub(crate) use operands::Role;
 use std::mem::offset_of;
 use std::ops::{Add, Range, Sub};
 
-use orrery_isa::{Access, Binary, Condition, FloatOp, Function, Registers, Size, Slot, SlotSet, Unary, VectorOp, VectorSlot, Width};
+use orrery_isa::{
+    Access, Binary, Condition, FloatOp, Function, Registers, Size, Slot, SlotSet, Unary, VectorOp,
+    VectorSlot, Width,
+};
 use orrery_memory::{AccessKind, Frame};
 
 /// The result of the instruction with this index, or a constant.
@@ -234,10 +237,11 @@ impl Ir {
     pub(crate) fn add_constant(&mut self, constant: u64) -> Value {
         const RECENT: usize = 8;
         let start = self.constants.len().saturating_sub(RECENT);
-        let index = self.constants[start..].iter().position(|&known| known == constant).unwrap_or_else(|| {
-            self.constants.push(constant);
-            self.constants.len() - 1 - start
-        });
+        let index =
+            self.constants[start..].iter().position(|&known| known == constant).unwrap_or_else(|| {
+                self.constants.push(constant);
+                self.constants.len() - 1 - start
+            });
         Value(Value::CONSTANTS.wrapping_add((start + index) as u16))
     }
 

@@ -29,7 +29,10 @@ impl Op {
 
     /// Whether it can leave in the middle of a block, and so needs a map of the guest's state.
     pub(crate) fn can_bail(self) -> bool {
-        matches!(self, Self::Load(..) | Self::Store(..) | Self::Touch(..) | Self::BailIf(_) | Self::CheckPage(_))
+        matches!(
+            self,
+            Self::Load(..) | Self::Store(..) | Self::Touch(..) | Self::BailIf(_) | Self::CheckPage(_)
+        )
     }
 
     /// Whether the guest's whole state must be known here.
@@ -38,18 +41,25 @@ impl Op {
     }
 
     pub(crate) fn is_terminator(self) -> bool {
-        matches!(self, Self::Branch(_) | Self::Jump | Self::Loop | Self::Exit(_) | Self::ExitIndirect | Self::Interpret)
+        matches!(
+            self,
+            Self::Branch(_) | Self::Jump | Self::Loop | Self::Exit(_) | Self::ExitIndirect | Self::Interpret
+        )
     }
 
     /// Whether it matters even when its result is unused.
     pub(crate) fn has_effect(self) -> bool {
-        self.can_bail() || self.is_terminator() || matches!(self, Self::Set(_) | Self::Float(_) | Self::SetFloatFlags)
+        self.can_bail()
+            || self.is_terminator()
+            || matches!(self, Self::Set(_) | Self::Float(_) | Self::SetFloatFlags)
     }
 
     fn role(self, position: usize) -> Role {
         match self {
             _ if position == AFTER_DELAY && self.reads_all_variables() => Role::ColdUse,
-            Self::Binary(..) | Self::Unary(_) | Self::Select(_) | Self::BailIf(_) | Self::Branch(_) => Role::UseAnywhere,
+            Self::Binary(..) | Self::Unary(_) | Self::Select(_) | Self::BailIf(_) | Self::Branch(_) => {
+                Role::UseAnywhere
+            }
             _ => Role::Use,
         }
     }

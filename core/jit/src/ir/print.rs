@@ -49,7 +49,9 @@ impl Ir {
                 }
                 let mut operands: Vec<String> = (instruction.uses())
                     .map(|(position, value, _)| match position {
-                        AFTER_DELAY if instruction.op.reads_all_variables() => format!("then {}", self.value(value)),
+                        AFTER_DELAY if instruction.op.reads_all_variables() => {
+                            format!("then {}", self.value(value))
+                        }
                         _ => self.value(value),
                     })
                     .collect();
@@ -57,7 +59,12 @@ impl Ir {
                     operands.extend(block.successors.iter().map(|successor| format!("block{successor}")));
                 }
                 let result = instruction.result.map(|_| format!("{} = ", self.value(Value::of(index))));
-                let line = format!("{}{} {}", result.unwrap_or_default(), self.verb(instruction, name), operands.join(", "));
+                let line = format!(
+                    "{}{} {}",
+                    result.unwrap_or_default(),
+                    self.verb(instruction, name),
+                    operands.join(", ")
+                );
                 _ = writeln!(text, "    {:<56} ; {:#x}", line.trim_end(), self.point(instruction).pc);
             }
         }

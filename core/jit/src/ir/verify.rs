@@ -15,15 +15,22 @@ impl Ir {
                 let is_last = index + 1 == block.instructions.end;
                 require(instruction.op.is_terminator() == is_last, "a block ends in its only terminator")?;
                 for (position, value, _) in instruction.uses() {
-                    let visible = |at: usize| at < index && index < scope_end[at] && self.instructions[at].result.is_some();
+                    let visible = |at: usize| {
+                        at < index && index < scope_end[at] && self.instructions[at].result.is_some()
+                    };
                     require(value.instruction().is_none_or(visible), "a value is used only in its subtree")?;
                     let bank = expected_bank(instruction, position);
-                    require(bank.is_none_or(|bank| bank == self.bank(value)), "an operand has the wrong type")?;
+                    require(
+                        bank.is_none_or(|bank| bank == self.bank(value)),
+                        "an operand has the wrong type",
+                    )?;
                 }
                 if is_last {
                     let is_root = |&successor: &usize| self.blocks[successor].owed.is_some();
                     let shape = match (instruction.op, &block.successors[..]) {
-                        (Op::Branch(_), both @ [_, _]) => both.iter().all(|side| *side > id && !is_root(side)),
+                        (Op::Branch(_), both @ [_, _]) => {
+                            both.iter().all(|side| *side > id && !is_root(side))
+                        }
                         (Op::Jump, [target]) => *target > id && is_root(target),
                         (Op::Loop, [target]) => *target <= id && is_root(target),
                         (Op::Branch(_) | Op::Jump | Op::Loop, _) => false,

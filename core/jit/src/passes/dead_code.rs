@@ -18,10 +18,15 @@ pub(crate) fn remove_dead_code(ir: &mut Ir) {
                 op => used[index] || op.has_effect(),
             };
             if !is_live {
-                *instruction = Instruction { op: Op::Nop, operands: [Value::NONE; _], result: None, ..*instruction };
+                *instruction =
+                    Instruction { op: Op::Nop, operands: [Value::NONE; _], result: None, ..*instruction };
                 continue;
             }
-            instruction.operands.iter().filter_map(|value| value.instruction()).for_each(|at| used[at] = true);
+            instruction
+                .operands
+                .iter()
+                .filter_map(|value| value.instruction())
+                .for_each(|at| used[at] = true);
             match instruction.op {
                 Op::Set(variable) => seen &= !variable.bit(),
                 Op::Get(variable) => seen |= variable.bit(),

@@ -56,14 +56,17 @@ impl Liveness {
                 let instruction = &ir.instructions[index];
                 for (position, value) in instruction.operands.iter().enumerate().rev() {
                     if let Some(at) = value.instruction() {
-                        self.next_use[index][position] = std::mem::replace(&mut self.first_use[at], index as u16);
+                        self.next_use[index][position] =
+                            std::mem::replace(&mut self.first_use[at], index as u16);
                     }
                 }
                 match instruction.op {
                     Op::Get(variable) => self.live_in[id] |= variable.bit(),
                     Op::Set(variable) => {
                         written[id] |= variable.bit();
-                        let sees = |op: Op| op.reads_all_variables() || matches!(op, Op::Get(read) if read == variable);
+                        let sees = |op: Op| {
+                            op.reads_all_variables() || matches!(op, Op::Get(read) if read == variable)
+                        };
                         if let Some(at) = instruction.operands[0].instruction()
                             && ir.instructions[at].point == instruction.point
                             && !ir.instructions[at + 1..index].iter().any(|between| sees(between.op))
@@ -92,14 +95,19 @@ impl Liveness {
 
     fn find_loops(&mut self, ir: &Ir, written: &[SlotSet]) {
         let latches = (0..ir.blocks.len()).filter(|&id| matches!(ir.terminator(id).op, Op::Loop));
-        let mut headers: SmallVec<[BlockId; 8]> = latches.map(|latch| ir.blocks[latch].successors[0]).collect();
+        let mut headers: SmallVec<[BlockId; 8]> =
+            latches.map(|latch| ir.blocks[latch].successors[0]).collect();
         headers.sort_unstable();
         headers.dedup();
         for header in headers {
             let body = loop_body(ir, header);
             let written = body.iter().fold(0, |all, &id| all | written[id]);
             body.iter().for_each(|&id| self.innermost[id] = Some(self.loops.len()));
-            self.loops.push(Loop { header, written, favourites: self.favourites(ir, header, &body, written) });
+            self.loops.push(Loop {
+                header,
+                written,
+                favourites: self.favourites(ir, header, &body, written),
+            });
         }
     }
 
@@ -122,7 +130,8 @@ impl Liveness {
             let class = [live, live & written].iter().filter(|&set| set & variable.bit() != 0).count() as u16;
             std::cmp::Reverse(gain + 2 * class * class)
         };
-        let mut favourites: Vec<Variable> = Variable::each(live | written).filter(|variable| gains[variable.index()] > 0).collect();
+        let mut favourites: Vec<Variable> =
+            Variable::each(live | written).filter(|variable| gains[variable.index()] > 0).collect();
         favourites.sort_by_key(rank);
         favourites
     }

@@ -148,7 +148,9 @@ impl Assembler {
                 return self.reference(label);
             }
             Rm::At(base, displacement) => (base & 7, (base & 7 == 4).then_some(4 << 3), displacement),
-            Rm::Indexed(base, index, scale, displacement) => (base & 7, Some(scale << 6 | (index & 7) << 3), displacement),
+            Rm::Indexed(base, index, scale, displacement) => {
+                (base & 7, Some(scale << 6 | (index & 7) << 3), displacement)
+            }
         };
         let (mode, length) = match i8::try_from(displacement) {
             Ok(0) if base != 5 => (0, 0),
@@ -184,13 +186,25 @@ impl Assembler {
     }
 
     /// A 128-bit or scalar VEX instruction. Where it has no `second` operand, pass zero.
-    pub(super) fn vex(&mut self, Opcode(prefix, map, byte): Opcode, width: Width, reg: Reg, second: Reg, rm: Rm) {
+    pub(super) fn vex(
+        &mut self,
+        Opcode(prefix, map, byte): Opcode,
+        width: Width,
+        reg: Reg,
+        second: Reg,
+        rm: Rm,
+    ) {
         let prefix = [0, 0x66, 0xf3, 0xf2].iter().position(|&known| known == prefix).unwrap_or(0) as u8;
         let (extensions, last) = (Self::extensions(reg, rm), (!second & 15) << 3 | prefix);
         if map == 1 && width == Width::W32 && extensions & 3 == 0 {
             self.bytes(&[0xc5, (!extensions & 4) << 5 | last, byte]);
         } else {
-            self.bytes(&[0xc4, (!extensions & 7) << 5 | map, u8::from(width == Width::W64) << 7 | last, byte]);
+            self.bytes(&[
+                0xc4,
+                (!extensions & 7) << 5 | map,
+                u8::from(width == Width::W64) << 7 | last,
+                byte,
+            ]);
         }
         self.modrm(reg, rm);
     }
@@ -220,7 +234,9 @@ impl Assembler {
     /// Loads `size` bytes and extends them to 64 bits.
     pub(super) fn load_extended(&mut self, size: Size, signed: bool, to: Reg, from: Rm) {
         match (size, signed) {
-            (Size::B1, false) => self.sized(escaped(0xb6), if matches!(from, Rm::Reg(_)) { size } else { Size::B4 }, to, from),
+            (Size::B1, false) => {
+                self.sized(escaped(0xb6), if matches!(from, Rm::Reg(_)) { size } else { Size::B4 }, to, from)
+            }
             (Size::B2, false) => self.op(escaped(0xb7), Width::W32, to, from),
             (Size::B4, false) => self.load(Width::W32, to, from),
             (Size::B1, true) => self.op(escaped(0xbe), Width::W64, to, from),

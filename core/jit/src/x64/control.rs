@@ -34,7 +34,9 @@ impl<'a> Emitter<'a> {
         });
         self.charge_and_test(longest);
         self.asm.jump_if(Cc::SIGN, out_of_time);
-        if self.features.modern && job.ir.instructions.iter().any(|instruction| matches!(instruction.op, Op::Float(_))) {
+        if self.features.modern
+            && job.ir.instructions.iter().any(|instruction| matches!(instruction.op, Op::Float(_)))
+        {
             self.activate_floats();
         }
     }
@@ -78,7 +80,8 @@ impl<'a> Emitter<'a> {
             Op::Branch(test) => {
                 let condition = self.compare(test, located);
                 let [yes, no] = [successors[0], successors[1]].map(|side| self.job.skip_empty(side));
-                let (condition, yes, no) = if next == Some(yes) { (!condition, no, yes) } else { (condition, yes, no) };
+                let (condition, yes, no) =
+                    if next == Some(yes) { (!condition, no, yes) } else { (condition, yes, no) };
                 self.asm.jump_if(condition, self.block_labels[yes]);
                 self.go_to(no, next);
             }

@@ -66,7 +66,9 @@ impl<'a> Emitter<'a> {
         for step in &self.job.allocation.steps[self.job.allocation.blocks[block].clone()] {
             match step {
                 Step::Move { to, from } => self.transfer(*to, *from),
-                Step::Run(located) if self.instruction(located).op.is_terminator() => self.terminator(located, block, next),
+                Step::Run(located) if self.instruction(located).op.is_terminator() => {
+                    self.terminator(located, block, next)
+                }
                 Step::Run(located) => self.run(located),
             }
         }
@@ -76,7 +78,9 @@ impl<'a> Emitter<'a> {
         let [a, b, ..] = located.operands;
         match self.instruction(located).op {
             Op::Copy => self.transfer(located.result, a),
-            Op::Binary(op, width) => self.binary(op, width, reg(located.result), self.source(a), self.source(b)),
+            Op::Binary(op, width) => {
+                self.binary(op, width, reg(located.result), self.source(a), self.source(b))
+            }
             Op::AddShifted(amount, width) => self.add_shifted(amount, width, located),
             Op::Unary(op) => self.unary(op, reg(located.result), self.source(a)),
             Op::Select(test) => self.select(test, located),
@@ -210,10 +214,15 @@ impl<'a> Emitter<'a> {
     }
 
     fn transfer(&mut self, to: Location, from: Location) {
-        let is_vector = |location| matches!(location, Location::Register(register) if register.bank() == Bank::Vector);
+        let is_vector =
+            |location| matches!(location, Location::Register(register) if register.bank() == Bank::Vector);
         match (self.source(to), self.source(from)) {
-            (Source::Rm(Rm::Reg(reg)), Source::Rm(from)) if is_vector(to) => self.asm.op(LOAD_VECTOR, Width::W32, reg, from),
-            (Source::Rm(to), Source::Rm(Rm::Reg(reg))) if is_vector(from) => self.asm.op(STORE_VECTOR, Width::W32, reg, to),
+            (Source::Rm(Rm::Reg(reg)), Source::Rm(from)) if is_vector(to) => {
+                self.asm.op(LOAD_VECTOR, Width::W32, reg, from)
+            }
+            (Source::Rm(to), Source::Rm(Rm::Reg(reg))) if is_vector(from) => {
+                self.asm.op(STORE_VECTOR, Width::W32, reg, to)
+            }
             (Source::Rm(Rm::Reg(to)), from) => self.load(Width::W64, to, from),
             (Source::Rm(to), from) => self.store(Size::B8, to, from),
             (Source::Constant(_), _) => unreachable!("nothing moves into a constant"),

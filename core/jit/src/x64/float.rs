@@ -91,7 +91,10 @@ impl Shape {
 
 /// The rounding control of `roundsd`.
 fn host_rounding(rounding: Rounding) -> Option<u8> {
-    [Rounding::NearestEven, Rounding::Down, Rounding::Up, Rounding::TowardZero].iter().position(|&mode| mode == rounding).map(|mode| mode as u8)
+    [Rounding::NearestEven, Rounding::Down, Rounding::Up, Rounding::TowardZero]
+        .iter()
+        .position(|&mode| mode == rounding)
+        .map(|mode| mode as u8)
 }
 
 fn is_inline(FloatOp { op, format, lanes, environment }: FloatOp) -> bool {
@@ -102,14 +105,24 @@ fn is_inline(FloatOp { op, format, lanes, environment }: FloatOp) -> bool {
         && !environment.flush_to_zero
         && match op {
             Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Sqrt | Op::MulAdd => nearest,
-            Op::Min | Op::Max | Op::MinNumber | Op::MaxNumber | Op::Equal | Op::GreaterOrEqual | Op::Greater => true,
+            Op::Min
+            | Op::Max
+            | Op::MinNumber
+            | Op::MaxNumber
+            | Op::Equal
+            | Op::GreaterOrEqual
+            | Op::Greater => true,
             Op::Compare { .. } => lanes == 1,
             Op::Round { .. } => host_rounding(environment.rounding).is_some(),
             Op::Convert(to) => nearest && to != Format::Half && to != format,
             Op::ToInteger(integer) => {
-                is_whole(integer) && host_rounding(environment.rounding).is_some() && (lanes == 1 || is_packed_word(integer))
+                is_whole(integer)
+                    && host_rounding(environment.rounding).is_some()
+                    && (lanes == 1 || is_packed_word(integer))
             }
-            Op::FromInteger(integer) => nearest && is_whole(integer) && (lanes == 1 || is_packed_word(integer)),
+            Op::FromInteger(integer) => {
+                nearest && is_whole(integer) && (lanes == 1 || is_packed_word(integer))
+            }
             _ => false,
         }
 }
@@ -150,9 +163,15 @@ impl<'a> Emitter<'a> {
         });
         let rounding = host_rounding(float.environment.rounding).unwrap_or_default();
         match float.op {
-            Op::Compare { .. } => self.relation(shape, to, reg(located.operands[0]), reg(located.operands[1]), repair),
-            Op::ToInteger(integer) if shape.is_scalar() => self.convert_to_integer(shape, integer, rounding, to, reg(located.operands[0]), repair),
-            Op::FromInteger(integer) if shape.is_scalar() => self.convert_integer(shape, integer, located, repair),
+            Op::Compare { .. } => {
+                self.relation(shape, to, reg(located.operands[0]), reg(located.operands[1]), repair)
+            }
+            Op::ToInteger(integer) if shape.is_scalar() => {
+                self.convert_to_integer(shape, integer, rounding, to, reg(located.operands[0]), repair)
+            }
+            Op::FromInteger(integer) if shape.is_scalar() => {
+                self.convert_integer(shape, integer, located, repair)
+            }
             _ => {
                 let shape = self.compute(float, shape, located, repair);
                 match u64::from(shape.lanes) * shape.size().bytes() {
@@ -191,7 +210,13 @@ impl<'a> Emitter<'a> {
             }
             Op::MulAdd => {
                 self.avx(LOAD_VECTOR, XMM15, 0, Rm::Reg(c));
-                self.asm.vex(packed(0x38b8 + u16::from(shape.is_scalar())), shape.width(), XMM15, a, Rm::Reg(b));
+                self.asm.vex(
+                    packed(0x38b8 + u16::from(shape.is_scalar())),
+                    shape.width(),
+                    XMM15,
+                    a,
+                    Rm::Reg(b),
+                );
             }
             Op::Round { exact } => self.round(shape, a, rounding | if exact { 0 } else { 8 }),
             Op::Convert(_) => {
@@ -272,7 +297,8 @@ impl<'a> Emitter<'a> {
         let (mut a, mut b, mut predicate, mut condition) = (XMM15, Rm::Reg(XMM15), UNORDERED, Cc::PARITY);
         if may_underflow {
             self.avx_literal(PAND, XMM14, XMM15, shape.magnitudes());
-            (a, b, predicate, condition) = (XMM14, self.literal(shape.smallest_normal()), EQUAL_OR_UNORDERED, Cc::ZERO);
+            (a, b, predicate, condition) =
+                (XMM14, self.literal(shape.smallest_normal()), EQUAL_OR_UNORDERED, Cc::ZERO);
         }
         if !shape.is_scalar() {
             return self.repair_if_any(shape, predicate, a, b, repair);
@@ -292,7 +318,15 @@ impl<'a> Emitter<'a> {
     }
 
     /// The range is checked first, on the bits, since converting would raise inexact.
-    fn convert_to_integer(&mut self, shape: Shape, integer: Integer, rounding: u8, to: Reg, a: Reg, repair: Label) {
+    fn convert_to_integer(
+        &mut self,
+        shape: Shape,
+        integer: Integer,
+        rounding: u8,
+        to: Reg,
+        a: Reg,
+        repair: Label,
+    ) {
         const TOWARD_ZERO: u8 = 3;
         let width = shape.width();
         let bits = i32::from(integer.bits) - i32::from(integer.signed);
@@ -315,7 +349,12 @@ impl<'a> Emitter<'a> {
     fn convert_integer(&mut self, shape: Shape, integer: Integer, located: &Located, repair: Label) {
         let (to, from) = (reg(located.result), self.source(located.operands[0]));
         let from = self.as_rm(from, RAX);
-        self.asm.load_extended(if integer.bits == 32 { Size::B4 } else { Size::B8 }, integer.signed, RAX, from);
+        self.asm.load_extended(
+            if integer.bits == 32 { Size::B4 } else { Size::B8 },
+            integer.signed,
+            RAX,
+            from,
+        );
         if integer.bits == 64 && !integer.signed {
             self.asm.test(W64, RAX, Rm::Reg(RAX));
             self.asm.jump_if(Cc::SIGN, repair);

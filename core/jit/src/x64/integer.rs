@@ -32,7 +32,9 @@ const IDIV: u8 = 7;
 
 fn immediate(source: Source, width: Width) -> Option<i32> {
     match source {
-        Source::Constant(constant) if width == W32 || constant as i32 as u64 == constant => Some(constant as i32),
+        Source::Constant(constant) if width == W32 || constant as i32 as u64 == constant => {
+            Some(constant as i32)
+        }
         _ => None,
     }
 }
@@ -44,7 +46,10 @@ fn is(source: Source, register: Reg) -> bool {
 impl Emitter<'_> {
     pub(super) fn binary(&mut self, op: Binary, width: Width, to: Reg, a: Source, b: Source) {
         match (op, a, b) {
-            (Binary::Add, Source::Rm(Rm::Reg(base)), _) if base != to && let Some(offset) = immediate(b, width) => {
+            (Binary::Add, Source::Rm(Rm::Reg(base)), _)
+                if base != to
+                    && let Some(offset) = immediate(b, width) =>
+            {
                 self.asm.lea(width, to, Rm::At(base, offset));
             }
             (Binary::Add, Source::Rm(Rm::Reg(a)), Source::Rm(Rm::Reg(b))) if a != to && b != to => {
@@ -53,7 +58,9 @@ impl Emitter<'_> {
             (Binary::And, Source::Rm(a), Source::Constant(mask @ (0xff | 0xffff | 0xffff_ffff))) => {
                 self.asm.load_extended(Size::from_log2((mask.count_ones() / 8).ilog2()), false, to, a);
             }
-            (Binary::Xor, _, Source::Constant(mask)) if mask == width.mask() => self.in_place(NOT, width, to, a),
+            (Binary::Xor, _, Source::Constant(mask)) if mask == width.mask() => {
+                self.in_place(NOT, width, to, a)
+            }
             (Binary::Sub, Source::Constant(0), _) => self.in_place(NEG, width, to, b),
             (Binary::Add, ..) => self.arithmetic(Alu::Add, width, to, a, b),
             (Binary::Sub, ..) => self.arithmetic(Alu::Sub, width, to, a, b),
@@ -225,7 +232,8 @@ impl Emitter<'_> {
         let (to, condition) = (reg(located.result), self.compare(test, located));
         let (yes, no) = (self.source(located.operands[2]), self.source(located.operands[3]));
         let is_swapped = is(yes, to) || yes == Source::Constant(0);
-        let (condition, yes, no) = if is_swapped && !is(no, to) { (!condition, no, yes) } else { (condition, yes, no) };
+        let (condition, yes, no) =
+            if is_swapped && !is(no, to) { (!condition, no, yes) } else { (condition, yes, no) };
         if (yes, no) == (Source::Constant(1), Source::Constant(0)) {
             self.asm.sized(escaped(0x90 | condition.0), Size::B1, 0, Rm::Reg(to));
             return self.asm.load_extended(Size::B1, false, to, Rm::Reg(to));

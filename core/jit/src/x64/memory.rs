@@ -30,7 +30,13 @@ impl Lookup {
 }
 
 /// Looks up the address that is in both `rax` and `address`, and gives the place of its addend.
-pub(super) fn look_up(asm: &mut Assembler, features: Features, lookup: Lookup, address: Reg, missing: Label) -> Rm {
+pub(super) fn look_up(
+    asm: &mut Assembler,
+    features: Features,
+    lookup: Lookup,
+    address: Reg,
+    missing: Label,
+) -> Rm {
     const ENTRY_BITS: u32 = size_of::<Entry>().ilog2();
     if features.modern {
         asm.vex(RORX, W32, RDX, 0, Rm::Reg(address));
@@ -42,7 +48,11 @@ pub(super) fn look_up(asm: &mut Assembler, features: Features, lookup: Lookup, a
     asm.alu_immediate(Alu::And, W32, Rm::Reg(RDX), ((1 << INDEX_BITS) - 1) << ENTRY_BITS);
 
     let field = |offset: usize| Rm::Indexed(TABLE, RDX, 0, lookup.table + offset as i32);
-    let tag = if lookup.kind == AccessKind::Write { offset_of!(Entry, write_tag) } else { offset_of!(Entry, read_tag) };
+    let tag = if lookup.kind == AccessKind::Write {
+        offset_of!(Entry, write_tag)
+    } else {
+        offset_of!(Entry, read_tag)
+    };
     asm.alu(Alu::Sub, W64, RAX, field(tag));
     let last = (PAGE_SIZE - lookup.length) as i32;
     if lookup.aligned {
@@ -92,7 +102,8 @@ impl<'a> Emitter<'a> {
         if let Location::Register(Register(probe)) = located.operands[1] {
             let alone = self.cold(move |emitter| {
                 let site = emitter.output.add_site(emitter.job, located);
-                let routine = emitter.asm.label_at(emitter.routines.lookup(emitter.uses_vectors, kind, access));
+                let routine =
+                    emitter.asm.label_at(emitter.routines.lookup(emitter.uses_vectors, kind, access));
                 emitter.address(base, offset);
                 emitter.asm.load_constant(RDX, site.into());
                 emitter.asm.call(routine);
@@ -112,7 +123,8 @@ impl<'a> Emitter<'a> {
             emitter.asm.jump(bailed);
         });
         let mode = self.job.key.mode;
-        let [own, other] = [mode.privilege(), access.privilege(mode)].map(|privilege| table::position(privilege, 0) as i32);
+        let [own, other] =
+            [mode.privilege(), access.privilege(mode)].map(|privilege| table::position(privilege, 0) as i32);
         let lookup = Lookup::of(kind, access, (other - own) * size_of::<Entry>() as i32);
         let address = self.address(base, offset);
         let addend = look_up(&mut self.asm, self.features, lookup, address, missing);
@@ -124,8 +136,12 @@ impl<'a> Emitter<'a> {
     fn move_data(&mut self, located: &Located, place: Rm) {
         let (instruction, value) = (self.instruction(located), located.operands[2]);
         match instruction.op {
-            Op::Load(access, _) if instruction.result == Some(Bank::Vector) => self.load_vector(access.size, reg(located.result), place),
-            Op::Load(access, _) => self.asm.load_extended(access.size, access.signed, reg(located.result), place),
+            Op::Load(access, _) if instruction.result == Some(Bank::Vector) => {
+                self.load_vector(access.size, reg(located.result), place)
+            }
+            Op::Load(access, _) => {
+                self.asm.load_extended(access.size, access.signed, reg(located.result), place)
+            }
             Op::Store(access, _) if self.job.ir.bank(instruction.operands[2]) == Bank::Vector => {
                 self.store_vector(access.size, place, reg(value));
             }

@@ -55,7 +55,9 @@ impl StackFrame {
 /// the host's invalid flag is ignored.
 #[inline]
 pub(crate) fn guest_float_flags(mxcsr: u32) -> Flags {
-    Flags((mxcsr >> 1) as u8 & (Flags::DIVIDE_BY_ZERO | Flags::OVERFLOW | Flags::UNDERFLOW | Flags::INEXACT).0)
+    Flags(
+        (mxcsr >> 1) as u8 & (Flags::DIVIDE_BY_ZERO | Flags::OVERFLOW | Flags::UNDERFLOW | Flags::INEXACT).0,
+    )
 }
 
 /// The spill slots follow the frame. The extra word keeps `rsp` aligned.
@@ -93,7 +95,8 @@ impl Routines {
 
     pub(super) fn lookup(&self, keeps_vectors: bool, kind: AccessKind, access: Access) -> usize {
         let writes = usize::from(kind == AccessKind::Write);
-        self.lookup[usize::from(keeps_vectors)][writes][usize::from(access.aligned)][access.size.log2() as usize]
+        self.lookup[usize::from(keeps_vectors)][writes][usize::from(access.aligned)]
+            [access.size.log2() as usize]
     }
 
     /// The code belongs at the start of the buffer.
@@ -191,7 +194,13 @@ fn generate_site(asm: &mut Assembler, keeps_vectors: bool) -> usize {
     start
 }
 
-fn generate_lookup(asm: &mut Assembler, features: Features, kind: AccessKind, access: Access, site: usize) -> usize {
+fn generate_lookup(
+    asm: &mut Assembler,
+    features: Features,
+    kind: AccessKind,
+    access: Access,
+    site: usize,
+) -> usize {
     const CLEAR_CARRY: u8 = 0xf8;
     let (start, missing, site) = (asm.position(), asm.label(), asm.label_at(site));
     asm.short(0x50, W32, RDX);

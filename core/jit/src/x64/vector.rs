@@ -126,7 +126,8 @@ impl Emitter<'_> {
     }
 
     fn vector_constant<const N: usize>(&mut self, to: Reg, halves: [Location; N]) {
-        let half = |location| if let Source::Constant(half) = self.source(location) { u128::from(half) } else { 0 };
+        let half =
+            |location| if let Source::Constant(half) = self.source(location) { u128::from(half) } else { 0 };
         match halves.into_iter().rev().fold(0, |high: u128, low| high << 64 | half(low)) {
             0 => self.asm.op(PXOR, W32, to, Rm::Reg(to)),
             value => {
@@ -160,8 +161,12 @@ impl Emitter<'_> {
                 self.avx(POR, to, XMM14, Rm::Reg(XMM15));
             }
             (VectorOp::ShiftLeft(amount), _) => self.shift_lanes(SHIFT_LEFT, size, to, a, amount),
-            (VectorOp::ShiftRight { amount, signed: false }, _) => self.shift_lanes(SHIFT_RIGHT, size, to, a, amount),
-            (VectorOp::ShiftRight { amount, .. }, Size::B2 | Size::B4) => self.shift_lanes(SHIFT_RIGHT_SIGNED, size, to, a, amount),
+            (VectorOp::ShiftRight { amount, signed: false }, _) => {
+                self.shift_lanes(SHIFT_RIGHT, size, to, a, amount)
+            }
+            (VectorOp::ShiftRight { amount, .. }, Size::B2 | Size::B4) => {
+                self.shift_lanes(SHIFT_RIGHT_SIGNED, size, to, a, amount)
+            }
             (VectorOp::ShiftRight { amount, .. }, _) => {
                 // Flipping and then subtracting the shifted sign bit extends it.
                 let amount = amount.min(size.bits() as u8 - 1);
@@ -189,7 +194,9 @@ impl Emitter<'_> {
                 self.avx_literal(packed(0xdc), XMM15, b, Size::B1.pack(|_| 0x70));
                 self.avx(PSHUFB, to, a, Rm::Reg(XMM15));
             }
-            (VectorOp::Broadcast(_), _) => self.avx_literal(PSHUFB, to, a, op.evaluate(size, BYTE_NUMBERS, 0)),
+            (VectorOp::Broadcast(_), _) => {
+                self.avx_literal(PSHUFB, to, a, op.evaluate(size, BYTE_NUMBERS, 0))
+            }
             (VectorOp::Insert(index), _) => self.insert(size, index, to, a, b),
             (VectorOp::KeepFirst, Size::B8) => self.avx(MOVQ, to, 0, Rm::Reg(a)),
             (VectorOp::KeepFirst, _) => self.avx_literal(PAND, to, a, size.mask().into()),

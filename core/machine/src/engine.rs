@@ -1,0 +1,171 @@
+//! Chooses, at each place where execution lands, between generated code and the interpreter.
+
+use std::io;
+
+use orrery_isa::timing::Ticks;
+use orrery_isa::{Access, Guest, Ops, Registers};
+use orrery_jit::{Fetched, Host, Jit, Key, RegionId, Run, Source};
+use orrery_memory::{AccessKind, Frame, PAGE_MASK, PAGE_SIZE};
+
+use crate::access::Place;
+use crate::decoded::{DecodedCode, Decoder, Pages, word_index};
+use crate::interpreter::Interpreter;
+use crate::{Engine, Options, Outcome, lockstep};
+
+/// The interpreter walks the last few instructions to each event. Where it lands then is not hot.
+const NEAR_EVENT: Ticks = 1024;
+
+pub(crate) struct Engines<G: Guest> {
+    code: DecodedCode<G>,
+    pub(crate) jit: Option<Jit<G>>,
+    threshold: u8,
+    lockstep: bool,
+    pub(crate) jit_instructions: u64,
+}
+
+impl<G: Guest> Engines<G> {
+    pub(crate) fn new(core: &Interpreter<G>, options: &Options) -> io::Result<Self> {
+        let jit = || Jit::new(&core.timing, options.code_buffer, options.optimisations);
+        Ok(Self {
+            code: DecodedCode {
+                pages: Pages::new(&core.hardware.memory),
+                decoder: Decoder::new(core.timing.clone()),
+            },
+            jit: (options.engine != Engine::Interpreter).then(jit).transpose()?,
+            threshold: options.threshold,
+            lockstep: options.engine == Engine::Lockstep,
+            jit_instructions: 0,
+        })
+    }
+
+    /// Runs instructions, none of which starts at or after `deadline`.
+    #[inline]
+    pub(crate) fn execute(&mut self, core: &mut Interpreter<G>, deadline: Ticks) -> Result<(), Outcome> {
+        self.drop_stale_code(core);
+        let hardware = &mut core.hardware;
+        let &Registers { pc, mode, space, after_delay, .. } = hardware.cpu.registers();
+        hardware.memory.select_space(space);
+        let Some((frame, whole_page)) = core.fetch() else { return Ok(()) };
+        if mode.is_stepping() || !whole_page {
+            core.run(&mut self.code, frame, 0, false);
+            if mode.is_stepping() && core.exception.is_none() {
+                core.hardware.cpu.stepped();
+            }
+            return Ok(());
+        }
+
+        let budget = deadline - core.hardware.ticks;
+        let region =
+            if after_delay.is_none() { self.region(core, Key { pc, mode, frame }, budget) } else { None };
+        let (Some(region), Some(jit)) = (region, &mut self.jit) else {
+            core.run(&mut self.code, frame, deadline, self.jit.is_none());
+            return Ok(());
+        };
+        let run = if self.lockstep {
+            lockstep::run(jit, region, budget, core, &mut self.code).map_err(Outcome::Divergence)?
+        } else {
+            jit.run(region, budget, core).inspect(|run| core.account(run))
+        };
+        self.jit_instructions += run.map_or(0, |run| run.instructions);
+        if run.is_none_or(|run| run.interpret)
+            && let Some((frame, whole_page)) = core.fetch()
+        {
+            core.run(&mut self.code, frame, if whole_page { deadline } else { 0 }, false);
+        }
+        Ok(())
+    }
+
+    /// The region that starts here, compiled now if it has become hot.
+    #[inline]
+    fn region(&mut self, core: &mut Interpreter<G>, key: Key, budget: Ticks) -> Option<RegionId> {
+        let jit = self.jit.as_mut()?;
+        if let Some(region) = jit.find(key) {
+            return Some(region);
+        }
+        let heat = &mut self.code.pages.page(key.frame)[word_index(key.pc)].heat;
+        if *heat < self.threshold {
+            *heat += u8::from(budget > NEAR_EVENT);
+            return None;
+        }
+        *heat = 0;
+        jit.compile(key, &mut Profile { core, code: &mut self.code, eager: self.threshold == 0 })
+    }
+
+    #[inline]
+    fn drop_stale_code(&mut self, core: &mut Interpreter<G>) {
+        let memory = &mut core.hardware.memory;
+        while let Some(frame) = memory.take_stale_code() {
+            self.code.pages.forget(frame);
+            self.jit.iter_mut().for_each(|jit| jit.invalidate(frame));
+        }
+        if self.code.pages.is_full() {
+            memory.untrack_all_code();
+            self.code.pages = Pages::new(memory);
+            self.jit.iter_mut().for_each(Jit::clear);
+        }
+    }
+}
+
+/// Offers the compiler the instructions that the interpreter has run.
+struct Profile<'a, G: Guest> {
+    core: &'a mut Interpreter<G>,
+    code: &'a mut DecodedCode<G>,
+    /// Offers the others too.
+    eager: bool,
+}
+
+impl<G: Guest> Source for Profile<'_, G> {
+    fn fetch(&mut self, pc: u64) -> Option<Fetched> {
+        let privilege = self.core.mode().privilege();
+        let hardware = &mut self.core.hardware;
+        let frame: Frame = hardware.memory.fast_fetch(privilege, pc).filter(|_| pc.is_multiple_of(4))?;
+        let page = if self.eager { self.code.pages.page(frame) } else { self.code.pages.existing(frame)? };
+        let decoded = &mut page[word_index(pc)];
+        if decoded.cost == 0 && self.eager {
+            *decoded = self.code.decoder.decode(frame.at(pc), &hardware.cpu, &mut hardware.memory);
+        }
+        (decoded.cost != 0).then_some(Fetched {
+            word: decoded.word,
+            cost: decoded.cost,
+            runs: decoded.runs,
+            frame,
+        })
+    }
+}
+
+impl<G: Guest> Interpreter<G> {
+    #[inline]
+    fn account(&mut self, run: &Run) {
+        self.hardware.ticks += run.ticks;
+        self.hardware.instructions += run.instructions;
+    }
+}
+
+impl<G: Guest> Host for Interpreter<G> {
+    #[inline]
+    fn registers(&mut self) -> &mut Registers {
+        self.hardware.cpu.registers_mut()
+    }
+
+    #[inline]
+    fn table(&self) -> usize {
+        self.hardware.memory.table_address()
+    }
+
+    #[inline]
+    fn resolve(&mut self, kind: AccessKind, access: Access, address: u64) -> Option<usize> {
+        let length = access.size.bytes();
+        if access.is_misaligned(address) || (address & PAGE_MASK) + length > PAGE_SIZE {
+            return None;
+        }
+        let Ok(Place::Ram(at)) = self.locate(access.request(kind, address, self.mode())) else { return None };
+        let memory = &mut self.hardware.memory;
+        if kind == AccessKind::Write {
+            if memory.holds_code(at, length as usize) {
+                return None;
+            }
+            memory.bytes_mut(at, length as usize);
+        }
+        Some(memory.host_address(at))
+    }
+}
