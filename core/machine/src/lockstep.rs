@@ -6,7 +6,7 @@
 use orrery_isa::timing::Ticks;
 use orrery_isa::{Guest, Registers, Slot, VectorSlot};
 use orrery_jit::{Jit, RegionId, Run};
-use orrery_memory::{Frame, Memory, Page};
+use orrery_memory::{Frame, Memory, Page, RamAddress};
 
 use crate::decoded::DecodedCode;
 use crate::interpreter::Interpreter;
@@ -23,7 +23,7 @@ pub(crate) fn run<G: Guest>(
 ) -> Result<Option<Run>, String> {
     core.hardware.memory.checkpoint();
     let before = core.hardware.cpu.registers().clone();
-    let Some(run) = jit.run(region, budget.min(STRETCH), core) else { return Ok(None) };
+    let Some(mut run) = jit.run(region, budget.min(STRETCH), core) else { return Ok(None) };
 
     let start = before.pc;
     let compiled = std::mem::replace(core.hardware.cpu.registers_mut(), before);
@@ -47,8 +47,18 @@ pub(crate) fn run<G: Guest>(
     let untouched = hardware.memory.checkpoint();
     let untouched = untouched.iter().filter(|(frame, _)| pages.iter().all(|(written, _)| written != frame));
     let expected = pages.iter().chain(untouched);
-    differences
-        .extend(expected.filter_map(|(frame, page)| memory_difference(&hardware.memory, *frame, page)));
+    let mut bytes: Vec<_> = expected.flat_map(|(frame, page)| differing_bytes(&hardware.memory, *frame, page)).collect();
+    if run.interpret && differences.is_empty() && !bytes.is_empty() {
+        // Generated code may give up on an instruction after its first store. Let that catch up.
+        if let Some((frame, _)) = core.fetch() {
+            core.run(code, frame, 0, false);
+        }
+        run.interpret = false;
+        bytes.retain(|&(at, compiled)| core.hardware.memory.bytes(at, 1) != [compiled]);
+    }
+    differences.extend(bytes.first().and_then(|&(at, compiled)| {
+        difference(&format!("RAM at offset {:#x}", at.0), core.hardware.memory.bytes(at, 1)[0], compiled)
+    }));
     if differences.is_empty() {
         return Ok(Some(run));
     }
@@ -78,11 +88,12 @@ fn register_differences<G: Guest>(interpreted: &Registers, compiled: &Registers)
     words.chain(vectors).chain(others).flatten().collect()
 }
 
-fn memory_difference(memory: &Memory, frame: Frame, compiled: &Page) -> Option<String> {
+/// Where a frame differs from what generated code left in it, and what that left.
+fn differing_bytes(memory: &Memory, frame: Frame, compiled: &Page) -> Vec<(RamAddress, u8)> {
     let interpreted = memory.bytes(frame.start(), compiled.len());
     if interpreted == compiled {
-        return None;
+        return Vec::new();
     }
-    let at = interpreted.iter().zip(compiled).position(|(a, b)| a != b)?;
-    difference(&format!("RAM at offset {:#x}", frame.start().0 + at), interpreted[at], compiled[at])
+    let bytes = (0..).zip(interpreted.iter().zip(compiled));
+    bytes.filter(|(_, (a, b))| a != b).map(|(offset, (_, &byte))| (frame.at(offset), byte)).collect()
 }

@@ -49,12 +49,15 @@ pub(crate) const BUDGET_REGISTER: Register = Register(BUDGET);
 pub(crate) struct Features {
     /// AVX2, FMA, BMI2 and LZCNT, which arrived together. Without them, vectors and floats are calls.
     pub(crate) modern: bool,
+    /// AES-NI and PCLMULQDQ as well.
+    crypto: bool,
 }
 
 impl Features {
     pub(crate) fn detect(use_extensions: bool) -> Self {
         use std::arch::is_x86_feature_detected as has;
-        Self { modern: use_extensions && has!("avx2") && has!("fma") && has!("bmi2") && has!("lzcnt") }
+        let modern = use_extensions && has!("avx2") && has!("fma") && has!("bmi2") && has!("lzcnt");
+ Self { modern, crypto: modern && has!("aes") && has!("pclmulqdq") }
     }
 }
 

@@ -32,6 +32,10 @@ pub(super) const PXOR: Opcode = packed(0xef);
 pub(super) const INSERTPS: Opcode = packed(0x3a21);
 const PSHUFB: Opcode = packed(0x3800);
 const PUNPCKLQDQ: Opcode = packed(0x6c);
+const AESIMC: Opcode = packed(0x38db);
+const AESENC: Opcode = packed(0x38dc);
+const AESENCLAST: Opcode = packed(0x38dd);
+const AESDECLAST: Opcode = packed(0x38df);
 
 const SUB: [u16; 4] = [0xf8, 0xf9, 0xfa, 0xfb];
 const GREATER: [u16; 4] = [0x64, 0x65, 0x66, 0x3837];
@@ -49,6 +53,7 @@ fn direct(op: VectorOp) -> [u16; 4] {
         VectorOp::Add => [0xfc, 0xfd, 0xfe, 0xd4],
         VectorOp::Sub => SUB,
         VectorOp::Mul => [0, 0xd5, 0x3840, 0],
+        VectorOp::MulEven { signed } => [0, 0, if signed { 0x3828 } else { 0xf4 }, 0],
         VectorOp::Equal => [0x74, 0x75, 0x76, 0x3829],
         VectorOp::Greater { signed: true } => GREATER,
         VectorOp::Min { signed: true } => [0x3838, 0xea, 0x3839, 0],
@@ -150,6 +155,23 @@ impl Emitter<'_> {
                 self.avx_literal(PXOR, XMM14, a, signs);
                 self.avx_literal(PXOR, XMM15, b, signs);
                 self.avx(packed(GREATER[lane]), to, XMM14, Rm::Reg(XMM15));
+            }
+            (VectorOp::ShiftLeftEach | VectorOp::ShiftRightEach, _) => {
+                let opcode = packed(if op == VectorOp::ShiftLeftEach { 0x3847 } else { 0x3845 });
+                self.asm.vex(opcode, if size == Size::B8 { W64 } else { W32 }, to, a, Rm::Reg(b));
+            }
+            (VectorOp::MulCarryless, _) if self.features.crypto => {
+                self.avx(packed(0x3a44), to, a, Rm::Reg(b));
+                self.asm.immediate(0);
+            }
+            (VectorOp::AesSubstitute { inverse }, _) if self.features.crypto => {
+                self.avx_literal(if inverse { AESDECLAST } else { AESENCLAST }, to, a, 0);
+            }
+            (VectorOp::AesMix { inverse: true }, _) if self.features.crypto => self.avx(AESIMC, to, 0, Rm::Reg(a)),
+            (VectorOp::AesMix { inverse: false }, _) if self.features.crypto => {
+                // The host mixes only as part of a round, so undo the rest of one first.
+                self.avx_literal(AESDECLAST, to, a, 0);
+                self.avx_literal(AESENC, to, to, 0);
             }
             (VectorOp::Mul, Size::B1) => {
                 let (multiply, low_bytes) = (packed(0xd5), Size::B2.pack(|_| 0xff));
