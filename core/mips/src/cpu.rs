@@ -10,7 +10,7 @@ use orrery_memory::{Memory, Translation};
 use serde::{Deserialize, Serialize};
 
 use crate::cp0::Timer;
-use crate::mmu::Tlb;
+use crate::mmu::{Replacement, Tlb};
 use crate::{Cp0, Exception, cause, instructions, mmu, mode, slots, status};
 
 const RESET_VECTOR: u64 = 0xffff_ffff_bfc0_0000;
@@ -39,6 +39,7 @@ pub struct Mips {
     pub(crate) registers: Registers,
     pub(crate) big_endian: bool,
     pub(crate) tlb: Tlb,
+    pub(crate) replacement: Replacement,
     pub(crate) timer: Timer,
     /// The interrupt pins, placed as in Cause.
     pub(crate) pins: u64,
@@ -52,6 +53,7 @@ impl Mips {
             registers: Registers::new(RESET_VECTOR, mode::PERMISSIVE),
             big_endian: config.big_endian,
             tlb: Tlb::new(entries),
+            replacement: Replacement::default(),
             timer: Timer::default(),
             pins: 0,
         };

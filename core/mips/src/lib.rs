@@ -2,6 +2,11 @@
 //!
 //! `instructions` holds the tables and their meanings. The rest is what the privileged
 //! architecture adds: `cp0`, the `mmu`, and the control side of the `fpu`.
+//!
+//! It differs from the chip in these ways. It has UserLocal, so that `rdhwr $29` need not trap.
+//! Status.RE is always zero. Overlapping TLB entries raise no machine check. The performance
+//! counter holds what is written but does not count. Of EJTAG there is only debug mode, entered by
+//! `sdbbp`. `abs` and `neg` change the sign of a NaN and signal nothing, as in QEMU.
 
 mod cp0;
 mod cpu;

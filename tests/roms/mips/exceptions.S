@@ -107,6 +107,10 @@
 /* Nothing answers at this physical address. */
         dli     $a0, XKPHYS + 0x800000000
         raises  DBE, lw $v0, 0($a0)
+        try
+        jr      $a0
+        nop
+        catch   IBE, XKPHYS + 0x800000000
 
 /* An exception inside a handler keeps EPC, and a TLB miss there takes the general vector. */
         set_cp0 0x1234, EPC

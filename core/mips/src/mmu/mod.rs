@@ -1,8 +1,10 @@
 //! Address translation: the segments, and the registers through which software fills the TLB.
 
+mod replacement;
 mod tlb;
 pub(crate) mod watch;
 
+pub(crate) use replacement::Replacement;
 pub(crate) use tlb::Tlb;
 
 use orrery_isa::Request;
@@ -157,12 +159,12 @@ impl Mips {
         self.tlb.write(self.indexed(), self.staged_entry(), memory);
     }
 
-    /// Random moves only here, so the entry that is replaced is the one written longest ago.
     #[inline]
     pub(crate) fn write_random_tlb(&mut self, memory: &mut Memory) {
         let index = self[Cp0::Random].min(self.tlb.last_index());
+        self.replacement.refilled(index, self.tlb.entry(index).hi(), self[Cp0::EntryHi]);
         self.tlb.write(index, self.staged_entry(), memory);
-        self[Cp0::Random] = if index > self[Cp0::Wired] { index - 1 } else { self.tlb.last_index() };
+        self[Cp0::Random] = self.replacement.next(index, self[Cp0::Wired], self.tlb.last_index());
     }
 
     fn indexed(&self) -> u64 {

@@ -14,7 +14,7 @@ const DIRTY: u64 = 1 << 2;
 
 /// The smallest pair of pages is 8 KiB.
 const PAIR_BITS: u32 = 13;
-const BUCKETS: usize = 512;
+pub(super) const BUCKETS: usize = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Entry {
@@ -95,7 +95,7 @@ impl Entry {
 }
 
 #[inline]
-fn bucket(address: u64) -> usize {
+pub(super) fn bucket(address: u64) -> usize {
     (address >> PAIR_BITS) as usize % BUCKETS
 }
 
