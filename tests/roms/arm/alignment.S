@@ -45,22 +45,20 @@
         faults  DATA(ALIGNMENT), ldar x1, [x0]
         faults  DATA(ALIGNMENT + WRITE), stlr x1, [x0]
         expect  far, WINDOW + 4
-#ifndef QEMU // It checks neither a store that fails nor the whole of a 128-bit pair.
+#ifndef QEMU // It does not check a store that fails.
         faults  DATA(ALIGNMENT + WRITE), stxr w2, x1, [x0]
+#endif
         add     x3, x0, #4
         faults  DATA(ALIGNMENT), ldxp x1, x2, [x3]
-#endif
 
         set_bits sctlr_el1, SCTLR_A
         ldr     w1, [x0]
         ldp     w1, w2, [x0]
         ld1     {v0.4s}, [x0]
-#ifndef QEMU // It applies SCTLR.A to only some instructions.
         faults  DATA(ALIGNMENT), ldr x1, [x0]
         faults  DATA(ALIGNMENT + WRITE), stur h0, [x0, #1]
         faults  DATA(ALIGNMENT), ldp x1, x2, [x0]
         faults  DATA(ALIGNMENT), ld1 {v0.2d}, [x0]
-#endif
         clear_bits sctlr_el1, (SCTLR_A | SCTLR_SA | SCTLR_SA0)
 
         map     frame_a + PAGE + EL0

@@ -54,9 +54,7 @@
         map     frame_a + UNACCESSED
         faults  DATA(ACCESS_FLAG + 3), ldr x1, [x0]
         map     frame_a + BLOCK
-#ifndef QEMU // It takes a block at level 3 for a page.
         faults  DATA(TRANSLATION + 3), ldr x1, [x0]
-#endif
         map     frame_a + PAGE + (1 << 40)
         faults  DATA(ADDRESS_SIZE + 3), ldr x1, [x0]
         describe level2, 0, 0x0b000000 + TABLE
@@ -98,9 +96,7 @@
         set_system tcr_el1, TCR | TCR_TBI0
         expect_at (0x5a << 56 | WINDOW), B
         faults  DATA(TRANSLATION + 3), ldr x1, [x0, #0x1000]
-#ifndef QEMU // It drops the tag from the fault address.
         expect  far, 0x5a << 56 | WINDOW + 0x1000
-#endif
         ldr     x2, =0x5affff8000000000 + WINDOW
         faults  DATA(TRANSLATION), ldr x1, [x2]
         ldr     x1, =1f + (0x77 << 56)
