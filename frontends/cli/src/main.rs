@@ -37,18 +37,14 @@ fn main() -> ExitCode {
 fn run(options: &Run) -> Result<Ending, Ending> {
     let started = Instant::now();
     // A path that cannot be written should not come to light only after a long run.
-    [&options.stats, &options.dump_jit]
-        .into_iter()
-        .flatten()
-        .try_for_each(|path| report::check_path(path))?;
-    console::catch_signals()?;
+    options.stats.as_deref().map_or(Ok(()), report::check_path)?;
     report_panics(options, started);
 
     let mut machine = None;
-    let ending =
-        options.description().map_err(Into::into).and_then(Machine::new).map_or_else(Ending::from, |built| {
-            Session::new(machine.insert(built), options.bounds(started), Input::standard()).run()
-        });
+    let ending = match prepare(options) {
+        Ok(built) => Session::new(machine.insert(built), options.bounds(started), Input::standard()).run(),
+        Err(ending) => ending,
+    };
     console::restore_terminal();
 
     let mut written = Ok(());
@@ -59,6 +55,12 @@ fn run(options: &Run) -> Result<Ending, Ending> {
         written = report::write_statistics(path, &ending, machine.as_ref(), started).and(written);
     }
     written.inspect_err(|_| ending.tell()).map(|()| ending)
+}
+
+fn prepare(options: &Run) -> Result<Machine, Ending> {
+    options.dump_jit.as_deref().map_or(Ok(()), report::check_path)?;
+    console::catch_signals()?;
+    Ok(Machine::new(options.description().map_err(orrery_api::Error::from)?)?)
 }
 
 /// Release builds abort on a panic, so no destructor can be trusted with this.

@@ -3,17 +3,20 @@
 //! The guest runs in slices that end at fixed cycles, and input enters only between slices. So
 //! input that is there when the guest asks for it arrives at the same cycle on every run.
 
-use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use orrery_api::{Cycles, Limits, Machine, NEVER, Outcome};
 
-use crate::console::{self, Event, Input};
+use crate::console::{self, Event, Input, Output};
 use crate::ending::Ending;
 
 const SLICE: Cycles = 1 << 20;
 /// The longest that the host goes without looking at signals and the timeout.
 const NAP: Duration = Duration::from_millis(20);
+/// How long output may stall after a signal or the timeout, before it is dropped.
+const LAST_WORDS: Duration = Duration::from_secs(1);
+/// The guest may run this many slices ahead of its output.
+const BACKLOG: usize = 4;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Bounds {
@@ -26,37 +29,61 @@ pub(crate) struct Session<'a> {
     machine: &'a mut Machine,
     bounds: Bounds,
     input: Input,
+    output: Output,
+    /// As the last slice left the core. Input voids it, as the core sees that only when it runs.
+    sleeping_until: Option<Cycles>,
     /// When the wall clock catches up with the time that the guest has spent idle.
     caught_up: Instant,
 }
 
 impl<'a> Session<'a> {
     pub(crate) fn new(machine: &'a mut Machine, bounds: Bounds, input: Input) -> Self {
-        Self { machine, bounds, input, caught_up: Instant::now() }
-    }
-
-    pub(crate) fn run(&mut self) -> Ending {
-        loop {
-            if let Err(ending) = self.turn() {
-                return ending;
-            }
+        Self {
+            machine,
+            bounds,
+            input,
+            output: Output::standard(),
+            sleeping_until: None,
+            caught_up: Instant::now(),
         }
     }
 
-    fn turn(&mut self) -> Result<(), Ending> {
+    pub(crate) fn run(&mut self) -> Ending {
+        let ending = loop {
+            if let Err(ending) = self.turn() {
+                break ending;
+            }
+        };
+        self.drain_output(0, LAST_WORDS).err().unwrap_or(ending)
+    }
+
+    fn check_host(&self) -> Result<(), Ending> {
         if let Some(signal) = console::caught_signal() {
             return Err(Ending::Signal(signal));
         }
         if self.bounds.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return Err(Ending::Limit("stopped by the timeout".into()));
         }
+        Ok(())
+    }
+
+    fn drain_output(&mut self, backlog: usize, wait: Duration) -> Result<(), Ending> {
+        while !self.output.drain_to(backlog, wait).map_err(Ending::from_output_error)? {
+            self.check_host()?;
+        }
+        Ok(())
+    }
+
+    fn turn(&mut self) -> Result<(), Ending> {
+        self.check_host()?;
+        self.drain_output(BACKLOG, NAP)?;
         if self.input.is_interactive() || self.machine.wants_input() {
             let ahead = self.caught_up.saturating_duration_since(Instant::now());
             if !self.take_input(ahead.min(NAP))? || ahead > NAP {
                 return Ok(());
             }
         }
-        match self.machine.sleeping_until() {
+        match self.sleeping_until {
             Some(NEVER) if self.bounds.limits.cycles == NEVER => self.wait_for_input(),
             wake => self.run_slice(wake),
         }
@@ -67,7 +94,7 @@ impl<'a> Session<'a> {
         match self.input.next(wait) {
             Event::Bytes(bytes) => {
                 self.machine.send_input(&bytes);
-                self.caught_up = Instant::now();
+                (self.sleeping_until, self.caught_up) = (None, Instant::now());
             }
             Event::End => self.machine.end_input(),
             Event::Quit => return Err(Ending::Quit),
@@ -94,7 +121,8 @@ impl<'a> Session<'a> {
         }
         let end = (start | (SLICE - 1)).saturating_add(1);
         let outcome = self.machine.run(Limits { cycles: end.min(limits.cycles), ..limits });
-        self.print()?;
+        self.output.send(self.machine.take_output());
+        self.sleeping_until = self.machine.sleeping_until().filter(|_| outcome == Outcome::Limit);
 
         let after = self.machine.statistics();
         if self.input.is_interactive() {
@@ -118,11 +146,6 @@ impl<'a> Session<'a> {
             Outcome::Stuck => stuck(),
             Outcome::Divergence(report) => Ending::Bug(format!("the engines disagree: {report}")),
         })
-    }
-
-    fn print(&mut self) -> Result<(), Ending> {
-        let (output, mut stdout) = (self.machine.take_output(), io::stdout());
-        stdout.write_all(&output).and_then(|()| stdout.flush()).map_err(Ending::from_output_error)
     }
 }
 

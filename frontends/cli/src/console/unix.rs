@@ -10,7 +10,7 @@ use signal_hook::iterator::Signals;
 
 use crate::ending::Ending;
 
-/// How long a run has to end by itself after a signal. It may be blocked on a full pipe.
+/// How long a run has to end by itself after a signal. It may be loading from a silent pipe.
 const TIME_TO_END: Duration = Duration::from_secs(10);
 
 static ORIGINAL: OnceLock<Termios> = OnceLock::new();
