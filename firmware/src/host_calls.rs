@@ -80,7 +80,7 @@ impl HostCalls {
                 let words = command_line.split_whitespace().map(str::to_owned);
                 (std::iter::once("kernel".to_owned()).chain(words).collect(), false)
             }
-            Program::Bios(_) => (Vec::new(), false),
+            Program::Bios(_) | Program::Hosted(_) => (Vec::new(), false),
         };
         let streams = (0..3).map(|_| Some(Stream::Console)).collect();
         Self { folder, streams, arguments, clock_hz: board.clock_hz, any_privilege }

@@ -4,6 +4,7 @@
 mod arm;
 mod folder;
 mod host_calls;
+pub mod hosted;
 pub mod load;
 mod mips;
 

@@ -120,7 +120,8 @@ impl<G: Guest> Machine<G> {
         hardware.settle();
         if self.alarm <= hardware.now() {
             let outcome = self.core.firmware.alarm(hardware);
-            self.alarm = self.core.firmware.next_alarm().max(hardware.now() + 1);
+            // Time must move on between alarms, unless the run stops here.
+            self.alarm = self.core.firmware.next_alarm().max(hardware.now() + u64::from(outcome.is_none()));
             return outcome.map_or(Ok(()), Err);
         }
 

@@ -12,6 +12,8 @@ pub(crate) use placer::Placer;
 
 use orrery_devices::board::Architecture;
 
+use crate::hosted::LinuxProgram;
+
 pub enum Executable {
     Elf(Elf),
     Image(Image),
@@ -61,20 +63,36 @@ pub enum Program {
     },
     /// The contents of the board's ROM.
     Bios(File),
+    /// It uses only the board's core and clock.
+    Hosted(LinuxProgram),
 }
 
 impl Program {
+    /// What a board's boot protocol loads.
     pub fn executable(&self) -> Option<&Executable> {
         match self {
             Self::Kernel { kernel: executable, .. } | Self::BareMetal { executable, .. } => Some(executable),
-            Self::Bios(_) => None,
+            Self::Bios(_) | Self::Hosted(_) => None,
         }
+    }
+
+    pub fn elf(&self) -> Option<&Elf> {
+        match (self, self.executable()) {
+            (Self::Hosted(LinuxProgram { elf, .. }), _) | (_, Some(Executable::Elf(elf))) => Some(elf),
+            _ => None,
+        }
+    }
+
+    /// A ROM image does not say.
+    pub fn architecture(&self) -> Option<Architecture> {
+        self.elf().map(|elf| elf.architecture).or(self.executable().map(Executable::architecture))
     }
 
     pub(crate) fn file(&self) -> &File {
         match self {
             Self::Kernel { kernel: executable, .. } | Self::BareMetal { executable, .. } => executable.file(),
             Self::Bios(file) => file,
+            Self::Hosted(program) => &program.elf.file,
         }
     }
 

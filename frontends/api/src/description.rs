@@ -7,7 +7,7 @@ use orrery_devices::board::{Board, Text};
 use orrery_firmware::Folder;
 use orrery_isa::timing::CoreTiming;
 
-use crate::{Architecture, Error, Executable, File, LoadError, Options, Program, Size, settings};
+use crate::{Architecture, Error, File, LoadError, Options, Program, Size, settings};
 
 const MAX_DESCRIPTION_FILE: Size = Size(1 << 20);
 
@@ -15,7 +15,7 @@ pub struct Description {
     pub program: Program,
     /// A built-in board's name, or a file. By default, the built-in one that suits the program.
     pub board: Option<String>,
-    /// In place of the board's amount of RAM.
+    /// In place of the board's amount of RAM, or of the 1 GiB that a hosted program may map.
     pub memory: Option<Size>,
     /// In place of the board's timing description: a built-in one's name, or a file.
     pub timing: Option<String>,
@@ -34,7 +34,7 @@ impl Description {
 
     /// The board and its timing, with every override applied and checked.
     pub(crate) fn resolve(&self) -> Result<(Board, CoreTiming), Error> {
-        let name = match (&self.board, self.program.executable().map(Executable::architecture)) {
+        let name = match (&self.board, self.program.architecture()) {
             (Some(name), _) => name,
             (None, Some(Architecture::Arm)) => "virt",
             (None, Some(Architecture::Mips)) => "malta",
@@ -58,11 +58,9 @@ impl Description {
         let mut timing = timing_text.parse()?;
         settings::check_timing(&timing).map_err(|cause| timing_text.error_at_word("issue_width", cause))?;
 
-        board.ram = self.memory.unwrap_or(board.ram);
-        let elf = match self.program.executable() {
-            Some(Executable::Elf(elf)) if elf.architecture == board.architecture => Some(elf),
-            _ => None,
-        };
+        let is_hosted = matches!(self.program, Program::Hosted(_));
+        board.ram = self.memory.filter(|_| !is_hosted).unwrap_or(board.ram);
+        let elf = self.program.elf().filter(|elf| elf.architecture == board.architecture);
         board.big_endian = elf.map_or(board.big_endian, |elf| elf.big_endian);
         for (key, value) in &self.settings {
             settings::apply(key, value, &mut board, &mut timing)
@@ -74,16 +72,16 @@ impl Description {
             None => Ok((board, timing)),
         }
     }
+}
 
-    pub(crate) fn open_folder(&self) -> Result<Option<Folder>, LoadError> {
-        let open = |path: &PathBuf| {
-            Folder::new(path).map_err(|cause| LoadError {
-                file: path.display().to_string(),
-                cause: format!("cannot be opened as a folder: {cause}"),
-            })
-        };
-        self.folder.as_ref().map(open).transpose()
-    }
+pub(crate) fn open_folder(path: Option<&Path>) -> Result<Option<Folder>, LoadError> {
+    let open = |path: &Path| {
+        Folder::new(path).map_err(|cause| LoadError {
+            file: path.display().to_string(),
+            cause: format!("cannot be opened as a folder: {cause}"),
+        })
+    };
+    path.map(open).transpose()
 }
 
 /// A built-in description, or else the file at `name`, starting from `folder`.

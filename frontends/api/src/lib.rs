@@ -25,6 +25,7 @@ pub use description::Description;
 pub use disassembly::{disassemble, instruction_set};
 pub use machine::Machine;
 pub use orrery_devices::board::{Architecture, Size};
+pub use orrery_firmware::hosted::{LinuxProgram, Streams, is_linux_program};
 pub use orrery_firmware::load::{Elf, Executable, File, Image, LoadError, Program};
 pub use orrery_isa::{Cycles, NEVER, Table};
 pub use orrery_machine::{Engine, Limits, Options, Outcome, Statistics};

@@ -3,12 +3,16 @@
 use orrery_arm::Arm;
 use orrery_devices::board::Board;
 use orrery_firmware::Platform;
+use orrery_firmware::hosted::{DEFAULT_MEMORY, HostedCore, Linux, NativeHost};
 use orrery_isa::timing::CoreTiming;
-use orrery_machine::Hardware;
-use orrery_memory::{Memory, Scope};
+use orrery_machine::{Firmware, Hardware};
+use orrery_memory::{Layout, Memory, Scope};
 use orrery_mips::Mips;
 
-use crate::{Architecture, Cycles, Description, Error, Limits, Outcome, Program, Statistics};
+use crate::description::open_folder;
+use crate::{
+    Architecture, Cycles, Description, Error, Limits, LinuxProgram, Outcome, Program, Statistics, Streams,
+};
 
 pub struct Machine {
     guest: AnyGuest,
@@ -49,6 +53,11 @@ impl Machine {
     /// Resets the core and the devices, and loads the program again. Time and the counts go on.
     pub fn reboot(&mut self) -> Result<(), Error> {
         with!(&mut self.guest, machine => reboot(machine.hardware_mut(), &self.board, &self.program))
+    }
+
+    /// Whether its program reads and writes this process's standard streams itself.
+    pub fn uses_host_streams(&self) -> bool {
+        matches!(self.program, Program::Hosted(LinuxProgram { streams: Streams::Host, .. }))
     }
 
     pub fn clock_hz(&self) -> u64 {
@@ -95,16 +104,25 @@ impl Machine {
     }
 }
 
-fn build<G: Platform>(
+fn build<G: Platform + HostedCore>(
     description: &Description,
     board: &Board,
     timing: &CoreTiming,
 ) -> Result<Box<orrery_machine::Machine<G>>, Error> {
-    let mut memory = Memory::new(board.layout())?;
-    let bus = board.bus(0, &mut memory);
-    let mut hardware = Hardware::new(G::at_reset(board), memory, bus);
-    G::boot(&mut hardware, board, &description.program)?;
-    let firmware = G::firmware(board, &description.program, description.open_folder()?);
+    let folder = open_folder(description.folder.as_deref())?;
+    let (hardware, firmware): (_, Box<dyn Firmware<G>>) =
+        if let Program::Hosted(program) = &description.program {
+            let memory = Memory::new(Layout::flat(0, description.memory.unwrap_or(DEFAULT_MEMORY).0))?;
+            let host = NativeHost::new(folder, open_folder(program.sysroot.as_deref())?);
+            let (hardware, linux) = Linux::start(program, board, memory, Box::new(host))?;
+            (hardware, Box::new(linux))
+        } else {
+            let mut memory = Memory::new(board.layout())?;
+            let bus = board.bus(0, &mut memory);
+            let mut hardware = Hardware::new(G::at_reset(board), memory, bus);
+            G::boot(&mut hardware, board, &description.program)?;
+            (hardware, G::firmware(board, &description.program, folder))
+        };
     Ok(Box::new(orrery_machine::Machine::new(hardware, firmware, timing, &description.options)?))
 }
 

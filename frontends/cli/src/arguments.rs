@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
-use orrery_api::{Description, Engine, Executable, File, Limits, LoadError, Options, Program, Size};
+use orrery_api::{
+    Description, Engine, Executable, File, Limits, LinuxProgram, LoadError, Options, Program, Size, Streams,
+    is_linux_program,
+};
 
 use crate::session::Bounds;
 
@@ -22,7 +25,7 @@ pub(crate) struct Arguments {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Run a bare-metal program, a kernel or a ROM image
+    /// Run a Linux program, a bare-metal program, a kernel or a ROM image
     #[command(
         after_help = "The guest's console is standard input and output. In a terminal, Ctrl-A then X quits."
     )]
@@ -34,7 +37,7 @@ pub(crate) enum Command {
 #[derive(Args)]
 #[command(args_override_self = true, group = ArgGroup::new("software").required(true))]
 pub(crate) struct Run {
-    /// A bare-metal ELF file, and its arguments
+    /// A Linux or bare-metal ELF file, and its arguments
     #[arg(group = "software", value_name = "PROGRAM", trailing_var_arg = true)]
     program: Vec<String>,
     /// A kernel: an ELF file or an arm64 Image, plain or gzipped
@@ -53,7 +56,7 @@ pub(crate) struct Run {
     /// virt, malta or FILE.ron [default: the one that suits the program]
     #[arg(long, help_heading = "Machine")]
     board: Option<String>,
-    /// The amount of RAM, such as 512M [default: the board's]
+    /// The amount of RAM, such as 512M [default: the board's, or 1G for a Linux program]
     #[arg(long, help_heading = "Machine", value_name = "SIZE")]
     memory: Option<Size>,
     /// What instructions cost: fast for the board's own figures, or cortex-a53, mips-5kf or FILE.ron
@@ -68,6 +71,13 @@ pub(crate) struct Run {
     /// Start again when the guest resets, instead of ending
     #[arg(long, help_heading = "Machine")]
     reboot: bool,
+
+    /// A read-only root file system, with the dynamic linker and the libraries
+    #[arg(long, help_heading = "Linux programs", conflicts_with_all = ["kernel", "bios"], value_name = "FOLDER")]
+    sysroot: Option<PathBuf>,
+    /// Set a variable, or with NAME alone pass on the host's [default: none]
+    #[arg(long, help_heading = "Linux programs", conflicts_with_all = ["kernel", "bios"], value_name = "NAME=VALUE")]
+    env: Vec<String>,
 
     /// Stop after this many instructions
     #[arg(long, help_heading = "Limits", value_name = "N", value_parser = count)]
@@ -134,9 +144,22 @@ impl Run {
                 command_line: self.append.clone().unwrap_or_default(),
             },
             (_, Some(bios)) => Program::Bios(read(bios)?),
-            _ => Program::BareMetal {
-                executable: Executable::parse(read(self.program[0].as_ref())?)?,
-                arguments: self.program.clone(),
+            _ => match Executable::parse(read(self.program[0].as_ref())?)? {
+                Executable::Elf(elf) if is_linux_program(&elf, self.board.is_some()) => {
+                    Program::Hosted(LinuxProgram {
+                        elf,
+                        arguments: self.program.clone(),
+                        environment: self.env.iter().filter_map(|text| variable(text)).collect(),
+                        sysroot: self.sysroot.clone(),
+                        streams: Streams::Host,
+                    })
+                }
+                executable if self.sysroot.is_some() || !self.env.is_empty() => {
+                    return Err(executable
+                        .file()
+                        .error("it is for bare metal, so it takes no --sysroot or --env"));
+                }
+                executable => Program::BareMetal { executable, arguments: self.program.clone() },
             },
         })
     }
@@ -151,6 +174,10 @@ impl Run {
             reboot: self.reboot,
         }
     }
+}
+
+fn variable(text: &str) -> Option<String> {
+    if text.contains('=') { Some(text.into()) } else { Some(format!("{text}={}", std::env::var(text).ok()?)) }
 }
 
 fn setting(text: &str) -> Result<(String, String), &'static str> {

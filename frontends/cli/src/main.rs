@@ -42,7 +42,10 @@ fn run(options: &Run) -> Result<Ending, Ending> {
 
     let mut machine = None;
     let ending = match prepare(options) {
-        Ok(built) => Session::new(machine.insert(built), options.bounds(started), Input::standard()).run(),
+        Ok(built) => {
+            let input = if built.uses_host_streams() { Input::none() } else { Input::standard() };
+            Session::new(machine.insert(built), options.bounds(started), input).run()
+        }
         Err(ending) => ending,
     };
     console::restore_terminal();

@@ -1,6 +1,6 @@
 //! Advanced SIMD three same, vector and scalar.
 
-use orrery_isa::{Ops, Step, aliases, instructions};
+use orrery_isa::{Step, aliases, instructions};
 
 use super::lanes::BinaryOp;
 use super::permute::unzip;
