@@ -1,4 +1,4 @@
-//! The Intel 82371AB south bridge: its ISA bridge (function 0) and power management (function 3).
+//! The Intel 82371AB south bridge: its ISA bridge, power management, and IDE with no drives.
 //! Inputs 0 to 3 are PIRQA to PIRQD, and output `n` is ISA interrupt `n`.
 //!
 //! The interrupt controllers, timer and clock inside it are chips of their own here.
@@ -15,6 +15,7 @@ const RESET_BANK: u8 = 1;
 const POWER_BANK: u8 = 2;
 
 const ISA_BRIDGE: u64 = 0;
+const IDE: u64 = 1;
 const POWER_MANAGEMENT: u64 = 3;
 
 const PIRQ_ROUTES: u64 = 0x60;
@@ -33,6 +34,7 @@ const SUSPEND_TYPE: u32 = 7 << 10;
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Piix4 {
     isa: Function,
+    ide: Function,
     power: Function,
     pirq_levels: [bool; 4],
     pm_enable: u32,
@@ -50,14 +52,18 @@ impl Piix4 {
             .with(0x68, 0x0200, 0xfe00) // Top of memory
             .with(0x80, 0, 0x000f_007f) // APIC base, deterministic latency
             .with(0xb0, 0, u32::MAX); // General configuration
+        let ide = Function::new(0x8086, 0x7111, 0x0101_8000)
+            .with(0x20, 1, 0xfff0) // Bus master base
+            .with(0x40, 0, 0xf3ff_f3ff); // Timing and decode enables
         let power = Function::new(0x8086, 0x7113, 0x0680_0003).with(PM_BASE, 1, 0xffc0).with(PM_MISC, 0, 1);
         let timer = Clock { hz: 3_579_545, core_hz };
-        Self { isa, power, pirq_levels: [false; 4], pm_enable: 0, pm_control: 0, timer }
+        Self { isa, ide, power, pirq_levels: [false; 4], pm_enable: 0, pm_control: 0, timer }
     }
 
     fn function(&mut self, offset: u64) -> Option<&mut Function> {
         match offset >> 8 {
             ISA_BRIDGE => Some(&mut self.isa),
+            IDE => Some(&mut self.ide),
             POWER_MANAGEMENT => Some(&mut self.power),
             _ => None,
         }

@@ -64,9 +64,9 @@ fn the_bridge_moves_itself_and_its_windows() {
 #[test]
 fn configuration_cycles_find_the_chips() {
     let rig = &mut rig();
-    let found =
-        [(0, 0), (10, 0), (10, 3), (10, 5), (11, 0)].map(|(slot, function)| rig.config(slot, function, 0));
-    assert_eq!(found, [0x4620_11ab, 0x7110_8086, 0x7113_8086, 0xffff_ffff, 0xffff_ffff]);
+    let found = [(0, 0), (10, 0), (10, 1), (10, 3), (10, 5), (11, 0)]
+        .map(|(slot, function)| rig.config(slot, function, 0));
+    assert_eq!(found, [0x4620_11ab, 0x7110_8086, 0x7111_8086, 0x7113_8086, 0xffff_ffff, 0xffff_ffff]);
     let id = rig.select(10, 0, 0);
     rig.write(id, 4, 0);
     assert_eq!(rig.read(id + 2, 2), 0x7110);

@@ -13,6 +13,8 @@ use crate::ending::Ending;
 const SLICE: Cycles = 1 << 20;
 /// The longest that the host goes without looking at signals and the timeout.
 const NAP: Duration = Duration::from_millis(20);
+/// How far behind the wall clock an idle guest may fall, and still make it up.
+const MAX_LAG: Duration = Duration::from_millis(250);
 /// How long output may stall after a signal or the timeout, before it is dropped.
 const LAST_WORDS: Duration = Duration::from_secs(1);
 /// The guest may run this many slices ahead of its output.
@@ -126,9 +128,8 @@ impl<'a> Session<'a> {
 
         let after = self.machine.statistics();
         if self.input.is_interactive() {
-            // Time that the host spent counts towards the guest's idle time, but cannot be saved up.
             let idle = Duration::from_secs_f64((after.idle_cycles - before.idle_cycles) as f64 / hz as f64);
-            self.caught_up = (self.caught_up + idle).max(Instant::now() - NAP);
+            self.caught_up = (self.caught_up + idle).max(Instant::now() - MAX_LAG);
         }
         Err(match outcome {
             Outcome::Limit if after.instructions >= limits.instructions => {
