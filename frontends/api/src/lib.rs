@@ -29,6 +29,7 @@ pub use orrery_firmware::hosted::{LinuxProgram, Streams, is_linux_program};
 pub use orrery_firmware::load::{Elf, Executable, File, Image, LoadError, Program};
 pub use orrery_isa::{Cycles, NEVER, Table};
 pub use orrery_machine::{Engine, Limits, Options, Outcome, Statistics};
+pub use orrery_memory::Privilege;
 
 /// Something wrong with what the user gave, or a refusal by the host. Never a guest's doing.
 #[derive(Debug, thiserror::Error)]

@@ -4,9 +4,10 @@ use orrery_arm::Arm;
 use orrery_devices::board::Board;
 use orrery_firmware::Platform;
 use orrery_firmware::hosted::{DEFAULT_MEMORY, HostedCore, Linux, NativeHost};
+use orrery_isa::Guest;
 use orrery_isa::timing::CoreTiming;
 use orrery_machine::{Firmware, Hardware};
-use orrery_memory::{Layout, Memory, Scope};
+use orrery_memory::{Layout, Memory, Privilege, Scope};
 use orrery_mips::Mips;
 
 use crate::description::open_folder;
@@ -87,6 +88,15 @@ impl Machine {
     /// A program that reads its console through the host will find the end of the file.
     pub fn end_input(&mut self) {
         with!(&mut self.guest, machine => machine.hardware_mut().bus.end_input());
+    }
+
+    /// The address of the next instruction.
+    pub fn pc(&self) -> u64 {
+        with!(&self.guest, machine => machine.hardware().cpu.registers().pc)
+    }
+
+    pub fn privilege(&self) -> Privilege {
+        with!(&self.guest, machine => machine.hardware().cpu.registers().mode.privilege())
     }
 
     pub fn statistics(&self) -> Statistics {

@@ -26,6 +26,8 @@ pub(crate) fn write_statistics(
         "instructions": counts.instructions,
         "cycles": counts.cycles,
         "idle_cycles": counts.idle_cycles,
+        "pc": machine.map(|machine| format!("{:#x}", machine.pc())),
+        "privilege": machine.map(|machine| format!("{:?}", machine.privilege()).to_lowercase()),
         "state_hash": machine.map(|machine| format!("{:016x}", machine.state_hash())),
         "jit": { "instructions": counts.jit_instructions },
         "host_seconds": host_seconds,
