@@ -47,7 +47,8 @@ pub(crate) fn run<G: Guest>(
     let untouched = hardware.memory.checkpoint();
     let untouched = untouched.iter().filter(|(frame, _)| pages.iter().all(|(written, _)| written != frame));
     let expected = pages.iter().chain(untouched);
-    let mut bytes: Vec<_> = expected.flat_map(|(frame, page)| differing_bytes(&hardware.memory, *frame, page)).collect();
+    let mut bytes: Vec<_> =
+        expected.flat_map(|(frame, page)| differing_bytes(&hardware.memory, *frame, page)).collect();
     if run.interpret && differences.is_empty() && !bytes.is_empty() {
         // Generated code may give up on an instruction after its first store. Let that catch up.
         if let Some((frame, _)) = core.fetch() {

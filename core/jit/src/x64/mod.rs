@@ -57,7 +57,7 @@ impl Features {
     pub(crate) fn detect(use_extensions: bool) -> Self {
         use std::arch::is_x86_feature_detected as has;
         let modern = use_extensions && has!("avx2") && has!("fma") && has!("bmi2") && has!("lzcnt");
- Self { modern, crypto: modern && has!("aes") && has!("pclmulqdq") }
+        Self { modern, crypto: modern && has!("aes") && has!("pclmulqdq") }
     }
 }
 

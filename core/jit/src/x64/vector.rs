@@ -167,7 +167,9 @@ impl Emitter<'_> {
             (VectorOp::AesSubstitute { inverse }, _) if self.features.crypto => {
                 self.avx_literal(if inverse { AESDECLAST } else { AESENCLAST }, to, a, 0);
             }
-            (VectorOp::AesMix { inverse: true }, _) if self.features.crypto => self.avx(AESIMC, to, 0, Rm::Reg(a)),
+            (VectorOp::AesMix { inverse: true }, _) if self.features.crypto => {
+                self.avx(AESIMC, to, 0, Rm::Reg(a))
+            }
             (VectorOp::AesMix { inverse: false }, _) if self.features.crypto => {
                 // The host mixes only as part of a round, so undo the rest of one first.
                 self.avx_literal(AESDECLAST, to, a, 0);
