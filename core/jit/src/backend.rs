@@ -2,9 +2,9 @@
 
 use orrery_memory::Frame;
 
-use crate::allocate::{Allocation, Located};
+use crate::allocate::{Allocation, Located, Step};
 use crate::cache::{Key, Link, RegionId};
-use crate::ir::{BlockId, Cost, Ir, Op};
+use crate::ir::{BlockId, Cost, Ir, Op, Value};
 use crate::site::Site;
 
 pub(crate) struct Job<'a> {
@@ -46,6 +46,30 @@ impl Emitted {
 }
 
 impl Job<'_> {
+    /// The probe that a step makes or uses.
+    pub(crate) fn probe_in(&self, step: &Step) -> Option<Value> {
+        let Step::Run(located) = step else { return None };
+        let instruction = &self.ir.instructions[located.instruction];
+        match instruction.op {
+            Op::Probe(_) => Some(Value::of(located.instruction)),
+            Op::Load(..) | Op::Store(..) => {
+                Some(instruction.operands[1]).filter(|&probe| probe != Value::NONE)
+            }
+            _ => None,
+        }
+    }
+
+    /// How many of `steps` one test of `probe` should cover. They are emitted twice, so it ends at a long gap.
+    pub(crate) fn run_length(&self, steps: &[Step], probe: Value) -> usize {
+        const MAX_GAP: usize = 4;
+        let uses_probe = |step| self.probe_in(step) == Some(probe);
+        let mut length = 1;
+        while let Some(gap) = steps[length..].iter().take(MAX_GAP).position(uses_probe) {
+            length += gap + 1;
+        }
+        length
+    }
+
     /// Where a block leads if it does nothing but jump.
     pub(crate) fn skip_empty(&self, block: BlockId) -> BlockId {
         let is_empty = self.allocation.blocks[block].len() == 1

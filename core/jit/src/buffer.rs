@@ -3,18 +3,38 @@
 //! The buffer is mapped twice: writable at one address and executable at another, never both.
 #![allow(unsafe_code)]
 
+use std::ffi::c_void;
 use std::io;
 
-use memmap2::{Mmap, MmapMut, MmapOptions};
 use orrery_isa::Registers;
+use rustix::mm::{self, MapFlags, MprotectFlags, MremapFlags, ProtFlags};
 
+use crate::Activity;
 use crate::cache::Cache;
 use crate::site::Host;
 use crate::x64::StackFrame;
 
 pub(crate) struct Buffer {
-    writable: MmapMut,
-    executable: Mmap,
+    writable: Mapping,
+    executable: Mapping,
+}
+
+struct Mapping {
+    address: usize,
+    size: usize,
+}
+
+impl Mapping {
+    fn start(&self) -> *mut c_void {
+        std::ptr::with_exposed_provenance_mut(self.address)
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        // SAFETY: this owns the range, and nothing borrowed from it outlives it.
+        _ = unsafe { mm::munmap(self.start(), self.size) };
+    }
 }
 
 /// What generated code returns, in two registers.
@@ -32,40 +52,36 @@ struct Context<'a, H> {
 
 type Enter = unsafe extern "sysv64" fn(*mut Registers, usize, i64, usize, usize, *const [usize; 2]) -> Return;
 
-#[cfg(target_os = "linux")]
-fn anonymous_file() -> io::Result<std::fs::File> {
-    Ok(rustix::fs::memfd_create("orrery-code", rustix::fs::MemfdFlags::CLOEXEC)?.into())
-}
-
-#[cfg(not(target_os = "linux"))]
-use tempfile::tempfile as anonymous_file;
-
 impl Buffer {
+    /// The memory is anonymous, because `perf` consults a perf map for no other kind.
     pub(crate) fn new(size: usize) -> io::Result<Self> {
-        let file = anonymous_file()?;
-        file.set_len(size as u64)?;
-        // SAFETY: the file has no name, so only these two mappings can reach it. No reference into
-        // either is held while the other is written or run.
+        let own = |start: *mut c_void| Mapping { address: start.expose_provenance(), size };
+        let (access, sharing) = (ProtFlags::READ | ProtFlags::WRITE, MapFlags::SHARED | MapFlags::NORESERVE);
+        // SAFETY: the host chooses both addresses, so nothing that exists is disturbed. Remapping no
+        // bytes of a shared mapping makes a second view of it.
         unsafe {
-            Ok(Self {
-                writable: MmapOptions::new().map_mut(&file)?,
-                executable: MmapOptions::new().map_exec(&file)?,
-            })
+            let writable = own(mm::mmap_anonymous(std::ptr::null_mut(), size, access, sharing)?);
+            let executable = own(mm::mremap(writable.start(), 0, size, MremapFlags::MAYMOVE)?);
+            mm::mprotect(executable.start(), size, MprotectFlags::READ | MprotectFlags::EXEC)?;
+            Ok(Self { writable, executable })
         }
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
-        &self.writable
+        // SAFETY: the mapping lives as long as `self`, and changes only through `write`.
+        unsafe { std::slice::from_raw_parts(self.writable.start().cast(), self.writable.size) }
     }
 
     pub(crate) fn write(&mut self, position: usize, bytes: &[u8]) {
-        self.writable[position..][..bytes.len()].copy_from_slice(bytes);
+        // SAFETY: `self` is borrowed exclusively, so the code is neither read nor run meanwhile.
+        let all = unsafe { std::slice::from_raw_parts_mut(self.writable.start().cast(), self.writable.size) };
+        all[position..][..bytes.len()].copy_from_slice(bytes);
     }
 
     /// The address from which the byte at `position` executes.
     #[inline]
     pub(crate) fn address(&self, position: usize) -> usize {
-        self.executable.as_ptr().expose_provenance() + position
+        self.executable.address + position
     }
 }
 
@@ -103,5 +119,8 @@ extern "sysv64" fn serve<H: Host>(frame: *mut StackFrame, site: u32) -> bool {
         (&mut *frame, context.cache, &mut *context.host)
     };
     let site = &cache.sites[site as usize];
-    site.serve(cache.region(site.region), frame, host)
+    cache.beacon.show(Activity::Helper);
+    let bails = site.serve(cache.region(site.region), frame, host);
+    cache.beacon.show(Activity::GeneratedCode);
+    bails
 }

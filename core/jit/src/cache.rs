@@ -8,6 +8,7 @@ use orrery_memory::Frame;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::Beacon;
 use crate::allocate::Location;
 use crate::backend::Emitted;
 use crate::buffer::Buffer;
@@ -56,6 +57,7 @@ pub(crate) struct Link {
 
 pub(crate) struct Cache {
     pub(crate) buffer: Buffer,
+    pub(crate) beacon: Beacon,
     pub(crate) routines: Routines,
     pub(crate) jumps: JumpCache,
     pub(crate) regions: Vec<Region>,
@@ -70,7 +72,7 @@ pub(crate) struct Cache {
 
 impl Cache {
     /// `size` is the room for regions.
-    pub(crate) fn new(size: usize, features: Features) -> io::Result<Self> {
+    pub(crate) fn new(size: usize, features: Features, beacon: Beacon) -> io::Result<Self> {
         let (routines, code) = Routines::generate(features);
         let first = code.len().next_multiple_of(64);
         let mut buffer = Buffer::new(first + size)?;
@@ -78,6 +80,7 @@ impl Cache {
         Ok(Self {
             jumps: JumpCache::new(buffer.address(routines.leave_to_dispatch)),
             buffer,
+            beacon,
             routines,
             regions: Vec::new(),
             sites: Vec::new(),

@@ -12,6 +12,7 @@ mod budget;
 mod buffer;
 mod cache;
 mod compiler;
+mod counters;
 mod frontend;
 mod ir;
 mod jump_cache;
@@ -22,16 +23,18 @@ mod site;
 mod x64;
 
 pub use cache::{Key, RegionId};
-pub use frontend::{Fetched, Source};
+pub use counters::{Activity, Beacon, Counters, Exits};
+pub use frontend::{Fetched, Source, Tier};
 pub use listing::Listing;
 pub use options::Optimisations;
-pub use site::Host;
+pub use site::{Host, Resolution};
 
 use std::io;
 
-use orrery_isa::Guest;
 use orrery_isa::timing::{FastTiming, Ticks};
+use orrery_isa::{Guest, Summariser};
 use orrery_memory::{Frame, table};
+use rustc_hash::FxHashMap;
 
 use backend::Job;
 use cache::{Cache, Region};
@@ -51,35 +54,38 @@ pub struct Run {
     pub interpret: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Counters {
-    pub regions: u64,
-    pub guest_instructions: u64,
-    pub code_bytes: u64,
-    pub flushes: u64,
-}
+/// How often time runs out at an address before it is compiled as hot. The second time takes in the
+/// paths that have run since.
+const PROMOTIONS: [u32; 2] = [48, 3000];
 
 pub struct Jit<G: Guest> {
-    planner: Planner<G>,
+    summariser: Summariser<G>,
     compiler: Compiler<G>,
     features: x64::Features,
-    links: bool,
+    optimisations: Optimisations,
+    samples: FxHashMap<Key, u32>,
     cache: Cache,
-    /// How generated code last returned, until the next region is entered.
+    /// How generated code last returned. `Interpret` once there is nothing more to do about that.
     departure: Departure,
     counters: Counters,
 }
 
 impl<G: Guest> Jit<G> {
     /// When `buffer` bytes of code are full, all of it is discarded.
-    pub fn new(timing: &FastTiming, buffer: usize, optimisations: Optimisations) -> io::Result<Self> {
+    pub fn new(
+        timing: &FastTiming,
+        buffer: usize,
+        optimisations: Optimisations,
+        beacon: Beacon,
+    ) -> io::Result<Self> {
         let features = x64::Features::detect(optimisations.host_extensions);
         Ok(Self {
-            planner: Planner::new(optimisations),
+            summariser: Summariser::default(),
             compiler: Compiler::new(timing.taken_branch as i32, optimisations),
             features,
-            links: optimisations.link,
-            cache: Cache::new(buffer.min(MAX_BUFFER), features)?,
+            optimisations,
+            samples: FxHashMap::default(),
+            cache: Cache::new(buffer.min(MAX_BUFFER), features, beacon)?,
             departure: Departure::Dispatch,
             counters: Counters::default(),
         })
@@ -94,9 +100,30 @@ impl<G: Guest> Jit<G> {
         self.cache.find(key)
     }
 
-    /// Gives `None` if there is nothing here to compile, or if the buffer had to be emptied.
-    pub fn compile(&mut self, key: Key, source: &mut dyn Source) -> Option<RegionId> {
-        let plan = self.planner.plan(key.pc, key.mode, source)?;
+    /// Whether the code here should now be compiled as [`Tier::Hot`]. Generated code runs out of
+    /// budget at regular intervals, so where it does so is a profile.
+    #[inline]
+    pub fn has_become_hot(&mut self, key: Key) -> bool {
+        if self.departure != Departure::OutOfTime {
+            return false;
+        }
+        self.departure = Departure::Interpret;
+        let samples = self.samples.entry(key).or_default();
+        *samples = samples.saturating_add(1);
+        PROMOTIONS.contains(samples)
+    }
+
+    /// Replaces any region that starts here. Gives `None` if there is nothing to compile, or if the
+    /// buffer had to be emptied.
+    #[inline(never)]
+    pub fn compile(&mut self, key: Key, tier: Tier, source: &mut dyn Source) -> Option<RegionId> {
+        if let Some(old) = self.cache.find(key) {
+            self.cache.remove(old);
+        }
+        let has_region = &|key| self.cache.find(key).is_some();
+        let inlines_calls = self.optimisations.inline_calls;
+        let plan = Planner { summariser: &mut self.summariser, source, has_region, tier, inlines_calls }
+            .plan(key)?;
         let (ir, allocation) = self.compiler.compile(&plan)?;
         let cache = &mut self.cache;
         let job = Job {
@@ -115,7 +142,8 @@ impl<G: Guest> Jit<G> {
             return None;
         }
         self.counters.regions += 1;
-        self.counters.guest_instructions += plan.nodes.len() as u64;
+        self.counters.hot_regions += u64::from(tier == Tier::Hot);
+        self.counters.compiled_instructions += plan.nodes.len() as u64;
         self.counters.code_bytes += emitted.code.len() as u64;
         let region = Region {
             key,
@@ -136,25 +164,42 @@ impl<G: Guest> Jit<G> {
     /// longer than `budget`. Gives `None` if its longest path would not fit.
     #[inline]
     pub fn run(&mut self, id: RegionId, budget: Ticks, host: &mut impl Host) -> Option<Run> {
-        let &Region { key, salt, longest, entry, ref code, .. } = self.cache.region(id);
-        let checked_entry = self.cache.buffer.address(code.start as usize);
-        if self.links {
-            match std::mem::replace(&mut self.departure, Departure::Dispatch) {
-                Departure::Link(link) => self.cache.join(link, id),
-                Departure::Moved(moved) => self.follow_move(moved, key),
-                Departure::Dispatch | Departure::Interpret => {}
-            }
-            self.cache.jumps.insert(key.pc, salt, checked_entry);
+        let &Region { key, longest, entry, .. } = self.cache.region(id);
+        if self.departure != Departure::Interpret && self.optimisations.link {
+            self.connect(id);
         }
         // An instruction left for the interpreter must start in time too, hence the tick in hand.
         let budget = budget.checked_sub(1).filter(|&budget| budget >= longest.into())?;
         let start = budget::start(budget);
         let table = host.table() + table::position(key.mode.privilege(), 0) * size_of::<table::Entry>();
+        self.cache.beacon.show(Activity::GeneratedCode);
         let returned = self.cache.enter(entry as usize, table, start, host);
+        self.cache.beacon.show(Activity::Interpreter);
         host.registers().float_flags |= u64::from(x64::guest_float_flags(returned.float_status).0);
-        self.departure = Departure::decode(returned.departure);
+        let (departure, exits) = (Departure::decode(returned.departure), &mut self.counters.exits);
+        *match departure {
+            Departure::Dispatch => &mut exits.indirect,
+            Departure::Interpret => &mut exits.interpret,
+            Departure::Fault => &mut exits.fault,
+            Departure::OutOfTime => &mut exits.budget,
+            Departure::Link(_) => &mut exits.link,
+            Departure::Moved(_) => &mut exits.page,
+        } += 1;
+        self.departure = if departure == Departure::Fault { Departure::Interpret } else { departure };
         let (ticks, instructions) = budget::used(start, returned.budget);
-        Some(Run { ticks, instructions, interpret: self.departure == Departure::Interpret })
+        Some(Run { ticks, instructions, interpret: departure == Departure::Interpret })
+    }
+
+    /// Lets generated code get to this region by itself, the next time that it leaves as it just did.
+    fn connect(&mut self, id: RegionId) {
+        let &Region { key, salt, ref code, .. } = self.cache.region(id);
+        let checked_entry = self.cache.buffer.address(code.start as usize);
+        match std::mem::replace(&mut self.departure, Departure::Interpret) {
+            Departure::Link(link) => return self.cache.join(link, id),
+            Departure::Moved(moved) => self.follow_move(moved, key),
+            _ => {}
+        }
+        self.cache.jumps.insert(key.pc, salt, checked_entry);
     }
 
     /// A region did not find one of its pages. If that is because another frame is there now, what
@@ -173,10 +218,12 @@ impl<G: Guest> Jit<G> {
     /// Drops every region with code from `frame`.
     pub fn invalidate(&mut self, frame: Frame) {
         self.cache.remove_frame(frame);
+        self.counters.invalidations += 1;
     }
 
     pub fn clear(&mut self) {
         self.cache.clear();
+        self.samples.clear();
         self.departure = Departure::Dispatch;
         self.counters.flushes += 1;
     }

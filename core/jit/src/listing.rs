@@ -19,6 +19,16 @@ pub struct Listing {
 }
 
 impl<G: Guest> Jit<G> {
+    /// Where each region's code is in the host's address space, and the guest address that it starts
+    /// at. That includes dead regions, until the buffer is emptied.
+    pub fn code_map(&self) -> impl Iterator<Item = (std::ops::Range<usize>, u64)> {
+        let address = |position: u32| self.cache.buffer.address(position as usize);
+        self.cache
+            .regions
+            .iter()
+            .map(move |region| (address(region.code.start)..address(region.code.end), region.key.pc))
+    }
+
     /// Each live region, oldest first.
     pub fn listings(&self) -> impl Iterator<Item = Listing> {
         // A builder of its own leaves `self` untouched, and gives the same IR as the first time.

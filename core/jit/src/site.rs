@@ -21,16 +21,28 @@ pub trait Host {
     /// The host address of the current space's flat table.
     fn table(&self) -> usize;
 
-    /// The host address for an access that missed the table, if it is to plain memory and nothing
-    /// stands in its way. Otherwise the interpreter will redo the instruction.
-    fn resolve(&mut self, kind: AccessKind, access: Access, address: u64) -> Option<usize>;
+    /// For an access that missed the table.
+    fn resolve(&mut self, kind: AccessKind, access: Access, address: u64) -> Resolution;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resolution {
+    /// It is to plain memory, at this host address.
+    Memory(usize),
+    /// The instruction faults, and the host has noted how.
+    Fault,
+    /// The interpreter must redo the instruction.
+    Interpret,
 }
 
 /// Why generated code returned. The guest's registers are complete in every case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Departure {
+    /// An indirect jump missed the cache.
     Dispatch,
     Interpret,
+    Fault,
+    OutOfTime,
     /// Through a link that is not yet joined to a region.
     Link(u32),
     /// A page of this region is not where it was, or is not in the table.
@@ -42,18 +54,22 @@ impl Departure {
         match self {
             Self::Dispatch => 0,
             Self::Interpret => 1,
-            Self::Link(link) => link << 2 | 2,
-            Self::Moved(region) => region.0 << 2 | 3,
+            Self::Fault => 2,
+            Self::OutOfTime => 3,
+            Self::Link(link) => link << 3 | 4,
+            Self::Moved(region) => region.0 << 3 | 5,
         }
     }
 
     #[inline]
     pub(crate) fn decode(code: u32) -> Self {
-        match code & 3 {
+        match code & 7 {
             0 => Self::Dispatch,
             1 => Self::Interpret,
-            2 => Self::Link(code >> 2),
-            _ => Self::Moved(RegionId(code >> 2)),
+            2 => Self::Fault,
+            3 => Self::OutOfTime,
+            4 => Self::Link(code >> 3),
+            _ => Self::Moved(RegionId(code >> 3)),
         }
     }
 }
@@ -66,6 +82,8 @@ pub(crate) struct Site {
     pc: u64,
     /// What to charge on bailing out.
     settlement: Cost,
+    /// The ticks to add if the instruction faults.
+    cost: u16,
     /// The part of [`Region::unsaved`] to write back then.
     unsaved: Range<u32>,
 }
@@ -84,6 +102,7 @@ impl Site {
             result: located.result,
             pc: point.pc,
             settlement: job.ir.settlement(point),
+            cost: point.cost,
             unsaved: located.unsaved.clone(),
         }
     }
@@ -96,15 +115,18 @@ impl Site {
             op if let Some((kind, access, offset)) = op.access() => {
                 let base = operand(0) as u64;
                 let address = base.wrapping_add_signed(offset.into());
-                if let Some(found) = host.resolve(kind, access, address) {
-                    frame.set_register(ADDEND_REGISTER, (found as u64).wrapping_sub(address).into());
-                    return false;
+                match host.resolve(kind, access, address) {
+                    Resolution::Memory(found) => {
+                        frame.set_register(ADDEND_REGISTER, (found as u64).wrapping_sub(address).into());
+                        return false;
+                    }
+                    Resolution::Fault => Departure::Fault,
+                    Resolution::Interpret => Departure::Interpret,
                 }
-                Departure::Interpret
             }
             Op::BailIf(_) | Op::Interpret => Departure::Interpret,
             Op::CheckPage(_) => Departure::Moved(self.region),
-            Op::Loop => Departure::Dispatch,
+            Op::Loop => Departure::OutOfTime,
             op => {
                 let value = evaluate(op, [0, 1, 2].map(operand), frame, host.registers());
                 if let Location::Register(result) = self.result {
@@ -114,13 +136,17 @@ impl Site {
             }
         };
         self.restore(region, frame, host.registers());
+        let faulted = Cost { ticks: self.cost.into(), instructions: 1 };
+        let charge = self.settlement + if departure == Departure::Fault { faulted } else { Cost::default() };
+        let left = frame.register(BUDGET_REGISTER) as i64 - budget::amount(charge);
+        frame.set_register(BUDGET_REGISTER, left as u128);
         frame.set_register(ADDEND_REGISTER, departure.encode().into());
         true
     }
 
     /// Completes the guest's state as it was before this site's instruction.
     #[inline]
-    fn restore(&self, region: &Region, frame: &mut StackFrame, registers: &mut Registers) {
+    fn restore(&self, region: &Region, frame: &StackFrame, registers: &mut Registers) {
         for &(variable, location) in &region.unsaved[self.unsaved.start as usize..self.unsaved.end as usize] {
             let value = read(location, region, frame);
             match variable.bank() {
@@ -132,8 +158,6 @@ impl Site {
         registers.pc = self.pc;
         registers.after_delay =
             (after_delay != Location::Nowhere).then(|| read(after_delay, region, frame) as u64);
-        let left = frame.register(BUDGET_REGISTER) as i64 - budget::amount(self.settlement);
-        frame.set_register(BUDGET_REGISTER, left as u128);
     }
 }
 
@@ -147,6 +171,7 @@ fn read(location: Location, region: &Region, frame: &StackFrame) -> u128 {
     }
 }
 
+#[inline(never)]
 fn evaluate(op: Op, operands @ [a, b, _]: [u128; 3], frame: &StackFrame, registers: &mut Registers) -> u128 {
     match op {
         Op::Lane(size, index) => size.lane(a, index.into()).into(),

@@ -21,7 +21,7 @@ struct Piece {
 
 impl<G: Guest> Interpreter<G> {
     /// Asks the MMU, and caches its answer.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn locate(&mut self, request: Request) -> Result<Place, G::Exception> {
         let hardware = &mut self.hardware;
         let translation = match self.firmware.translate(request, &hardware.memory) {
@@ -36,7 +36,7 @@ impl<G: Guest> Interpreter<G> {
 
     /// The frame that holds `pc`, and whether the rest of the page may be fetched without asking.
     /// A fault counts as an instruction that raised it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn fetch(&mut self) -> Option<(Frame, bool)> {
         let registers = self.hardware.cpu.registers();
         let (address, privilege) = (registers.pc, registers.mode.privilege());
@@ -45,22 +45,26 @@ impl<G: Guest> Interpreter<G> {
         {
             return Some((frame, true));
         }
-        let fetched =
-            self.fetch_slowly(Request { address, length: 4, kind: AccessKind::Fetch, privilege, note: 0 });
-        self.exception = fetched.err();
-        self.hardware.instructions += u64::from(fetched.is_err());
-        fetched.ok()
+        self.fetch_slowly(Request { address, length: 4, kind: AccessKind::Fetch, privilege, note: 0 })
     }
 
     #[inline(never)]
-    fn fetch_slowly(&mut self, request: Request) -> Result<(Frame, bool), G::Exception> {
-        if !request.address.is_multiple_of(4) {
-            return Err(self.hardware.cpu.request_fault(request, RequestFault::Misaligned));
-        }
-        let Place::Ram(at) = self.locate(request)? else {
-            return Err(self.hardware.cpu.request_fault(request, RequestFault::Bus));
+    fn fetch_slowly(&mut self, request: Request) -> Option<(Frame, bool)> {
+        let fault = |core: &Self, fault| core.hardware.cpu.request_fault(request, fault);
+        let exception = match request.address.is_multiple_of(4).then(|| self.locate(request)) {
+            Some(Ok(Place::Ram(at))) => {
+                return Some((
+                    at.frame(),
+                    self.hardware.memory.fast_fetch(request.privilege, request.address).is_some(),
+                ));
+            }
+            Some(Ok(Place::Bus(_))) => fault(self, RequestFault::Bus),
+            Some(Err(exception)) => exception,
+            None => fault(self, RequestFault::Misaligned),
         };
-        Ok((at.frame(), self.hardware.memory.fast_fetch(request.privilege, request.address).is_some()))
+        self.exception = Some(exception);
+        self.hardware.instructions += 1;
+        None
     }
 
     /// Translates every page of an access before any of it happens.

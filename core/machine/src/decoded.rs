@@ -1,5 +1,6 @@
 //! Instructions decoded and costed once, by frame. It doubles as the profile that guides the JIT.
 
+use orrery_isa::table::RowId;
 use orrery_isa::timing::{FastTiming, LOOK_BACK};
 use orrery_isa::{Class, Guest, Ops, Semantics, Step, Summariser, Summary};
 use orrery_memory::{Frame, Memory, PAGE_SIZE, RamAddress};
@@ -74,12 +75,19 @@ impl<G: Guest> Pages<G> {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Description {
+    word: u32,
+    row: Option<RowId>,
+    timing: (Class, Summary),
+}
+
 pub(crate) struct Decoder<G: Guest> {
     semantics: Vec<Semantics<Interpreter<G>>>,
     summariser: Summariser<G>,
     timing: FastTiming,
     /// Recent words and what they do, since each is looked at again from the words after it.
-    recent: [Option<(u32, (Class, Summary))>; LOOK_BACK + 1],
+    recent: [Option<Description>; LOOK_BACK + 1],
 }
 
 impl<G: Guest> Decoder<G> {
@@ -95,23 +103,24 @@ impl<G: Guest> Decoder<G> {
         memory.track_code(first, 4 * count);
 
         let mut window = [(Class::System, Summary::default()); LOOK_BACK + 1];
-        let mut word = 0;
+        let (mut word, mut row) = (0, None);
         for (index, &bytes) in memory.bytes(first, 4 * count).as_chunks().0.iter().enumerate() {
-            word = cpu.instruction_word(bytes);
-            window[index] = self.describe(first.0 / 4 + index, word);
+            Description { word, row, timing: window[index] } =
+                self.describe(first.0 / 4 + index, cpu.instruction_word(bytes));
         }
-        let execute = G::table().decode(word).map_or(undefined as _, |row| self.semantics[row.index()]);
+        let execute = row.map_or(undefined as _, |row| self.semantics[row.index()]);
         Decoded { execute, word, cost: self.timing.cost(&window[..count]) as u16, runs: 0, heat: 0 }
     }
 
-    fn describe(&mut self, position: usize, word: u32) -> (Class, Summary) {
+    fn describe(&mut self, position: usize, word: u32) -> Description {
         let recent = &mut self.recent[position % (LOOK_BACK + 1)];
-        if let Some((_, description)) = recent.filter(|&(seen, _)| seen == word) {
+        if let Some(description) = recent.filter(|seen| seen.word == word) {
             return description;
         }
-        let description = G::table().decode(word).map_or((Class::System, Summary::default()), |row| {
+        let row = G::table().decode(word);
+        let timing = row.map_or((Class::System, Summary::default()), |row| {
             (G::table().row(row).class, self.summariser.summarise(row, word, 0, G::PERMISSIVE_MODE))
         });
-        recent.insert((word, description)).1
+        *recent.insert(Description { word, row, timing })
     }
 }

@@ -4,7 +4,7 @@ use std::io;
 
 use orrery_isa::timing::Ticks;
 use orrery_isa::{Access, Guest, Ops, Registers};
-use orrery_jit::{Fetched, Host, Jit, Key, RegionId, Run, Source};
+use orrery_jit::{Activity, Beacon, Fetched, Host, Jit, Key, RegionId, Resolution, Run, Source, Tier};
 use orrery_memory::{AccessKind, Frame, PAGE_MASK, PAGE_SIZE};
 
 use crate::access::Place;
@@ -18,6 +18,7 @@ const NEAR_EVENT: Ticks = 1024;
 pub(crate) struct Engines<G: Guest> {
     code: DecodedCode<G>,
     pub(crate) jit: Option<Jit<G>>,
+    pub(crate) beacon: Beacon,
     threshold: u8,
     lockstep: bool,
     pub(crate) jit_instructions: u64,
@@ -25,13 +26,15 @@ pub(crate) struct Engines<G: Guest> {
 
 impl<G: Guest> Engines<G> {
     pub(crate) fn new(core: &Interpreter<G>, options: &Options) -> io::Result<Self> {
-        let jit = || Jit::new(&core.timing, options.code_buffer, options.optimisations);
+        let beacon = Beacon::default();
+        let jit = || Jit::new(&core.timing, options.code_buffer, options.optimisations, beacon.clone());
         Ok(Self {
             code: DecodedCode {
                 pages: Pages::new(&core.hardware.memory),
                 decoder: Decoder::new(core.timing.clone()),
             },
             jit: (options.engine != Engine::Interpreter).then(jit).transpose()?,
+            beacon,
             threshold: options.threshold,
             lockstep: options.engine == Engine::Lockstep,
             jit_instructions: 0,
@@ -79,16 +82,24 @@ impl<G: Guest> Engines<G> {
     #[inline]
     fn region(&mut self, core: &mut Interpreter<G>, key: Key, budget: Ticks) -> Option<RegionId> {
         let jit = self.jit.as_mut()?;
-        if let Some(region) = jit.find(key) {
+        let eager = self.threshold == 0;
+        let tier = if jit.has_become_hot(key) {
+            Tier::Hot
+        } else if let Some(region) = jit.find(key) {
             return Some(region);
-        }
-        let heat = &mut self.code.pages.page(key.frame)[word_index(key.pc)].heat;
-        if *heat < self.threshold {
-            *heat += u8::from(budget > NEAR_EVENT);
-            return None;
-        }
-        *heat = 0;
-        jit.compile(key, &mut Profile { core, code: &mut self.code, eager: self.threshold == 0 })
+        } else {
+            let heat = &mut self.code.pages.page(key.frame)[word_index(key.pc)].heat;
+            if *heat < self.threshold {
+                *heat += u8::from(budget > NEAR_EVENT);
+                return None;
+            }
+            *heat = 0;
+            if eager { Tier::Hot } else { Tier::Warm }
+        };
+        self.beacon.show(Activity::Compiler);
+        let region = jit.compile(key, tier, &mut Profile { core, code: &mut self.code, eager });
+        self.beacon.show(Activity::Interpreter);
+        region
     }
 
     #[inline]
@@ -131,6 +142,10 @@ impl<G: Guest> Source for Profile<'_, G> {
             frame,
         })
     }
+
+    fn usual_target(&self, pc: u64) -> Option<u64> {
+        self.core.targets.usual(pc)
+    }
 }
 
 impl<G: Guest> Interpreter<G> {
@@ -153,19 +168,26 @@ impl<G: Guest> Host for Interpreter<G> {
     }
 
     #[inline]
-    fn resolve(&mut self, kind: AccessKind, access: Access, address: u64) -> Option<usize> {
+    fn resolve(&mut self, kind: AccessKind, access: Access, address: u64) -> Resolution {
         let length = access.size.bytes();
         if access.is_misaligned(address) || (address & PAGE_MASK) + length > PAGE_SIZE {
-            return None;
+            return Resolution::Interpret;
         }
-        let Ok(Place::Ram(at)) = self.locate(access.request(kind, address, self.mode())) else { return None };
+        let at = match self.locate(access.request(kind, address, self.mode())) {
+            Ok(Place::Ram(at)) => at,
+            Ok(Place::Bus(_)) => return Resolution::Interpret,
+            Err(exception) => {
+                self.exception = Some(exception);
+                return Resolution::Fault;
+            }
+        };
         let memory = &mut self.hardware.memory;
         if kind == AccessKind::Write {
             if memory.holds_code(at, length as usize) {
-                return None;
+                return Resolution::Interpret;
             }
             memory.bytes_mut(at, length as usize);
         }
-        Some(memory.host_address(at))
+        Resolution::Memory(memory.host_address(at))
     }
 }

@@ -25,7 +25,7 @@ pub(crate) fn run<G: Guest>(
     let before = core.hardware.cpu.registers().clone();
     let Some(mut run) = jit.run(region, budget.min(STRETCH), core) else { return Ok(None) };
 
-    let start = before.pc;
+    let (start, raised) = (before.pc, core.exception.take());
     let compiled = std::mem::replace(core.hardware.cpu.registers_mut(), before);
     let mut pages = core.hardware.memory.checkpoint();
     pages.iter_mut().for_each(|(frame, page)| core.hardware.memory.swap_frame(*frame, page));
@@ -40,7 +40,7 @@ pub(crate) fn run<G: Guest>(
 
     let hardware = &mut core.hardware;
     let mut differences = register_differences::<G>(hardware.cpu.registers(), &compiled);
-    differences.extend(core.exception.map(|exception| format!("only the interpreter raised {exception:?}")));
+    differences.extend(difference("exception", core.exception, raised));
     differences.extend(difference("ticks", hardware.ticks, ticks));
     differences.extend(difference("instructions", hardware.instructions, instructions));
     // Generated code left the frames that only the interpreter wrote as they were.

@@ -4,23 +4,27 @@
 use orrery_bus::Power;
 use orrery_isa::timing::{CoreTiming, FastTiming, TICKS_PER_CYCLE};
 use orrery_isa::{Cycles, Guest};
-use orrery_jit::Jit;
+use orrery_jit::{Activity, Jit};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::engine::Engines;
 use crate::hardware::END_OF_TIME;
 use crate::interpreter::Interpreter;
+use crate::stopwatch::Stopwatch;
 use crate::{Firmware, Handling, Hardware, Limits, Options, Outcome, Statistics};
 
 #[derive(Debug, thiserror::Error)]
 pub enum MachineError {
     #[error("the host refuses a buffer for generated code: {0}")]
-    CodeBuffer(#[from] std::io::Error),
+    CodeBuffer(std::io::Error),
+    #[error("the host refuses a thread: {0}")]
+    Thread(std::io::Error),
 }
 
 pub struct Machine<G: Guest> {
     core: Interpreter<G>,
     engines: Engines<G>,
+    stopwatch: Option<Stopwatch>,
     /// [`Firmware::next_alarm`], as last asked.
     alarm: Cycles,
 }
@@ -33,7 +37,10 @@ impl<G: Guest> Machine<G> {
         options: &Options,
     ) -> Result<Self, MachineError> {
         let core = Interpreter::new(hardware, firmware, FastTiming::new(timing));
-        Ok(Self { alarm: core.firmware.next_alarm(), engines: Engines::new(&core, options)?, core })
+        let engines = Engines::new(&core, options).map_err(MachineError::CodeBuffer)?;
+        let stopwatch = options.measure_host_time.then(|| Stopwatch::start(engines.beacon.clone()));
+        let stopwatch = stopwatch.transpose().map_err(MachineError::Thread)?;
+        Ok(Self { alarm: core.firmware.next_alarm(), engines, stopwatch, core })
     }
 
     pub fn hardware(&self) -> &Hardware<G> {
@@ -69,12 +76,19 @@ impl<G: Guest> Machine<G> {
             idle_cycles,
             jit_instructions: self.engines.jit_instructions,
             jit: self.engines.jit.as_ref().map(Jit::counters).unwrap_or_default(),
+            table_refills: self.core.hardware.memory.refills(),
+            host_times: self.stopwatch.as_ref().map(Stopwatch::read).unwrap_or_default(),
         }
     }
 
     /// Every live region's guest code, IR and host code, as text.
     pub fn dump_regions(&self) -> impl Iterator<Item = String> {
         self.engines.jit.iter().flat_map(Jit::listings).map(|listing| listing.to_string())
+    }
+
+    /// The host addresses of each region's code, and the guest address at which it starts.
+    pub fn code_map(&self) -> Vec<(std::ops::Range<usize>, u64)> {
+        self.engines.jit.iter().flat_map(Jit::code_map).collect()
     }
 
     /// Covers registers, TLBs, RAM, devices, pending events and the clock, and is the same on any host.
@@ -90,8 +104,10 @@ impl<G: Guest> Machine<G> {
     }
 
     pub fn run(&mut self, limits: Limits) -> Outcome {
+        self.engines.beacon.show(Activity::Interpreter);
         loop {
             if let Err(outcome) = self.advance(limits) {
+                self.engines.beacon.show(Activity::Other);
                 return outcome;
             }
         }

@@ -3,6 +3,8 @@
 use orrery_isa::Cycles;
 use orrery_jit::{Counters, Optimisations};
 
+use crate::HostTimes;
+
 /// No guest can tell these apart.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
@@ -21,15 +23,18 @@ pub struct Options {
     /// Bytes of generated code, after which all of it is discarded.
     pub code_buffer: usize,
     pub optimisations: Optimisations,
+    /// Fills in [`Statistics::host_times`], with the help of a thread.
+    pub measure_host_time: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
         Self {
             engine: Engine::default(),
-            threshold: 30,
+            threshold: 64,
             code_buffer: 48 << 20,
             optimisations: Optimisations::ALL,
+            measure_host_time: false,
         }
     }
 }
@@ -73,4 +78,7 @@ pub struct Statistics {
     /// Of `instructions`, those retired in generated code.
     pub jit_instructions: u64,
     pub jit: Counters,
+    /// Translations cached in the flat table.
+    pub table_refills: u64,
+    pub host_times: HostTimes,
 }

@@ -33,13 +33,14 @@ pub struct Memory {
     ram: Ram,
     tables: Tables,
     tracker: Tracker,
+    refills: u64,
 }
 
 /// Physical access, for loaders, table walks, DMA and debuggers.
 impl Memory {
     pub fn new(layout: Layout) -> Result<Self, MemoryError> {
         let ram = Ram::new(layout)?;
-        Ok(Self { tables: Tables::new()?, tracker: Tracker::new(ram.frames()), ram })
+        Ok(Self { tables: Tables::new()?, tracker: Tracker::new(ram.frames()), ram, refills: 0 })
     }
 
     pub fn windows(&self) -> &[Window] {
@@ -121,6 +122,7 @@ impl Memory {
     ) -> Option<(RamAddress, bool)> {
         let (at, writable) = self.locate(translation.physical, 1)?;
         let frame = at.frame();
+        self.refills += 1;
         let mut permissions = translation.permissions;
         // Only a write earns a write entry, which keeps the frames' lists of writers short.
         permissions.write &= kind == AccessKind::Write && writable && !self.tracker.is_tracked(frame);
@@ -132,6 +134,11 @@ impl Memory {
             self.tables.forbid_write(displaced, host);
         }
         Some((at, writable))
+    }
+
+    /// How many translations have been cached.
+    pub fn refills(&self) -> u64 {
+        self.refills
     }
 
     /// Forgets the translations of a virtual range. Address bits above 27 are not compared, so

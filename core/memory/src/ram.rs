@@ -102,7 +102,11 @@ impl Ram {
                 return Err(MemoryError::BadWindow(window.base));
             }
         }
-        Ok(Self { store: reserve(size.next_multiple_of(PAGE_SIZE))?, windows })
+        let store = reserve(size.next_multiple_of(PAGE_SIZE))?;
+        // Large host pages save faults and TLB misses. A host without them is only slower.
+        #[cfg(target_os = "linux")]
+        let _ = store.advise(memmap2::Advice::HugePage);
+        Ok(Self { store, windows })
     }
 
     pub(crate) fn frames(&self) -> usize {

@@ -188,6 +188,7 @@ impl Tables {
     }
 
     /// Removes the entry's write permission, if it still leads to the host page `host`.
+    #[inline]
     pub(crate) fn forbid_write(&mut self, id: EntryId, host: usize) {
         let entry = &mut self.entries_mut()[id as usize];
         if entry.write_tag.wrapping_add(entry.addend) == host as u64 {

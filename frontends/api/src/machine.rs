@@ -108,6 +108,11 @@ impl Machine {
         with!(&self.guest, machine => machine.state_hash())
     }
 
+    /// The host addresses of each region's code, and the guest address at which it starts.
+    pub fn code_map(&self) -> Vec<(std::ops::Range<usize>, u64)> {
+        with!(&self.guest, machine => machine.code_map())
+    }
+
     /// Each compiled region's guest code, IR and host code, as text.
     pub fn dump_regions(&self) -> Box<dyn Iterator<Item = String> + '_> {
         with!(&self.guest, machine => Box::new(machine.dump_regions()))

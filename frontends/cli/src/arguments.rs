@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use orrery_api::{
-    Description, Engine, Executable, File, Limits, LinuxProgram, LoadError, Options, Program, Size, Streams,
-    is_linux_program,
+    Description, Engine, Executable, File, Limits, LinuxProgram, LoadError, Optimisations, Options, Program,
+    Size, Streams, is_linux_program,
 };
 
+use crate::perf_map::Symbols;
 use crate::session::Bounds;
 
 const CODE_BUFFER: std::ops::RangeInclusive<Size> = Size(64 << 10)..=Size(1 << 30);
@@ -98,6 +99,9 @@ pub(crate) struct Run {
     /// Compile code once it has been reached this often
     #[arg(long, help_heading = "Engine", value_name = "N", default_value_t = Options::default().threshold)]
     jit_threshold: u8,
+    /// Turn off optimisations, to find which one is at fault or what it gains
+    #[arg(long, help_heading = "Engine", value_name = "LIST", value_delimiter = ',')]
+    jit_without: Vec<Optimisation>,
 
     /// Write the outcome, counts and state hash as JSON, however the run ends
     #[arg(long, help_heading = "Reports", value_name = "FILE")]
@@ -105,6 +109,9 @@ pub(crate) struct Run {
     /// Write each compiled region's guest code, IR and host code when the run ends
     #[arg(long, help_heading = "Reports", value_name = "FILE")]
     pub(crate) dump_jit: Option<PathBuf>,
+    /// Name generated code for Linux's perf, from an ELF file or a System.map [default: the program]
+    #[arg(long, help_heading = "Reports", value_name = "SYMBOLS", require_equals = true)]
+    perf_map: Option<Option<PathBuf>>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -114,7 +121,37 @@ enum EngineName {
     Lockstep,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Optimisation {
+    Simplify,
+    RemoveDeadCode,
+    ShareLookups,
+    InlineCalls,
+    Link,
+    HostExtensions,
+}
+
 impl Run {
+    /// The symbols for a perf map, if one is wanted.
+    pub(crate) fn perf_symbols(&self) -> Result<Option<Symbols>, LoadError> {
+        let Some(given) = &self.perf_map else { return Ok(None) };
+        let path =
+            given.clone().or_else(|| self.kernel.clone()).or_else(|| self.program.first().map(PathBuf::from));
+        path.map_or_else(|| Ok(Symbols::default()), |path| Symbols::read(&path)).map(Some)
+    }
+
+    fn optimisations(&self) -> Optimisations {
+        let on = |optimisation| !self.jit_without.contains(&optimisation);
+        Optimisations {
+            simplify: on(Optimisation::Simplify),
+            remove_dead_code: on(Optimisation::RemoveDeadCode),
+            share_lookups: on(Optimisation::ShareLookups),
+            inline_calls: on(Optimisation::InlineCalls),
+            link: on(Optimisation::Link),
+            host_extensions: on(Optimisation::HostExtensions),
+        }
+    }
+
     pub(crate) fn description(&self) -> Result<Description, LoadError> {
         let engine = match self.engine {
             EngineName::Jit => Engine::Jit,
@@ -131,6 +168,7 @@ impl Run {
         };
         let options = &mut description.options;
         (options.engine, options.threshold) = (engine, self.jit_threshold);
+        (options.optimisations, options.measure_host_time) = (self.optimisations(), self.stats.is_some());
         options.code_buffer = self.code_buffer.unwrap_or(options.code_buffer);
         Ok(description)
     }

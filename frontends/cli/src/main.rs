@@ -4,6 +4,7 @@ mod arguments;
 mod console;
 mod demo;
 mod ending;
+mod perf_map;
 mod report;
 mod session;
 
@@ -40,6 +41,7 @@ fn run(options: &Run) -> Result<Ending, Ending> {
     options.stats.as_deref().map_or(Ok(()), report::check_path)?;
     report_panics(options, started);
 
+    let symbols = options.perf_symbols().map_err(orrery_api::Error::from)?;
     let mut machine = None;
     let ending = match prepare(options) {
         Ok(built) => {
@@ -53,6 +55,10 @@ fn run(options: &Run) -> Result<Ending, Ending> {
     let mut written = Ok(());
     if let (Some(path), Some(machine)) = (&options.dump_jit, &machine) {
         written = report::write_regions(path, machine);
+    }
+    if let (Some(symbols), Some(machine)) = (&symbols, &machine) {
+        let unwritable = |cause| Ending::Error(format!("the perf map cannot be written: {cause}"));
+        written = perf_map::write(machine, symbols).map_err(unwritable).and(written);
     }
     if let Some(path) = &options.stats {
         written = report::write_statistics(path, &ending, machine.as_ref(), started).and(written);

@@ -19,6 +19,7 @@ pub(crate) fn write_statistics(
 ) -> Result<(), Ending> {
     let host_seconds = started.elapsed().as_secs_f64();
     let counts = machine.map(Machine::statistics).unwrap_or_default();
+    let (jit, exits, times) = (counts.jit, counts.jit.exits, counts.host_times);
     let report = json!({
         "outcome": ending.outcome(),
         "status": ending.status(),
@@ -29,8 +30,31 @@ pub(crate) fn write_statistics(
         "pc": machine.map(|machine| format!("{:#x}", machine.pc())),
         "privilege": machine.map(|machine| format!("{:?}", machine.privilege()).to_lowercase()),
         "state_hash": machine.map(|machine| format!("{:016x}", machine.state_hash())),
-        "jit": { "instructions": counts.jit_instructions },
+        "jit": {
+            "instructions": counts.jit_instructions,
+            "regions": jit.regions,
+            "hot_regions": jit.hot_regions,
+            "compiled_instructions": jit.compiled_instructions,
+            "code_bytes": jit.code_bytes,
+            "invalidations": jit.invalidations,
+            "flushes": jit.flushes,
+            "exits": {
+                "indirect": exits.indirect,
+                "link": exits.link,
+                "interpret": exits.interpret,
+                "fault": exits.fault,
+                "page": exits.page,
+                "budget": exits.budget,
+            },
+        },
+        "table_refills": counts.table_refills,
         "host_seconds": host_seconds,
+        "host_seconds_in": {
+            "generated_code": times.generated_code.as_secs_f64(),
+            "helpers": times.helpers.as_secs_f64(),
+            "compiler": times.compiler.as_secs_f64(),
+            "interpreter": times.interpreter.as_secs_f64(),
+        },
     });
     write(path, |out| writeln!(out, "{report:#}"))
 }

@@ -54,6 +54,7 @@ impl Pattern {
     }
 }
 
+#[inline(always)]
 const fn ones(width: u32) -> u32 {
     ((1u64 << width) - 1) as u32
 }
@@ -81,6 +82,7 @@ pub struct Field {
 impl Field {
     #[inline(always)]
     pub const fn extract(self, word: u32) -> Bits {
+        #[inline(always)]
         const fn join(high: u32, word: u32, (shift, width): (u8, u8)) -> u32 {
             ((high as u64) << width) as u32 | word >> shift & ones(width as u32)
         }

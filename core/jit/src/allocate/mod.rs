@@ -193,7 +193,7 @@ impl Allocator<'_> {
 
         let start = self.output.unsaved.len() as u32;
         if instruction.op.can_bail() || matches!(instruction.op, Op::Loop) {
-            self.output.unsaved.extend(self.state.unsaved());
+            self.state.list_unsaved(&mut self.output.unsaved);
         }
         let unsaved = start..self.output.unsaved.len() as u32;
         let located = result.map_or(Location::Nowhere, Location::Register);
@@ -223,7 +223,7 @@ impl Allocator<'_> {
         let mut preferred = pinned.into_iter().chain(old).chain(operands.iter().filter_map(in_register));
         let is_free = |register: &Register| {
             let value = self.state.value_in(*register);
-            let kept = self.state.variables_holding(value) & !replaced;
+            let kept = self.state.variables_in(*register) & !replaced;
             allocatable & register.bit() != 0
                 && !self.is_live(value)
                 && kept & (self.state.dirty() | self.wanted()) == 0
@@ -276,7 +276,7 @@ impl Allocator<'_> {
                 });
                 let register = pinned.unwrap_or_else(|| self.take_register(self.ir.bank(value)));
                 self.emit_move(Location::Register(register), from);
-                self.state.overwrite(register, value);
+                self.state.reload(register, value);
                 register
             }
         };
@@ -303,7 +303,7 @@ impl Allocator<'_> {
         if value == Value::NONE {
             return 0;
         }
-        let variables = self.state.variables_holding(value);
+        let variables = self.state.variables_in(register);
         let store = usize::from(variables & self.state.dirty() != 0);
         match self.next_use(value) {
             Some(position) => 2 * Value::LIMIT - position,
@@ -328,7 +328,7 @@ impl Allocator<'_> {
 
         let value = self.state.value_in(register);
         if value != Value::NONE {
-            self.save(self.state.variables_holding(value));
+            self.save(self.state.variables_in(register));
             self.state.overwrite(register, Value::NONE);
             if self.is_live(value) && self.state.location_of(value) == Location::Nowhere {
                 let slot = self.state.spill(value);

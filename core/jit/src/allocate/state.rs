@@ -9,6 +9,8 @@ use crate::ir::{Value, Variable};
 #[derive(Clone)]
 pub(super) struct State {
     registers: [Value; RegisterSet::BITS as usize],
+    /// For each register, the variables that have its value.
+    holders: [SlotSet; RegisterSet::BITS as usize],
     occupied: RegisterSet,
     variables: [Value; Variable::COUNT],
     /// The variables whose value has a name here. The others are only in their homes.
@@ -25,6 +27,7 @@ impl State {
         let (registers, variables) = ([Value::NONE; _], [Value::NONE; _]);
         Self {
             registers,
+            holders: [0; _],
             occupied: 0,
             variables,
             known: 0,
@@ -55,13 +58,14 @@ impl State {
     }
 
     pub(super) fn register_of(&self, value: Value) -> Option<Register> {
+        if value == Value::NONE || value.constant().is_some() {
+            return None;
+        }
         Register::each(self.occupied).find(|&register| self.value_in(register) == value)
     }
 
-    pub(super) fn variables_holding(&self, value: Value) -> SlotSet {
-        Variable::each(self.known)
-            .filter(|&variable| self.value_of(variable) == value)
-            .fold(0, |set, variable| set | variable.bit())
+    pub(super) fn variables_in(&self, register: Register) -> SlotSet {
+        self.holders[register.index()]
     }
 
     /// The best place from which to read `value`.
@@ -79,12 +83,28 @@ impl State {
             .unwrap_or(Location::Nowhere)
     }
 
-    pub(super) fn unsaved(&self) -> impl Iterator<Item = (Variable, Location)> {
-        Variable::each(self.dirty).map(|variable| (variable, self.location_of(self.value_of(variable))))
+    pub(super) fn list_unsaved(&self, list: &mut Vec<(Variable, Location)>) {
+        let mut left = self.dirty;
+        for register in Register::each(self.occupied) {
+            let here = self.variables_in(register) & left;
+            list.extend(Variable::each(here).map(|variable| (variable, Location::Register(register))));
+            left &= !here;
+        }
+        list.extend(
+            Variable::each(left).map(|variable| (variable, self.location_of(self.value_of(variable)))),
+        );
+    }
+
+    /// The register has been loaded with a value that variables may already have.
+    pub(super) fn reload(&mut self, register: Register, value: Value) {
+        self.overwrite(register, value);
+        let holders = Variable::each(self.known).filter(|&variable| self.value_of(variable) == value);
+        self.holders[register.index()] = holders.fold(0, |set, variable| set | variable.bit());
     }
 
     pub(super) fn overwrite(&mut self, register: Register, value: Value) {
         self.registers[register.index()] = value;
+        self.holders[register.index()] = 0;
         self.occupied =
             self.occupied & !register.bit() | if value == Value::NONE { 0 } else { register.bit() };
     }
@@ -92,6 +112,7 @@ impl State {
     /// The variable has entered the tree in `register`.
     pub(super) fn bring_in(&mut self, variable: Variable, register: Register, dirty: bool) {
         self.overwrite(register, Value::incoming(variable));
+        self.holders[register.index()] = variable.bit();
         self.variables[variable.index()] = Value::incoming(variable);
         self.known |= variable.bit();
         self.dirty |= if dirty { variable.bit() } else { 0 };
@@ -99,8 +120,8 @@ impl State {
 
     /// What the variable holds is called `value` from now on.
     pub(super) fn name(&mut self, variable: Variable, value: Value) {
-        if let Some(register) = self.register_of(Value::incoming(variable)) {
-            self.overwrite(register, value);
+        if let Some(register) = self.register_of(self.value_of(variable)) {
+            self.registers[register.index()] = value;
         }
         self.variables[variable.index()] = value;
         self.known |= variable.bit();
@@ -108,6 +129,12 @@ impl State {
     }
 
     pub(super) fn assign(&mut self, variable: Variable, value: Value) {
+        if let Some(old) = self.register_of(self.value_of(variable)) {
+            self.holders[old.index()] &= !variable.bit();
+        }
+        if let Some(new) = self.register_of(value) {
+            self.holders[new.index()] |= variable.bit();
+        }
         self.variables[variable.index()] = value;
         self.known |= variable.bit();
         self.unnamed &= !variable.bit();

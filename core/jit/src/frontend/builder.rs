@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use orrery_isa::{Branch, Guest, Mode, Semantics, Step};
+use orrery_isa::{Binary, Branch, Guest, Mode, Semantics, Step};
 use smallvec::SmallVec;
 
 use super::memory::Lookup;
@@ -104,7 +104,7 @@ impl<G: Guest> Builder<G> {
 
     /// What is pushed from now on belongs to the boundary before `pc`.
     pub(super) fn move_to(&mut self, pc: u64, after_delay: Option<Int>) {
-        self.ir.points.push(Point { pc, owed: self.path.owed });
+        self.ir.points.push(Point { pc, owed: self.path.owed, cost: 0 });
         self.after_delay = after_delay;
         self.instruction_start = self.ir.instructions.len();
     }
@@ -119,7 +119,13 @@ impl<G: Guest> Builder<G> {
     pub(super) fn translate(&mut self, word: Word) -> Step<Option<(Branch, Bool, Int)>> {
         self.writes.clear();
         self.branch = None;
+        if let Some(point) = self.ir.points.last_mut() {
+            point.cost = word.cost;
+        }
         self.semantics[word.row.index()](self, word.bits)?;
+        for index in 0..self.writes.len() {
+            self.writes[index].1 = self.after_faults(self.writes[index].1);
+        }
         for index in 0..self.writes.len() {
             let (variable, value) = self.writes[index];
             let old = std::mem::replace(&mut self.path.variables[variable.index()], value);
@@ -129,6 +135,20 @@ impl<G: Guest> Builder<G> {
         }
         self.spend(Cost { ticks: word.cost.into(), instructions: 1 });
         Ok(self.branch)
+    }
+
+    /// Computes a written-back base again after the access, when it can take the old one's register.
+    fn after_faults(&mut self, value: Value) -> Value {
+        let crosses_fault =
+            |at: usize| self.ir.instructions[at + 1..].iter().any(|later| later.op.can_bail());
+        match self.fresh(self.int_of(value)) {
+            Some((op @ Op::Binary(Binary::Add, _), base, offset @ Int::Constant(_)))
+                if value.instruction().is_some_and(crosses_fault) =>
+            {
+                self.push_ints(op, [base, offset], Some(Bank::Int))
+            }
+            _ => value,
+        }
     }
 
     pub(super) fn read(&mut self, variable: Variable) -> Value {

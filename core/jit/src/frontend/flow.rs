@@ -199,7 +199,7 @@ impl<G: Guest> Walk<'_, G> {
             return self.go(pc, node.target(pc));
         }
         self.builder.move_to(node.pc, None);
-        // A return from an inlined call is expected, not certain, to go back to its caller.
+        // The plan may expect an inlined call to return, or an indirect branch to go where it always has.
         let expected = node.edges.first().filter(|(_, target)| matches!(target, Target::Node(_)));
         let as_expected = expected.map_or(Bool::Constant(false), |&(pc, _)| self.builder.eq(destination, pc));
         self.fork(as_expected, true, &|walk, as_expected| match expected {

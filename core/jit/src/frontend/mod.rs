@@ -8,6 +8,7 @@ mod plan;
 mod simplify;
 
 pub(crate) use builder::Builder;
+pub use plan::Tier;
 pub(crate) use plan::{Plan, Planner};
 
 use orrery_memory::Frame;
@@ -27,4 +28,7 @@ pub struct Fetched {
 pub trait Source {
     /// The instruction at `pc` in the current mode, if it is worth compiling and the tracker watches it.
     fn fetch(&mut self, pc: u64) -> Option<Fetched>;
+
+    /// Where the indirect branch at `pc` has always gone.
+    fn usual_target(&self, pc: u64) -> Option<u64>;
 }

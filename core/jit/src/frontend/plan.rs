@@ -3,16 +3,29 @@
 use orrery_isa::table::RowId;
 use orrery_isa::{BranchKind, Delay, Flow, Guest, Mode, Summariser};
 use orrery_memory::{Frame, PAGE_MASK};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::Source;
-use crate::Optimisations;
+use crate::Key;
 
-const MAX_NODES: usize = 400;
+/// How far a region reaches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tier {
+    /// Most code runs a few thousand times at most, so compile little: leave out rare paths, calls,
+    /// and whatever already has a region.
+    Warm,
+    /// For where the time goes: whole loops, with the small functions that they call.
+    Hot,
+}
+
+const MAX_WARM_NODES: usize = 200;
+const MAX_HOT_NODES: usize = 500;
+/// A warm region leaves out what has run fewer times than this.
+const RARE: u8 = 3;
 /// A function is inlined if what it has run so far is no longer than this.
-const MAX_INLINED_NODES: usize = 48;
-const MAX_INLINE_DEPTH: usize = 2;
+const MAX_INLINED_NODES: usize = 96;
+const MAX_INLINE_DEPTH: usize = 3;
 const MAX_PAGES: usize = 8;
 
 pub(crate) type NodeId = u16;
@@ -57,9 +70,12 @@ pub(crate) struct Plan {
     pub(crate) pages: SmallVec<[(u64, Frame); 2]>,
 }
 
-pub(crate) struct Planner<G: Guest> {
-    summariser: Summariser<G>,
-    optimisations: Optimisations,
+pub(crate) struct Planner<'a, G: Guest> {
+    pub(crate) summariser: &'a mut Summariser<G>,
+    pub(crate) source: &'a mut dyn Source,
+    pub(crate) has_region: &'a dyn Fn(Key) -> bool,
+    pub(crate) tier: Tier,
+    pub(crate) inlines_calls: bool,
 }
 
 /// The instructions of the region itself, or of one inlined call.
@@ -70,6 +86,20 @@ struct Body {
     depth: usize,
     /// The plan may grow to this many nodes.
     limit: usize,
+    loose: Vec<Loose>,
+    returns: Vec<Loose>,
+}
+
+impl Body {
+    fn new(returns_to: Option<u64>, depth: usize, limit: usize) -> Self {
+        let nodes = FxHashMap::with_capacity_and_hasher(48, FxBuildHasher);
+        Self { nodes, returns_to, depth, limit, loose: Vec::new(), returns: Vec::new() }
+    }
+
+    /// The region may be left from its own code, but that would waste the rest of an inlined call.
+    fn leave(&self) -> Result<(), NotInlinable> {
+        if self.returns_to.is_some() { Err(NotInlinable) } else { Ok(()) }
+    }
 }
 
 /// An edge whose target is still to be settled.
@@ -78,136 +108,122 @@ type Loose = (NodeId, usize);
 /// An inlined call turned out to be too large, or to lead somewhere unknown.
 struct NotInlinable;
 
-impl<G: Guest> Planner<G> {
-    pub(crate) fn new(optimisations: Optimisations) -> Self {
-        Self { summariser: Summariser::default(), optimisations }
-    }
-
-    pub(crate) fn plan(&mut self, pc: u64, mode: Mode, source: &mut dyn Source) -> Option<Plan> {
-        let mut plan = Plan { mode, nodes: Vec::new(), joins: Vec::new(), pages: SmallVec::new() };
-        let body = Body { nodes: FxHashMap::default(), returns_to: None, depth: 0, limit: MAX_NODES };
-        self.explore(&mut plan, pc, body, source).ok()?;
+impl<G: Guest> Planner<'_, G> {
+    pub(crate) fn plan(&mut self, Key { pc, mode, .. }: Key) -> Option<Plan> {
+        let mut plan =
+            Plan { mode, nodes: Vec::with_capacity(32), joins: Vec::new(), pages: SmallVec::new() };
+        let limit = if self.tier == Tier::Hot { MAX_HOT_NODES } else { MAX_WARM_NODES };
+        self.explore(&mut plan, pc, Body::new(None, 0, limit)).ok()?;
         plan.find_joins();
+        plan.nodes.shrink_to_fit();
         Some(plan)
     }
 
     /// Adds all that `entry` leads to, and gives back the edges by which that returns.
-    fn explore(
-        &mut self,
-        plan: &mut Plan,
-        entry: u64,
-        mut body: Body,
-        source: &mut dyn Source,
-    ) -> Result<Vec<Loose>, NotInlinable> {
-        let (mut loose, mut returns) = (Vec::new(), Vec::new());
-        let Target::Node(_) = self.add(plan, entry, &mut body, &mut loose, &mut returns, source)? else {
+    fn explore(&mut self, plan: &mut Plan, entry: u64, mut body: Body) -> Result<Vec<Loose>, NotInlinable> {
+        let Target::Node(_) = self.add(plan, entry, &mut body)? else {
             return Err(NotInlinable);
         };
-        while let Some((from, edge)) = loose.pop() {
+        while let Some((from, edge)) = body.loose.pop() {
             let pc = plan.nodes[usize::from(from)].edges[edge].0;
             let target = match body.nodes.get(&pc) {
                 Some(&node) => Target::Node(node),
-                None => self.add(plan, pc, &mut body, &mut loose, &mut returns, source)?,
+                None => self.add(plan, pc, &mut body)?,
             };
             plan.nodes[usize::from(from)].edges[edge].1 = target;
         }
-        Ok(returns)
+        Ok(body.returns)
     }
 
-    fn add(
-        &mut self,
-        plan: &mut Plan,
-        pc: u64,
-        body: &mut Body,
-        loose: &mut Vec<Loose>,
-        returns: &mut Vec<Loose>,
-        source: &mut dyn Source,
-    ) -> Result<Target, NotInlinable> {
-        let inlining = body.returns_to.is_some();
-        let give_up = |target| if inlining { Err(NotInlinable) } else { Ok(target) };
-        let Some(fetched) = source.fetch(pc) else {
+    fn add(&mut self, plan: &mut Plan, pc: u64, body: &mut Body) -> Result<Target, NotInlinable> {
+        let Some(fetched) = self.source.fetch(pc) else {
             return Ok(Target::Outside);
         };
         let Some((word, flow)) = self.examine(pc, fetched.word, fetched.cost, plan.mode) else {
-            return give_up(Target::System);
+            return body.leave().map(|()| Target::System);
         };
+        let is_optional = self.tier == Tier::Warm && !plan.nodes.is_empty();
+        if is_optional
+            && (fetched.runs < RARE || (self.has_region)(Key { pc, mode: plan.mode, frame: fetched.frame }))
+        {
+            return Ok(Target::Outside);
+        }
         let Some(page) = plan.page(pc, fetched.frame).filter(|_| plan.nodes.len() < body.limit) else {
-            return give_up(Target::Outside);
+            return body.leave().map(|()| Target::Outside);
         };
 
-        let (id, next) = (plan.nodes.len() as NodeId, pc.wrapping_add(4));
+        let (id, edges) = (plan.nodes.len() as NodeId, SmallVec::new());
         body.nodes.insert(pc, id);
-        let edges = SmallVec::new();
         plan.nodes.push(Node { pc, word, slot: None, page, edges, is_join: false, is_loop_header: false });
-        let Some(Flow { branch, taken, target }) = flow else {
-            loose.push(plan.add_edge(id, next));
-            return Ok(Target::Node(id));
-        };
+        match flow {
+            Some(flow) => self.add_branch(plan, id, flow, fetched.runs, body)?,
+            None => body.loose.push(plan.add_edge(id, pc.wrapping_add(4))),
+        }
+        Ok(Target::Node(id))
+    }
 
+    fn add_branch(
+        &mut self,
+        plan: &mut Plan,
+        id: NodeId,
+        flow: Flow,
+        runs: u8,
+        body: &mut Body,
+    ) -> Result<(), NotInlinable> {
+        let (Flow { branch, taken, target }, pc) = (flow, plan.nodes[usize::from(id)].pc);
+        let next = pc.wrapping_add(4);
         if branch.delay != Delay::Never && next & PAGE_MASK != 0 {
             let slot =
-                source.fetch(next).and_then(|slot| self.examine(next, slot.word, slot.cost, plan.mode));
+                self.source.fetch(next).and_then(|slot| self.examine(next, slot.word, slot.cost, plan.mode));
             plan.nodes[usize::from(id)].slot = slot.and_then(|(word, flow)| flow.is_none().then_some(word));
         }
+
         let fall_through = branch.fall_through(next);
         let mut onward: SmallVec<[u64; 2]> = SmallVec::new();
         if taken != Some(true) {
             onward.push(fall_through);
         }
+        let target = target.or_else(|| self.source.usual_target(pc).filter(|_| self.tier == Tier::Hot));
         match (branch.kind, target, body.returns_to) {
             _ if taken == Some(false) => {}
             (BranchKind::Jump, Some(target), _) => onward.push(target),
-            (BranchKind::Return, _, Some(caller)) => returns.push(plan.add_edge(id, caller)),
-            (BranchKind::Call, Some(callee), _) => {
-                match self.inline(plan, callee, fall_through, body, source) {
-                    Some((first, returns)) => {
-                        plan.nodes[usize::from(id)].edges.push((callee, Target::Node(first)));
-                        loose.extend(returns);
-                    }
-                    None => _ = give_up(Target::Outside)?,
-                }
+            (BranchKind::Return, _, Some(caller)) => body.returns.push(plan.add_edge(id, caller)),
+            (BranchKind::Call, Some(callee), _)
+                if let Some(first) = self.inline(plan, callee, fall_through, body) =>
+            {
+                plan.nodes[usize::from(id)].edges.push((callee, Target::Node(first)));
             }
-            _ => _ = give_up(Target::Outside)?,
+            _ => body.leave()?,
         }
+
         if let [not_taken, taken] = onward[..] {
-            let mut runs = |pc| source.fetch(pc).map_or(0, |fetched| fetched.runs);
-            let (stays, goes) = (runs(not_taken), runs(taken));
+            let mut runs_at = |pc| self.source.fetch(pc).map_or(0, |fetched| fetched.runs);
+            let (stays, goes) = (runs_at(not_taken), runs_at(taken));
             // A join's count includes its other paths, so judge a forward branch by what follows it.
-            if if taken <= pc { goes >= stays } else { stays < fetched.runs / 2 } {
+            if if taken <= pc { goes >= stays } else { stays < runs / 2 } {
                 onward.swap(0, 1);
             }
         }
-        let first = loose.len();
-        loose.extend(onward.into_iter().map(|pc| plan.add_edge(id, pc)));
-        loose[first..].reverse();
-        Ok(Target::Node(id))
+        let first = body.loose.len();
+        body.loose.extend(onward.into_iter().map(|pc| plan.add_edge(id, pc)));
+        body.loose[first..].reverse();
+        Ok(())
     }
 
-    fn inline(
-        &mut self,
-        plan: &mut Plan,
-        callee: u64,
-        returns_to: u64,
-        caller: &Body,
-        source: &mut dyn Source,
-    ) -> Option<(NodeId, Vec<Loose>)> {
-        if !self.optimisations.inline_calls || caller.depth == MAX_INLINE_DEPTH {
+    fn inline(&mut self, plan: &mut Plan, callee: u64, returns_to: u64, caller: &mut Body) -> Option<NodeId> {
+        if !self.inlines_calls || self.tier == Tier::Warm || caller.depth == MAX_INLINE_DEPTH {
             return None;
         }
         let (nodes, pages) = (plan.nodes.len(), plan.pages.len());
-        let limit = caller.limit.min(nodes + MAX_INLINED_NODES);
-        let body = Body {
-            nodes: FxHashMap::default(),
-            returns_to: Some(returns_to),
-            depth: caller.depth + 1,
-            limit,
-        };
-        let returns = self.explore(plan, callee, body, source).ok().filter(|returns| !returns.is_empty());
-        if returns.is_none() {
+        let body = Body::new(Some(returns_to), caller.depth + 1, caller.limit.min(nodes + MAX_INLINED_NODES));
+        let Some(returns) = self.explore(plan, callee, body).ok().filter(|returns| !returns.is_empty())
+        else {
             plan.nodes.truncate(nodes);
             plan.pages.truncate(pages);
-        }
-        Some((nodes as NodeId, returns?))
+            return None;
+        };
+        caller.loose.extend(returns);
+        Some(nodes as NodeId)
     }
 
     /// Gives `None` for an instruction that only the interpreter runs.

@@ -208,6 +208,8 @@ pub(crate) struct Point {
     pub(crate) pc: u64,
     /// What has run and is not yet charged to the budget.
     pub(crate) owed: Cost,
+    /// The ticks of the instruction that follows.
+    pub(crate) cost: u16,
 }
 
 pub(crate) type BlockId = usize;

@@ -18,6 +18,7 @@ pub(crate) enum Role {
 
 impl Op {
     /// The access that it makes, with its offset from the first operand.
+    #[inline]
     pub(crate) fn access(self) -> Option<(AccessKind, Access, i32)> {
         match self {
             Self::Load(access, offset) => Some((AccessKind::Read, access, offset)),

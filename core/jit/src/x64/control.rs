@@ -30,7 +30,8 @@ impl<'a> Emitter<'a> {
         let longest = Cost { ticks: job.ir.longest, instructions: 0 };
         let out_of_time = self.cold(move |emitter| {
             emitter.charge(Cost::default() - longest);
-            emitter.leave(job.key.pc, emitter.routines.leave_to_dispatch);
+            emitter.asm.load_constant(RDX, Departure::OutOfTime.encode().into());
+            emitter.leave(job.key.pc, leave);
         });
         self.charge_and_test(longest);
         self.asm.jump_if(Cc::SIGN, out_of_time);

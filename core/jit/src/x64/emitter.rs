@@ -8,7 +8,7 @@ use super::vector::{LOAD_VECTOR, STORE_VECTOR};
 use super::*;
 use crate::allocate::{Located, Location, Step};
 use crate::backend::{Emitted, Job};
-use crate::ir::{Bank, BlockId, Instruction, Op};
+use crate::ir::{Bank, BlockId, Instruction, Op, Value};
 
 /// A path that is emitted after the hot code.
 type Cold<'a> = Box<dyn FnOnce(&mut Emitter<'a>) + 'a>;
@@ -63,14 +63,31 @@ pub(super) fn reg(location: Location) -> Reg {
 impl<'a> Emitter<'a> {
     fn block(&mut self, block: BlockId, next: Option<BlockId>) {
         self.asm.bind(self.block_labels[block]);
-        for step in &self.job.allocation.steps[self.job.allocation.blocks[block].clone()] {
-            match step {
-                Step::Move { to, from } => self.transfer(*to, *from),
-                Step::Run(located) if self.instruction(located).op.is_terminator() => {
-                    self.terminator(located, block, next)
+        let [steps @ .., Step::Run(terminator)] =
+            &self.job.allocation.steps[self.job.allocation.blocks[block].clone()]
+        else {
+            unreachable!("a block ends in a terminator");
+        };
+        self.steps(steps, None);
+        self.terminator(terminator, block, next);
+    }
+
+    /// `probed` is a probe whose outcome these steps may take for granted.
+    pub(super) fn steps(&mut self, mut steps: &'a [Step], probed: Option<(Value, bool)>) {
+        while let [step, ..] = steps {
+            let mut count = 1;
+            match (step, self.job.probe_in(step), probed) {
+                (Step::Move { to, from }, ..) => self.transfer(*to, *from),
+                (Step::Run(located), None, _) => self.run(located),
+                (Step::Run(located), Some(probe), Some((known, hit))) if probe == known => {
+                    self.probed_access(located, hit)
                 }
-                Step::Run(located) => self.run(located),
+                (Step::Run(located), Some(probe), _) => {
+                    count = if probed.is_some() { 1 } else { self.job.run_length(steps, probe) };
+                    self.test_probe(probe, located, &steps[..count]);
+                }
             }
+            steps = &steps[count..];
         }
     }
 
@@ -84,7 +101,7 @@ impl<'a> Emitter<'a> {
             Op::AddShifted(amount, width) => self.add_shifted(amount, width, located),
             Op::Unary(op) => self.unary(op, reg(located.result), self.source(a)),
             Op::Select(test) => self.select(test, located),
-            Op::Probe(span) => self.probe(span, located),
+
             Op::Load(..) | Op::Store(..) | Op::Touch(..) => self.access(located),
             Op::BailIf(test) => {
                 let condition = self.compare(test, located);

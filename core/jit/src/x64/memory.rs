@@ -11,8 +11,8 @@ use super::assembler::{Alu, Assembler, Cc, Label, Rm, plain};
 use super::emitter::{Emitter, reg};
 use super::integer::{RORX, SHR};
 use super::*;
-use crate::allocate::{Located, Location};
-use crate::ir::{Bank, Op, Span};
+use crate::allocate::{Located, Step};
+use crate::ir::{Bank, Op, Span, Value};
 
 #[derive(Clone, Copy)]
 pub(super) struct Lookup {
@@ -76,12 +76,30 @@ impl<'a> Emitter<'a> {
         RAX
     }
 
-    pub(super) fn probe(&mut self, span: Span, located: &Located) {
-        let (base, to, done) = (reg(located.operands[0]), reg(located.result), self.asm.label());
+    /// Emits `steps`, which start with `first`, twice: for a probe that hit, and, cold, for one that missed.
+    pub(super) fn test_probe(&mut self, probe: Value, first: &Located, steps: &'a [Step]) {
+        let span = if let Op::Probe(span) = self.instruction(first).op { Some(span) } else { None };
+        let (register, steps) =
+            if span.is_some() { (reg(first.result), &steps[1..]) } else { (reg(first.operands[1]), steps) };
+        let done = self.asm.label();
         let missing = self.cold(move |emitter| {
-            emitter.asm.load_constant(to, 0);
+            if span.is_some() {
+                emitter.asm.load_constant(register, 0);
+            }
+            emitter.steps(steps, Some((probe, false)));
             emitter.asm.jump(done);
         });
+        if let Some(span) = span {
+            self.probe(span, register, reg(first.operands[0]), missing);
+        } else {
+            self.asm.test(W64, register, Rm::Reg(register));
+            self.asm.jump_if(Cc::ZERO, missing);
+        }
+        self.steps(steps, Some((probe, true)));
+        self.asm.bind(done);
+    }
+
+    fn probe(&mut self, span: Span, to: Reg, base: Reg, missing: Label) {
         if span.alignment > Size::B1 {
             self.asm.test_immediate(W32, Rm::Reg(base), span.alignment.bytes() as i32 - 1);
             self.asm.jump_if(!Cc::ZERO, missing);
@@ -90,32 +108,31 @@ impl<'a> Emitter<'a> {
         let address = self.address(base, span.offset);
         let addend = look_up(&mut self.asm, self.features, lookup, address, missing);
         self.asm.load(W64, to, addend);
-        self.asm.bind(done);
+    }
+
+    pub(super) fn probed_access(&mut self, located: &Located, hit: bool) {
+        let Some((kind, access, offset)) = self.instruction(located).op.access() else { return };
+        let base = reg(located.operands[0]);
+        if !hit {
+            let site = self.output.add_site(self.job, located);
+            let routines =
+                [self.routines.lookup(self.uses_vectors, kind, access), self.routines.leave_bailed];
+            let [lookup, bailed] = routines.map(|position| self.asm.label_at(position));
+            self.address(base, offset);
+            self.asm.load_constant(RDX, site.into());
+            self.asm.call(lookup);
+            self.asm.jump_if(Cc::BELOW, bailed);
+        }
+        self.move_data(
+            located,
+            Rm::Indexed(base, if hit { reg(located.operands[1]) } else { RDX }, 0, offset),
+        );
     }
 
     pub(super) fn access(&mut self, located: &'a Located) {
         let Some((kind, access, offset)) = self.instruction(located).op.access() else { return };
         let (base, resume) = (reg(located.operands[0]), self.asm.label());
-        let place = move |addend: Reg| Rm::Indexed(base, addend, 0, offset);
         let bailed = self.asm.label_at(self.routines.leave_bailed);
-
-        if let Location::Register(Register(probe)) = located.operands[1] {
-            let alone = self.cold(move |emitter| {
-                let site = emitter.output.add_site(emitter.job, located);
-                let routine =
-                    emitter.asm.label_at(emitter.routines.lookup(emitter.uses_vectors, kind, access));
-                emitter.address(base, offset);
-                emitter.asm.load_constant(RDX, site.into());
-                emitter.asm.call(routine);
-                emitter.asm.jump_if(Cc::BELOW, bailed);
-                emitter.move_data(located, place(RDX));
-                emitter.asm.jump(resume);
-            });
-            self.asm.test(W64, probe, Rm::Reg(probe));
-            self.asm.jump_if(Cc::ZERO, alone);
-            self.move_data(located, place(probe));
-            return self.asm.bind(resume);
-        }
 
         let missing = self.cold(move |emitter| {
             emitter.call_site(located);
@@ -130,7 +147,7 @@ impl<'a> Emitter<'a> {
         let addend = look_up(&mut self.asm, self.features, lookup, address, missing);
         self.asm.load(W64, RDX, addend);
         self.asm.bind(resume);
-        self.move_data(located, place(RDX));
+        self.move_data(located, Rm::Indexed(base, RDX, 0, offset));
     }
 
     fn move_data(&mut self, located: &Located, place: Rm) {

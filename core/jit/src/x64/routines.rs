@@ -31,16 +31,18 @@ pub(crate) struct StackFrame {
 }
 
 impl StackFrame {
+    #[inline]
     pub(crate) fn register(&self, register: Register) -> u128 {
         match register.bank() {
-            Bank::Int => self.ints[register.index()].into(),
+            Bank::Int => self.ints[register.index() % 16].into(),
             Bank::Vector => self.vectors[register.index() % 16],
         }
     }
 
+    #[inline]
     pub(crate) fn set_register(&mut self, register: Register, value: u128) {
         match register.bank() {
-            Bank::Int => self.ints[register.index()] = value as u64,
+            Bank::Int => self.ints[register.index() % 16] = value as u64,
             Bank::Vector => self.vectors[register.index() % 16] = value,
         }
     }

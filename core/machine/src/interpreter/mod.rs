@@ -7,6 +7,7 @@ use orrery_isa::timing::{FastTiming, Ticks};
 use orrery_memory::{Frame, PAGE_MASK};
 
 use crate::decoded::{DecodedCode, word_index};
+use crate::targets::Targets;
 use crate::{Firmware, Hardware};
 
 pub(crate) struct Interpreter<G: Guest> {
@@ -17,13 +18,22 @@ pub(crate) struct Interpreter<G: Guest> {
     pub(crate) attention: bool,
     /// What the last instruction raised.
     pub(crate) exception: Option<G::Exception>,
+    pub(crate) targets: Targets,
     /// Set by a branch: the next `pc` and `after_delay`.
     branch: Option<(u64, Option<u64>)>,
 }
 
 impl<G: Guest> Interpreter<G> {
     pub(crate) fn new(hardware: Hardware<G>, firmware: Box<dyn Firmware<G>>, timing: FastTiming) -> Self {
-        Self { hardware, firmware, timing, attention: false, exception: None, branch: None }
+        Self {
+            hardware,
+            firmware,
+            timing,
+            attention: false,
+            exception: None,
+            targets: Targets::default(),
+            branch: None,
+        }
     }
 
     /// Runs at least one instruction from `frame`, which holds `pc`. Stops at `deadline`, on leaving

@@ -188,6 +188,9 @@ impl<G: Guest> Ops for Interpreter<G> {
             Some(if branch.runs_slot(taken) { (next, Some(destination)) } else { (destination, None) });
         if taken {
             self.hardware.ticks += self.timing.taken_branch;
+            if branch.kind != BranchKind::Return {
+                self.targets.note(self.pc(), destination);
+            }
         }
     }
 

@@ -10,7 +10,7 @@ pub(crate) use tlb::Tlb;
 use orrery_isa::Request;
 use orrery_memory::{AccessKind, Memory, Permissions, Privilege, Translation};
 
-use crate::{Cp0, Exception, Mips, status};
+use crate::{Cp0, Exception, Mips, cause, status};
 use tlb::Entry;
 
 const SEGMENT_BITS: u32 = 42;
@@ -165,6 +165,25 @@ impl Mips {
         self.replacement.refilled(index, self.tlb.entry(index).hi(), self[Cp0::EntryHi]);
         self.tlb.write(index, self.staged_entry(), memory);
         self[Cp0::Random] = self.replacement.next(index, self[Cp0::Wired], self.tlb.last_index());
+        self.anticipate_retry(memory);
+    }
+
+    /// The access that missed is about to be tried again, so spare it a second miss, in the flat table.
+    #[inline]
+    fn anticipate_retry(&self, memory: &mut Memory) {
+        const STORE_MISS: u64 = 3 << 2;
+        let kind = if self[Cp0::Cause] & cause::EXC_CODE == STORE_MISS {
+            AccessKind::Write
+        } else {
+            AccessKind::Read
+        };
+        let request =
+            Request { address: self[Cp0::BadVAddr], length: 1, kind, privilege: Privilege::User, note: 0 };
+        if !self.is_watching_page(request.address)
+            && let Ok(translation) = self.map(request)
+        {
+            memory.fill(request.privilege, request.address, translation, kind);
+        }
     }
 
     fn indexed(&self) -> u64 {
