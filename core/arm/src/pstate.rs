@@ -15,6 +15,7 @@ pub(crate) const DAIF_MASK: u64 = 0xf << 6;
 
 pub(crate) const FPSR_FLAGS: u64 = 0x9f;
 pub(crate) const FPSR_QC: u64 = 1 << 27;
+pub(crate) const FPSR_NZCV: u64 = 0xf << 28;
 
 const SPSR_SS: u64 = 1 << 21;
 const SPSR_IL: u64 = 1 << 20;
@@ -81,12 +82,14 @@ impl Arm {
     }
 
     pub fn fpsr(&self) -> u32 {
-        (self.registers.float_flags | if self.registers[SATURATED] != 0 { FPSR_QC } else { 0 }) as u32
+        let qc = if self.registers[SATURATED] != 0 { FPSR_QC } else { 0 };
+        (self.registers[FPSR_CONDITIONS] | qc | self.registers.float_flags) as u32
     }
 
     pub fn set_fpsr(&mut self, value: u32) {
         self.registers.float_flags = u64::from(value) & FPSR_FLAGS;
         self.registers[SATURATED] = u64::from(value) & FPSR_QC;
+        self.registers[FPSR_CONDITIONS] = u64::from(value) & FPSR_NZCV;
     }
 
     /// All of PSTATE, laid out as in SPSR.

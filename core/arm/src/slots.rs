@@ -25,6 +25,8 @@ slots! {
     FLAGS_C,
     /// FPSR.QC, which is set when this is not zero.
     SATURATED,
+    /// FPSR's N, Z, C and V, in place. Only AArch32 compares into them.
+    FPSR_CONDITIONS,
     /// The address that the exclusive monitor has marked, or [`MONITOR_OPEN`].
     MONITOR,
     /// The event register, which `sev` sets and `wfe` takes.

@@ -6,8 +6,8 @@ use super::require_el1;
 use crate::a64::{ArmOps, Reg, require_fp};
 use crate::flags::{self, Flags};
 use crate::mode::{self, FPCR_MASK};
-use crate::pstate::{DAIF_MASK, FPSR_FLAGS, FPSR_QC};
-use crate::slots::{DAIF, FPCR, INTERRUPTS, SATURATED};
+use crate::pstate::{DAIF_MASK, FPSR_FLAGS, FPSR_NZCV, FPSR_QC};
+use crate::slots::{DAIF, FPCR, FPSR_CONDITIONS, INTERRUPTS, SATURATED};
 use crate::system::{Home, SystemRegister};
 use crate::{Arm, Exception};
 
@@ -190,7 +190,8 @@ fn mrs_fpsr<E: ArmOps>(e: &mut E, t: Reg) -> Step {
     let (flags, saturated) = (e.float_flags(), e.get(SATURATED));
     let saturated = e.ne(saturated, 0);
     let qc = e.select(saturated, FPSR_QC, 0);
-    let value = e.or(flags, qc);
+    let (status, conditions) = (e.or(flags, qc), e.get(FPSR_CONDITIONS));
+    let value = e.or(status, conditions);
     t.write(e, value);
     Ok(())
 }
@@ -201,5 +202,7 @@ fn msr_fpsr<E: ArmOps>(e: &mut E, t: Reg) -> Step {
     let (flags, qc) = (e.and(value, FPSR_FLAGS), e.and(value, FPSR_QC));
     e.set_float_flags(flags);
     e.set(SATURATED, qc);
+    let conditions = e.and(value, FPSR_NZCV);
+    e.set(FPSR_CONDITIONS, conditions);
     Ok(())
 }

@@ -6,6 +6,7 @@ use orrery_isa::{Size, Step, VectorOp, instructions};
 use super::register::{V, compute};
 use super::shape::{Shape, allocated};
 use crate::Arm;
+use crate::a64::simd::expand_float;
 use crate::a64::{ArmOps, Cond, Reg, holds, require_fp};
 
 instructions! { Arm;
@@ -16,7 +17,7 @@ instructions! { Arm;
         if allocated(zq) => fabs(zq, d, n);
     FloatMove "0q101110 1z 10000 01111 10 nnnnn ddddd" "fneg {f:zq,d}, {f:zq,n}"
         if allocated(zq) => copy({true}, zq, d, n);
-    FloatMove "00011110 0z 1 iiiiiiii 100 00000 ddddd" "fmov {f:z,d}, #{fconstant:i}"
+    FloatMove "00011110 0z 1 iiiiiiii 100 00000 ddddd" "fmov {f:z,d}, #{vector_float:i}"
         => fmov_immediate(z, d, i);
     FloatMove "00011110 0z 1 mmmmm cccc 11 nnnnn ddddd" "fcsel {f:z,d}, {f:z,n}, {f:z,m}, {cond:c}"
         => fcsel(z, d, n, m, c);
@@ -34,15 +35,6 @@ instructions! { Arm;
     FloatMove "10011110 10 1 01 111 000000 nnnnn ddddd" "fmov v{u:d}.d[1], {x:n}" => upper_from_general(d, n);
 }
 
-/// The manual's `VFPExpandImm`: a sign, three bits of exponent and four of fraction.
-#[inline(always)]
-pub(super) fn expand_immediate(format: Format, immediate: u32) -> u64 {
-    let (bias, fraction_bits) = if format == Format::Single { (127, 23) } else { (1023, 52) };
-    let immediate = u64::from(immediate);
-    let magnitude = ((bias - 3) << 4) + ((immediate & 0x7f) ^ 0x40);
-    immediate >> 7 << (format.bits() - 1) | magnitude << (fraction_bits - 4)
-}
-
 fn copy<E: ArmOps>(e: &mut E, negate: bool, shape: Shape, d: V, n: V) -> Step {
     compute(e, d, [n], |e, [a]| {
         let a = shape.trim(e, a);
@@ -54,8 +46,10 @@ fn fabs<E: ArmOps>(e: &mut E, shape: Shape, d: V, n: V) -> Step {
     compute(e, d, [n], |e, [a]| shape.absolute(e, a))
 }
 
-fn fmov_immediate<E: ArmOps>(e: &mut E, shape: Shape, d: V, immediate: u32) -> Step {
-    compute(e, d, [], |e, []| e.vector_constant(expand_immediate(shape.format, immediate).into()))
+fn fmov_immediate<E: ArmOps>(e: &mut E, shape: Shape, d: V, immediate: u8) -> Step {
+    let value = expand_float(immediate);
+    let bits = if shape.format == Format::Single { (value as f32).to_bits().into() } else { value.to_bits() };
+    compute(e, d, [], |e, []| e.vector_constant(bits.into()))
 }
 
 fn fcsel<E: ArmOps>(e: &mut E, shape: Shape, d: V, n: V, m: V, cond: Cond) -> Step {

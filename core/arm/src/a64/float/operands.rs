@@ -4,7 +4,6 @@ use orrery_float::Format;
 use orrery_isa::FromField;
 use orrery_isa::table::{Operand, OperandKind};
 
-use super::moves::expand_immediate;
 use super::shape::Shape;
 
 pub(in crate::a64) const OPERANDS: &[OperandKind] = &[
@@ -13,7 +12,6 @@ pub(in crate::a64) const OPERANDS: &[OperandKind] = &[
     // `{felement:z,m,HL}`.
     OperandKind { name: "felement", print: element },
     OperandKind { name: "fbits", print: |o| (64 - o.fields[0].value).to_string() },
-    OperandKind { name: "fconstant", print: constant },
 ];
 
 fn register(operand: &Operand<'_>) -> String {
@@ -25,10 +23,4 @@ fn register(operand: &Operand<'_>) -> String {
 fn element(operand: &Operand<'_>) -> String {
     let [double, number, index] = operand.values();
     format!("v{number}.{}[{}]", if double == 0 { 's' } else { 'd' }, index >> double)
-}
-
-/// As C's `%.18e`.
-fn constant(operand: &Operand<'_>) -> String {
-    let value = f64::from_bits(expand_immediate(Format::Double, operand.fields[0].value));
-    format!("{value:.18e}").replace('e', "e+0").replace("e+0-", "e-0")
 }
