@@ -1,0 +1,57 @@
+//! Counts the inputs on which each row has been compared.
+
+use orrery_isa::table::RowId;
+use orrery_isa::{Guest, SlotSet};
+
+use crate::Target;
+use crate::rule::Executed;
+
+pub(crate) struct RowCoverage {
+    id: RowId,
+    pub(crate) syntax: &'static str,
+    pub(crate) inputs: u64,
+    /// Why the row is never compared.
+    pub(crate) exemption: Option<&'static str>,
+}
+
+#[derive(Default)]
+pub(crate) struct Coverage {
+    pub(crate) rows: Vec<RowCoverage>,
+    pub(crate) cases: u64,
+    pub(crate) instructions: u64,
+    pub(crate) undefined_words: u64,
+}
+
+impl Coverage {
+    pub(crate) fn new<T: Target>(target: T) -> Self {
+        let rules = target.rules();
+        let rows = T::Guest::table().rows().map(|(id, row)| {
+            let exemption = rules.iter().find(|rule| rule.covers(row.form.pattern)).map(|rule| rule.reason);
+            RowCoverage { id, syntax: row.form.syntax, inputs: 0, exemption }
+        });
+        Self { rows: rows.collect(), ..Self::default() }
+    }
+
+    /// An instruction whose results are all overwritten before anything reads them is not an input.
+    pub(crate) fn add(&mut self, trace: &[Executed]) {
+        self.cases += 1;
+        self.instructions += trace.len() as u64;
+        let mut live = SlotSet::MAX;
+        for Executed { row, summary, .. } in trace.iter().rev() {
+            match row {
+                None => self.undefined_words += 1,
+                Some((row, _)) if summary.writes == 0 || summary.writes & live != 0 => {
+                    self.rows[row.index()].inputs += 1;
+                    live = live & !summary.writes | summary.reads;
+                }
+                Some(_) => {}
+            }
+        }
+    }
+
+    /// The rows that have had fewer than `inputs`, and should have had more.
+    pub(crate) fn short_of(&self, inputs: u64) -> Vec<RowId> {
+        let short = self.rows.iter().filter(|row| row.exemption.is_none() && row.inputs < inputs);
+        short.map(|row| row.id).collect()
+    }
+}

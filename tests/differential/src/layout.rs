@@ -1,0 +1,37 @@
+//! The address space, which is the same for every case.
+
+use std::ops::Range;
+
+use orrery_memory::PAGE_SIZE;
+
+/// All that is mapped. Its first page holds the ELF header and the harness.
+pub(crate) const IMAGE: Range<u64> = 0x1800_0000..0x1800_0000 + 16 * PAGE_SIZE;
+
+/// A case's instructions and its data each straddle the boundary of a page.
+pub(crate) const CODE: Range<u64> = page(2) - 160..page(2) + 96;
+pub(crate) const DATA: Range<u64> = page(4) - 128..page(4) + 128;
+
+pub(crate) const CODE_WORDS: usize = (CODE.end - CODE.start) as usize / 4;
+pub(crate) const DATA_BYTES: usize = (DATA.end - DATA.start) as usize;
+
+/// The harness's own data, and the stack on which it takes signals.
+pub(crate) const SCRATCH: u64 = page(5);
+pub(crate) const SIGNAL_STACK: Range<u64> = page(6)..IMAGE.end;
+
+const fn page(number: u64) -> u64 {
+    IMAGE.start + number * PAGE_SIZE
+}
+
+/// Whether an access here is sure to fault. Higher addresses may be QEMU's own memory.
+pub(crate) fn is_unmapped(address: u64) -> bool {
+    address < 0x2800_0000 && !(IMAGE.start - PAGE_SIZE..IMAGE.end + PAGE_SIZE).contains(&address)
+}
+
+/// The place in a case's code of the instruction at `address`.
+pub(crate) fn code_index(address: u64) -> Option<usize> {
+    (CODE.contains(&address) && address.is_multiple_of(4)).then(|| (address - CODE.start) as usize / 4)
+}
+
+pub(crate) fn code_address(index: usize) -> u64 {
+    CODE.start + 4 * index as u64
+}
