@@ -8,7 +8,7 @@ use orrery_isa::{Class, Guest, Slot, SlotSet};
 
 use crate::case::{Case, State};
 use crate::layout::{CODE_WORDS, DATA, DATA_BYTES, IMAGE, code_address};
-use crate::referee::{Checkpoint, Miss, Referee, Verdict};
+use crate::referee::{Checkpoint, ENDLESS, Miss, Referee, Verdict};
 use crate::rule::Executed;
 use crate::values::Values;
 use crate::{Error, Target};
@@ -37,6 +37,8 @@ pub(crate) struct Generator<T: Target> {
     by_class: BTreeMap<Class, Vec<usize>>,
     /// The slots that the case has read or written so far.
     used: SlotSet,
+    /// Cleared once the case has tried a loop in vain, which is slow to find out.
+    may_loop: bool,
 }
 
 impl<T: Target> Generator<T> {
@@ -50,7 +52,14 @@ impl<T: Target> Generator<T> {
             ));
             by_class.entry(row.class).or_default().push(id.index());
         }
-        Ok(Self { referee: Referee::new(target)?, values: Values::new(seed), rows, by_class, used: 0 })
+        Ok(Self {
+            referee: Referee::new(target)?,
+            values: Values::new(seed),
+            rows,
+            by_class,
+            used: 0,
+            may_loop: true,
+        })
     }
 
     /// A new case and what it runs. It favours the `wanted` rows.
@@ -61,10 +70,14 @@ impl<T: Target> Generator<T> {
         let (length, everyday) = (1 + self.values.below(longest), self.values.below(4));
         let start = self.start(length);
         self.referee.begin(Case { start, code: [T::TRAP; _] });
-        self.used = 0;
+        (self.used, self.may_loop) = (0, true);
 
         let mut store = None;
         let finished = (0..length).any(|_| {
+            // The slot of a branch into an endless loop can only be left empty.
+            if !self.may_loop && self.referee.runner.cpu().registers().after_delay.is_some() {
+                return true;
+            }
             let may_end = self.values.one_in(3 * length);
             let follow_up = store.take_if(|_| self.values.one_in(2));
             let rare =
@@ -137,8 +150,15 @@ impl<T: Target> Generator<T> {
             (verdict, miss) = self.attempt(index, word, &checkpoint);
         }
         // A branch backwards runs instructions that are already there.
+        let loops = verdict == Verdict::Continues && miss.is_none() && !self.is_at_empty_place();
+        if loops && !self.may_loop {
+            verdict = Verdict::Excluded(ENDLESS);
+        }
         while verdict == Verdict::Continues && !self.is_at_empty_place() {
             verdict = self.referee.step().0;
+        }
+        if loops && matches!(verdict, Verdict::Excluded(_)) {
+            self.may_loop = false;
         }
         if verdict == Verdict::Continues && miss.is_none()
             || may_end && !matches!(verdict, Verdict::Excluded(_))

@@ -13,7 +13,7 @@ use crate::target::{Signal, to_bytes};
 use crate::{Error, Rule, Target};
 
 const STRAY: &str = "it reaches an address that is neither the case's own nor sure to be unmapped";
-const ENDLESS: &str = "it runs for too long";
+pub(crate) const ENDLESS: &str = "it runs for too long";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Verdict {
