@@ -27,7 +27,7 @@ pub(super) fn byte_mask(bits: u8) -> u64 {
 }
 
 /// The manual's VFPExpandImm: a sign, three bits of exponent and four of fraction.
-pub(super) fn expand_float(immediate: u8) -> f64 {
+pub(crate) fn expand_float(immediate: u8) -> f64 {
     let exponent = (1023 - 3 + u64::from(immediate >> 4 & 7 ^ 4)) << 52;
     f64::from_bits(u64::from(immediate >> 7) << 63 | exponent | u64::from(immediate & 15) << 48)
 }

@@ -26,6 +26,7 @@ mod syntax;
 pub(super) use file::*;
 pub(super) use permute::unzip;
 pub(super) use shape::{Element, Lane, Shape, Shift};
+pub(super) use immediate::expand_float;
 pub(super) use syntax::OPERANDS;
 
 use orrery_isa::instruction_groups;
