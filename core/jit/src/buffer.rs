@@ -16,8 +16,14 @@ use crate::x64::StackFrame;
 
 pub(crate) struct Buffer {
     writable: Mapping,
-    executable: Mapping,
+    /// Where the executable view starts, on a large page's boundary inside `_room`.
+    executable: usize,
+    _room: Mapping,
+    /// How many large pages have been asked for.
+    large_pages: usize,
 }
+
+const LARGE_PAGE: usize = 2 << 20;
 
 struct Mapping {
     address: usize,
@@ -55,15 +61,24 @@ type Enter = unsafe extern "sysv64" fn(*mut Registers, usize, i64, usize, usize,
 impl Buffer {
     /// The memory is anonymous, because `perf` consults a perf map for no other kind.
     pub(crate) fn new(size: usize) -> io::Result<Self> {
-        let own = |start: *mut c_void| Mapping { address: start.expose_provenance(), size };
+        let (null, own) = (std::ptr::null_mut(), |start: *mut c_void, size| Mapping {
+            address: start.expose_provenance(),
+            size,
+        });
         let (access, sharing) = (ProtFlags::READ | ProtFlags::WRITE, MapFlags::SHARED | MapFlags::NORESERVE);
-        // SAFETY: the host chooses both addresses, so nothing that exists is disturbed. Remapping no
+        // SAFETY: the host chooses where to map, and the one fixed address is inside what it chose. Remapping no
         // bytes of a shared mapping makes a second view of it.
         unsafe {
-            let writable = own(mm::mmap_anonymous(std::ptr::null_mut(), size, access, sharing)?);
-            let executable = own(mm::mremap(writable.start(), 0, size, MremapFlags::MAYMOVE)?);
-            mm::mprotect(executable.start(), size, MprotectFlags::READ | MprotectFlags::EXEC)?;
-            Ok(Self { writable, executable })
+            let writable = own(mm::mmap_anonymous(null, size, access, sharing)?, size);
+            let room = own(
+                mm::mmap_anonymous(null, size + LARGE_PAGE, ProtFlags::empty(), MapFlags::PRIVATE)?,
+                size + LARGE_PAGE,
+            );
+            let executable = room.address.next_multiple_of(LARGE_PAGE);
+            let start = room.start().with_addr(executable);
+            mm::mremap_fixed(writable.start(), 0, size, MremapFlags::MAYMOVE, start)?;
+            mm::mprotect(start, size, MprotectFlags::READ | MprotectFlags::EXEC)?;
+            Ok(Self { writable, executable, _room: room, large_pages: 0 })
         }
     }
 
@@ -78,17 +93,34 @@ impl Buffer {
         all[position..][..bytes.len()].copy_from_slice(bytes);
     }
 
+    /// Code now reaches `end`. Once there is much of it, large pages save many instruction TLB misses.
+    pub(crate) fn grown_to(&mut self, end: usize) {
+        let start = self.large_pages * LARGE_PAGE;
+        if end > start.max(LARGE_PAGE / 8) && start + LARGE_PAGE <= self.writable.size {
+            self.large_pages += 1;
+            // SAFETY: the range is in the buffer, and this advice changes no contents. A host that
+            // declines it is only slower.
+            unsafe {
+                libc::madvise(
+                    std::ptr::with_exposed_provenance_mut(self.address(start)),
+                    LARGE_PAGE,
+                    libc::MADV_COLLAPSE,
+                )
+            };
+        }
+    }
+
     /// The address from which the byte at `position` executes.
     #[inline]
     pub(crate) fn address(&self, position: usize) -> usize {
-        self.executable.address + position
+        self.executable + position
     }
 }
 
 impl Cache {
-    /// Runs the live region that starts at `position`. `table` is that of its mode's privilege.
-    #[inline]
-    pub(crate) fn enter<H: Host>(&self, position: usize, table: usize, budget: i64, host: &mut H) -> Return {
+    /// Runs from `code`, an entry of a live region. `table` is that of its mode's privilege.
+    #[inline(always)]
+    pub(crate) fn enter<H: Host>(&self, code: usize, table: usize, budget: i64, host: &mut H) -> Return {
         let host: *mut H = host;
         let mut context = Context { cache: self, host };
         let callback =
@@ -99,14 +131,7 @@ impl Cache {
         // own stack frame, and guest memory through addresses that the flat table or the host gave.
         unsafe {
             let enter: Enter = std::mem::transmute(self.buffer.address(self.routines.enter));
-            enter(
-                (*host).registers(),
-                table,
-                budget,
-                self.buffer.address(position),
-                self.jumps.address(),
-                &callback,
-            )
+            enter((*host).registers(), table, budget, code, self.jumps.address(), &callback)
         }
     }
 }

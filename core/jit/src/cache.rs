@@ -111,6 +111,7 @@ impl Cache {
         let id = RegionId(self.regions.len() as u32);
         self.buffer.write(self.next, &emitted.code);
         self.next += emitted.code.len();
+        self.buffer.grown_to(self.next);
         self.sites.extend(emitted.sites);
         self.links.extend(emitted.links);
         self.by_key.insert(region.key, id);

@@ -27,6 +27,9 @@ impl<G: Guest> Compiler<G> {
         if self.optimisations.remove_dead_code {
             passes::remove_dead_code(&mut ir);
         }
+        if self.optimisations.remove_extensions {
+            passes::remove_extensions(&mut ir);
+        }
         Some(ir)
     }
 

@@ -33,13 +33,24 @@ impl JumpCache {
     /// What is added to an address before it chooses its entry. Each mode has its own, so an entry
     /// with the right address in the right place is also for the right mode.
     pub(crate) fn salt(&mut self, mode: Mode) -> u32 {
+        if self.known_salt(mode).is_none() {
+            self.modes.push(mode);
+        }
+        self.known_salt(mode).unwrap_or_default()
+    }
+
+    #[inline]
+    fn known_salt(&self, mode: Mode) -> Option<u32> {
         /// Odd, so that its multiples are all different.
         const STRIDE: usize = 0x9e37;
-        let index = self.modes.iter().position(|&known| known == mode).unwrap_or_else(|| {
-            self.modes.push(mode);
-            self.modes.len() - 1
-        });
-        (index * STRIDE % ENTRIES * 4) as u32
+        self.modes.iter().position(|&known| known == mode).map(|index| (index * STRIDE % ENTRIES * 4) as u32)
+    }
+
+    /// The address of the checked entry of a region that starts at `pc`.
+    #[inline]
+    pub(crate) fn find(&mut self, pc: u64, mode: Mode) -> Option<usize> {
+        let entry = *self.entry(pc, self.known_salt(mode)?);
+        (entry.pc == pc && entry.code != self.missing).then_some(entry.code)
     }
 
     /// The cache must be empty.

@@ -32,7 +32,7 @@ pub use site::{Host, Resolution};
 use std::io;
 
 use orrery_isa::timing::{FastTiming, Ticks};
-use orrery_isa::{Guest, Summariser};
+use orrery_isa::{Guest, Mode, Summariser};
 use orrery_memory::{Frame, table};
 use rustc_hash::FxHashMap;
 
@@ -165,15 +165,31 @@ impl<G: Guest> Jit<G> {
     #[inline]
     pub fn run(&mut self, id: RegionId, budget: Ticks, host: &mut impl Host) -> Option<Run> {
         let &Region { key, longest, entry, .. } = self.cache.region(id);
-        if self.departure != Departure::Interpret && self.optimisations.link {
+        if self.optimisations.link {
             self.connect(id);
         }
+        (budget > longest.into())
+            .then(|| self.enter(self.cache.buffer.address(entry as usize), key.mode, budget, host))
+    }
+
+    /// Runs from the guest's present state, if generated code can find its own way from there.
+    #[inline(always)]
+    pub fn resume(&mut self, budget: Ticks, host: &mut impl Host) -> Option<Run> {
+        let registers = host.registers();
+        if self.departure != Departure::Interpret || registers.after_delay.is_some() {
+            return None;
+        }
+        let (mode, code) = (registers.mode, self.cache.jumps.find(registers.pc, registers.mode)?);
+        Some(self.enter(code, mode, budget, host))
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, code: usize, mode: Mode, budget: Ticks, host: &mut impl Host) -> Run {
         // An instruction left for the interpreter must start in time too, hence the tick in hand.
-        let budget = budget.checked_sub(1).filter(|&budget| budget >= longest.into())?;
-        let start = budget::start(budget);
-        let table = host.table() + table::position(key.mode.privilege(), 0) * size_of::<table::Entry>();
+        let start = budget::start(budget - 1);
+        let table = host.table() + table::position(mode.privilege(), 0) * size_of::<table::Entry>();
         self.cache.beacon.show(Activity::GeneratedCode);
-        let returned = self.cache.enter(entry as usize, table, start, host);
+        let returned = self.cache.enter(code, table, start, host);
         self.cache.beacon.show(Activity::Interpreter);
         host.registers().float_flags |= u64::from(x64::guest_float_flags(returned.float_status).0);
         let (departure, exits) = (Departure::decode(returned.departure), &mut self.counters.exits);
@@ -187,7 +203,7 @@ impl<G: Guest> Jit<G> {
         } += 1;
         self.departure = if departure == Departure::Fault { Departure::Interpret } else { departure };
         let (ticks, instructions) = budget::used(start, returned.budget);
-        Some(Run { ticks, instructions, interpret: departure == Departure::Interpret })
+        Run { ticks, instructions, interpret: departure == Departure::Interpret }
     }
 
     /// Lets generated code get to this region by itself, the next time that it leaves as it just did.
@@ -195,7 +211,7 @@ impl<G: Guest> Jit<G> {
         let &Region { key, salt, ref code, .. } = self.cache.region(id);
         let checked_entry = self.cache.buffer.address(code.start as usize);
         match std::mem::replace(&mut self.departure, Departure::Interpret) {
-            Departure::Link(link) => return self.cache.join(link, id),
+            Departure::Link(link) => self.cache.join(link, id),
             Departure::Moved(moved) => self.follow_move(moved, key),
             _ => {}
         }

@@ -6,6 +6,8 @@ pub struct Optimisations {
     pub simplify: bool,
     /// Drops flags and other writes that nothing can see.
     pub remove_dead_code: bool,
+    /// Drops sign extensions whose upper half is not used.
+    pub remove_extensions: bool,
     /// One page lookup for neighbouring accesses.
     pub share_lookups: bool,
     /// Small functions become part of their callers' regions.
@@ -24,6 +26,7 @@ impl Optimisations {
         Self {
             simplify: on,
             remove_dead_code: on,
+            remove_extensions: on,
             share_lookups: on,
             inline_calls: on,
             link: on,

@@ -74,11 +74,17 @@ impl Departure {
     }
 }
 
+#[derive(Clone, Copy)]
+enum Task {
+    Translate(AccessKind, Access, i32),
+    Bail(Departure),
+    Evaluate(Op, Location),
+}
+
 pub(crate) struct Site {
     pub(crate) region: RegionId,
-    op: Op,
+    task: Task,
     operands: [Location; 4],
-    result: Location,
     pc: u64,
     /// What to charge on bailing out.
     settlement: Cost,
@@ -97,9 +103,14 @@ impl Site {
         }
         Self {
             region: job.region,
-            op: instruction.op,
+            task: match instruction.op {
+                op if let Some((kind, access, offset)) = op.access() => Task::Translate(kind, access, offset),
+                Op::BailIf(_) | Op::Interpret => Task::Bail(Departure::Interpret),
+                Op::CheckPage(_) => Task::Bail(Departure::Moved(job.region)),
+                Op::Loop => Task::Bail(Departure::OutOfTime),
+                op => Task::Evaluate(op, located.result),
+            },
             operands: located.operands,
-            result: located.result,
             pc: point.pc,
             settlement: job.ir.settlement(point),
             cost: point.cost,
@@ -108,11 +119,11 @@ impl Site {
     }
 
     /// Returns whether to bail out.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn serve(&self, region: &Region, frame: &mut StackFrame, host: &mut impl Host) -> bool {
         let operand = |position: usize| read(self.operands[position], region, frame);
-        let departure = match self.op {
-            op if let Some((kind, access, offset)) = op.access() => {
+        let departure = match self.task {
+            Task::Translate(kind, access, offset) => {
                 let base = operand(0) as u64;
                 let address = base.wrapping_add_signed(offset.into());
                 match host.resolve(kind, access, address) {
@@ -124,12 +135,10 @@ impl Site {
                     Resolution::Interpret => Departure::Interpret,
                 }
             }
-            Op::BailIf(_) | Op::Interpret => Departure::Interpret,
-            Op::CheckPage(_) => Departure::Moved(self.region),
-            Op::Loop => Departure::OutOfTime,
-            op => {
+            Task::Bail(departure) => departure,
+            Task::Evaluate(op, result) => {
                 let value = evaluate(op, [0, 1, 2].map(operand), frame, host.registers());
-                if let Location::Register(result) = self.result {
+                if let Location::Register(result) = result {
                     frame.set_register(result, value);
                 }
                 return false;
@@ -145,7 +154,7 @@ impl Site {
     }
 
     /// Completes the guest's state as it was before this site's instruction.
-    #[inline]
+    #[inline(always)]
     fn restore(&self, region: &Region, frame: &StackFrame, registers: &mut Registers) {
         for &(variable, location) in &region.unsaved[self.unsaved.start as usize..self.unsaved.end as usize] {
             let value = read(location, region, frame);
@@ -162,7 +171,7 @@ impl Site {
 }
 
 /// All that a site reads is in a register or is a constant.
-#[inline]
+#[inline(always)]
 fn read(location: Location, region: &Region, frame: &StackFrame) -> u128 {
     match location {
         Location::Register(register) => frame.register(register),

@@ -101,6 +101,7 @@ impl<G: Guest> Interpreter<G> {
     }
 
     #[cold]
+    #[inline(never)]
     pub(crate) fn read_slowly(&mut self, access: Access, address: u64) -> Step<u128> {
         let mut bytes = [0; 16];
         self.transfer(AccessKind::Read, access, address, &mut bytes)?;
@@ -108,6 +109,7 @@ impl<G: Guest> Interpreter<G> {
     }
 
     #[cold]
+    #[inline(never)]
     pub(crate) fn write_slowly(&mut self, access: Access, address: u64, value: u128) -> Step {
         self.transfer(AccessKind::Write, access, address, &mut value.to_le_bytes())
     }
@@ -119,8 +121,11 @@ impl<G: Guest> Interpreter<G> {
             let memory = &mut self.hardware.memory;
             match place {
                 Place::Ram(at) if kind == AccessKind::Write => {
-                    self.attention |= memory.holds_code(at, part.len());
+                    let overwrites_code = memory.holds_code(at, part.len());
                     memory.bytes_mut(at, part.len()).copy_from_slice(part);
+                    if overwrites_code {
+                        self.demand_attention();
+                    }
                 }
                 Place::Ram(at) => part.copy_from_slice(memory.bytes(at, part.len())),
                 Place::Bus(physical) => {
@@ -134,7 +139,8 @@ impl<G: Guest> Interpreter<G> {
     }
 
     fn use_bus(&mut self, request: Request, physical: u64, beat: &mut [u8]) -> Step {
-        self.attention = true;
+        self.demand_attention();
+        self.used_bus = true;
         let (now, size) = (self.hardware.now(), beat.len() as u8);
         let (bus, memory) = (&mut self.hardware.bus, &mut self.hardware.memory);
         let reply = if request.kind == AccessKind::Write {

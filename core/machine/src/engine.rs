@@ -5,11 +5,12 @@ use std::io;
 use orrery_isa::timing::Ticks;
 use orrery_isa::{Access, Guest, Ops, Registers};
 use orrery_jit::{Activity, Beacon, Fetched, Host, Jit, Key, RegionId, Resolution, Run, Source, Tier};
-use orrery_memory::{AccessKind, Frame, PAGE_MASK, PAGE_SIZE};
+use orrery_memory::{AccessKind, Frame, Memory, PAGE_MASK, PAGE_SIZE};
 
 use crate::access::Place;
 use crate::decoded::{DecodedCode, Decoder, Pages, word_index};
 use crate::interpreter::Interpreter;
+use crate::targets::Targets;
 use crate::{Engine, Options, Outcome, lockstep};
 
 /// The interpreter walks the last few instructions to each event. Where it lands then is not hot.
@@ -25,7 +26,8 @@ pub(crate) struct Engines<G: Guest> {
 }
 
 impl<G: Guest> Engines<G> {
-    pub(crate) fn new(core: &Interpreter<G>, options: &Options) -> io::Result<Self> {
+    pub(crate) fn new(core: &mut Interpreter<G>, options: &Options) -> io::Result<Self> {
+        core.targets = (options.engine != Engine::Interpreter).then(Targets::default);
         let beacon = Beacon::default();
         let jit = || Jit::new(&core.timing, options.code_buffer, options.optimisations, beacon.clone());
         Ok(Self {
@@ -42,40 +44,68 @@ impl<G: Guest> Engines<G> {
     }
 
     /// Runs instructions, none of which starts at or after `deadline`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn execute(&mut self, core: &mut Interpreter<G>, deadline: Ticks) -> Result<(), Outcome> {
-        self.drop_stale_code(core);
         let hardware = &mut core.hardware;
-        let &Registers { pc, mode, space, after_delay, .. } = hardware.cpu.registers();
-        hardware.memory.select_space(space);
+        if hardware.memory.has_stale_code() {
+            self.drop_stale_code(&mut hardware.memory);
+        }
+        let (registers, budget) = (hardware.cpu.registers(), deadline - hardware.ticks);
+        hardware.memory.select_space(registers.space);
+        if let Some(jit) = &mut self.jit
+            && !self.lockstep
+            && budget > NEAR_EVENT
+            && let Some(run) = jit.resume(budget, core)
+        {
+            core.account(run);
+            self.after(run, core, deadline);
+            return Ok(());
+        }
+        self.dispatch(core, deadline)
+    }
+
+    /// The long way, which finds or compiles a region and teaches generated code to find it.
+    #[inline(never)]
+    fn dispatch(&mut self, core: &mut Interpreter<G>, deadline: Ticks) -> Result<(), Outcome> {
+        if self.code.pages.is_full() {
+            self.drop_all_code(&mut core.hardware.memory);
+        }
         let Some((frame, whole_page)) = core.fetch() else { return Ok(()) };
-        if mode.is_stepping() || !whole_page {
-            core.run(&mut self.code, frame, 0, false);
-            if mode.is_stepping() && core.exception.is_none() {
+        let registers = core.hardware.cpu.registers();
+        let (key, in_delay_slot) =
+            (Key { pc: registers.pc, mode: registers.mode, frame }, registers.after_delay.is_some());
+        if key.mode.is_stepping() || !whole_page {
+            core.run(&mut self.code, frame, 0);
+            if key.mode.is_stepping() && core.exception.is_none() {
                 core.hardware.cpu.stepped();
             }
             return Ok(());
         }
 
         let budget = deadline - core.hardware.ticks;
-        let region =
-            if after_delay.is_none() { self.region(core, Key { pc, mode, frame }, budget) } else { None };
-        let (Some(region), Some(jit)) = (region, &mut self.jit) else {
-            core.run(&mut self.code, frame, deadline, self.jit.is_none());
-            return Ok(());
+        let region = if in_delay_slot { None } else { self.region(core, key, budget) };
+        let run = match (region, &mut self.jit) {
+            (Some(region), Some(jit)) if self.lockstep => {
+                lockstep::run(jit, region, budget, core, &mut self.code).map_err(Outcome::Divergence)?
+            }
+            (Some(region), Some(jit)) => jit.run(region, budget, core).inspect(|&run| core.account(run)),
+            _ => None,
         };
-        let run = if self.lockstep {
-            lockstep::run(jit, region, budget, core, &mut self.code).map_err(Outcome::Divergence)?
-        } else {
-            jit.run(region, budget, core).inspect(|run| core.account(run))
-        };
-        self.jit_instructions += run.map_or(0, |run| run.instructions);
-        if run.is_none_or(|run| run.interpret)
-            && let Some((frame, whole_page)) = core.fetch()
-        {
-            core.run(&mut self.code, frame, if whole_page { deadline } else { 0 }, false);
+        match run {
+            Some(run) => self.after(run, core, deadline),
+            None => core.run(&mut self.code, frame, deadline),
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn after(&mut self, run: Run, core: &mut Interpreter<G>, deadline: Ticks) {
+        self.jit_instructions += run.instructions;
+        if run.interpret
+            && let Some((frame, whole_page)) = core.fetch()
+        {
+            core.run(&mut self.code, frame, if whole_page { deadline } else { 0 });
+        }
     }
 
     /// The region that starts here, compiled now if it has become hot.
@@ -102,18 +132,19 @@ impl<G: Guest> Engines<G> {
         region
     }
 
-    #[inline]
-    fn drop_stale_code(&mut self, core: &mut Interpreter<G>) {
-        let memory = &mut core.hardware.memory;
+    #[cold]
+    fn drop_stale_code(&mut self, memory: &mut Memory) {
         while let Some(frame) = memory.take_stale_code() {
             self.code.pages.forget(frame);
             self.jit.iter_mut().for_each(|jit| jit.invalidate(frame));
         }
-        if self.code.pages.is_full() {
-            memory.untrack_all_code();
-            self.code.pages = Pages::new(memory);
-            self.jit.iter_mut().for_each(Jit::clear);
-        }
+    }
+
+    #[cold]
+    fn drop_all_code(&mut self, memory: &mut Memory) {
+        memory.untrack_all_code();
+        self.code.pages = Pages::new(memory);
+        self.jit.iter_mut().for_each(Jit::clear);
     }
 }
 
@@ -144,13 +175,13 @@ impl<G: Guest> Source for Profile<'_, G> {
     }
 
     fn usual_target(&self, pc: u64) -> Option<u64> {
-        self.core.targets.usual(pc)
+        self.core.targets.as_ref()?.usual(pc)
     }
 }
 
 impl<G: Guest> Interpreter<G> {
-    #[inline]
-    fn account(&mut self, run: &Run) {
+    #[inline(always)]
+    fn account(&mut self, run: Run) {
         self.hardware.ticks += run.ticks;
         self.hardware.instructions += run.instructions;
     }
@@ -167,7 +198,7 @@ impl<G: Guest> Host for Interpreter<G> {
         self.hardware.memory.table_address()
     }
 
-    #[inline]
+    #[inline(always)]
     fn resolve(&mut self, kind: AccessKind, access: Access, address: u64) -> Resolution {
         let length = access.size.bytes();
         if access.is_misaligned(address) || (address & PAGE_MASK) + length > PAGE_SIZE {

@@ -7,7 +7,7 @@ use crate::{Hardware, Outcome};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Handling {
-    /// The guest takes the exception.
+    /// The guest takes the exception, and the firmware has changed nothing.
     Deliver,
     /// Go on from `pc`, which the firmware has moved past the instruction if need be.
     Resume,

@@ -83,6 +83,16 @@ impl<G: Guest> Hardware<G> {
         self.cpu.next_timer().min(self.bus.next_event())
     }
 
+    /// Whether the core has nothing to tell or to be told before `horizon`.
+    #[inline]
+    pub(crate) fn is_settled(&self, horizon: Cycles) -> bool {
+        let cpu = &self.cpu;
+        cpu.next_timer() >= horizon
+            && cpu.outputs() == self.outputs
+            && !cpu.registers().waiting
+            && cpu.pending_exception().is_none()
+    }
+
     /// Runs the timers and events that are due, and carries line levels between core and bus.
     #[inline]
     pub(crate) fn settle(&mut self) {

@@ -34,7 +34,7 @@ pub(crate) fn run<G: Guest>(
         (core.hardware.ticks + run.ticks, core.hardware.instructions + run.instructions);
     while core.hardware.ticks < ticks && core.exception.is_none() {
         if let Some((frame, _)) = core.fetch() {
-            core.run(code, frame, ticks, true);
+            core.run(code, frame, ticks);
         }
     }
 
@@ -52,7 +52,7 @@ pub(crate) fn run<G: Guest>(
     if run.interpret && differences.is_empty() && !bytes.is_empty() {
         // Generated code may give up on an instruction after its first store. Let that catch up.
         if let Some((frame, _)) = core.fetch() {
-            core.run(code, frame, 0, false);
+            core.run(code, frame, 0);
         }
         run.interpret = false;
         bytes.retain(|&(at, compiled)| core.hardware.memory.bytes(at, 1) != [compiled]);

@@ -36,8 +36,8 @@ impl<G: Guest> Machine<G> {
         timing: &CoreTiming,
         options: &Options,
     ) -> Result<Self, MachineError> {
-        let core = Interpreter::new(hardware, firmware, FastTiming::new(timing));
-        let engines = Engines::new(&core, options).map_err(MachineError::CodeBuffer)?;
+        let mut core = Interpreter::new(hardware, firmware, FastTiming::new(timing));
+        let engines = Engines::new(&mut core, options).map_err(MachineError::CodeBuffer)?;
         let stopwatch = options.measure_host_time.then(|| Stopwatch::start(engines.beacon.clone()));
         let stopwatch = stopwatch.transpose().map_err(MachineError::Thread)?;
         Ok(Self { alarm: core.firmware.next_alarm(), engines, stopwatch, core })
@@ -162,20 +162,27 @@ impl<G: Guest> Machine<G> {
         let instructions_left = limits.instructions - hardware.instructions;
         let deadline =
             horizon.saturating_mul(TICKS_PER_CYCLE).min(hardware.ticks.saturating_add(instructions_left));
-        self.engines.execute(&mut self.core, deadline)?;
-        self.core.exception.take().map_or(Ok(()), |exception| self.trap(exception))
-    }
-
-    #[inline]
-    fn trap(&mut self, exception: G::Exception) -> Result<(), Outcome> {
-        match self.core.firmware.trap(exception, &mut self.core.hardware) {
-            Handling::Deliver => self.deliver(exception),
-            Handling::Resume => {
-                self.core.hardware.ticks += self.core.timing.exception;
-                self.alarm = self.core.firmware.next_alarm();
+        self.core.used_bus = false;
+        // Most exceptions and system instructions disturb nothing above, so they need not go round.
+        loop {
+            self.engines.execute(&mut self.core, deadline)?;
+            if let Some(exception) = self.core.exception {
+                self.core.exception = None;
+                match self.core.firmware.trap(exception, &mut self.core.hardware) {
+                    Handling::Deliver => self.deliver(exception),
+                    Handling::Resume => break,
+                    Handling::End(outcome) => return Err(outcome),
+                }
             }
-            Handling::End(outcome) => return Err(outcome),
+            if self.core.hardware.ticks >= deadline
+                || self.core.used_bus
+                || !self.core.hardware.is_settled(horizon)
+            {
+                return Ok(());
+            }
         }
+        self.core.hardware.ticks += self.core.timing.exception;
+        self.alarm = self.core.firmware.next_alarm();
         Ok(())
     }
 

@@ -39,6 +39,8 @@ pub struct Translation {
     /// What holds for all of the 4 KiB page, at this privilege, until the guest invalidates it.
     /// Withhold a permission to see each such access: for a watchpoint, or for device memory.
     pub permissions: Permissions,
+    /// The answer would be the same in every address space.
+    pub global: bool,
 }
 
 /// The address spaces that an invalidation reaches.

@@ -92,16 +92,20 @@ impl Memory {
     }
 
     /// The `length` bytes at `address`, if the table has them in one page.
-    #[inline]
+    #[inline(always)]
+    #[allow(unsafe_code)]
     pub fn fast_read(&self, privilege: Privilege, address: u64, length: usize) -> Option<&[u8]> {
         let host = self.tables.entry(privilege, address).readable(address, length)?;
-        self.ram.at_host(host, length)
+        // SAFETY: a hit lies inside one frame of the RAM that `self` owns and has lent out.
+        Some(unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(host), length) })
     }
 
-    #[inline]
+    #[inline(always)]
+    #[allow(unsafe_code)]
     pub fn fast_write(&mut self, privilege: Privilege, address: u64, length: usize) -> Option<&mut [u8]> {
         let host = self.tables.entry(privilege, address).writable(address, length)?;
-        self.ram.at_host_mut(host, length)
+        // SAFETY: as for reading, and the loan is exclusive.
+        Some(unsafe { std::slice::from_raw_parts_mut(std::ptr::with_exposed_provenance_mut(host), length) })
     }
 
     /// The frame from which `address` executes, if the table has it.
@@ -112,7 +116,7 @@ impl Memory {
 
     /// Caches the guest's translation of `address` in the current space, for an access of `kind`.
     /// Returns the same as [`Self::locate`]; devices are never cached.
-    #[inline]
+    #[inline(always)]
     pub fn fill(
         &mut self,
         privilege: Privilege,
@@ -127,7 +131,7 @@ impl Memory {
         // Only a write earns a write entry, which keeps the frames' lists of writers short.
         permissions.write &= kind == AccessKind::Write && writable && !self.tracker.is_tracked(frame);
         let host = self.ram.host_address(frame.start());
-        let id = self.tables.fill(privilege, address, frame, host, permissions);
+        let id = self.tables.fill(privilege, address, frame, host, permissions, translation.global);
         if permissions.write
             && let Some(displaced) = self.tracker.add_writer(frame, id)
         {
@@ -143,11 +147,12 @@ impl Memory {
 
     /// Forgets the translations of a virtual range. Address bits above 27 are not compared, so
     /// this reaches addresses with a tag in their top byte too.
-    #[inline]
+    #[inline(always)]
     pub fn invalidate_range(&mut self, scope: Scope, start: u64, length: u64) {
         self.tables.invalidate_range(scope, start, length);
     }
 
+    /// Global translations survive unless the scope is all spaces.
     pub fn invalidate(&mut self, scope: Scope) {
         self.tables.invalidate(scope);
     }
@@ -182,6 +187,11 @@ impl Memory {
     #[inline]
     pub fn holds_code(&self, at: RamAddress, length: usize) -> bool {
         self.tracker.holds_code(at, length)
+    }
+
+    #[inline]
+    pub fn has_stale_code(&self) -> bool {
+        self.tracker.has_stale_code()
     }
 
     /// A frame whose code has been overwritten. It is no longer tracked, so all that was derived

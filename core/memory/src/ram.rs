@@ -140,16 +140,4 @@ impl Ram {
     pub(crate) fn host_address(&mut self, at: RamAddress) -> usize {
         self.store.as_mut_ptr().expose_provenance() + at.0
     }
-
-    #[inline]
-    pub(crate) fn at_host(&self, host: usize, length: usize) -> Option<&[u8]> {
-        let start = host.wrapping_sub(self.store.as_ptr().addr());
-        self.store.get(start..start.wrapping_add(length))
-    }
-
-    #[inline]
-    pub(crate) fn at_host_mut(&mut self, host: usize, length: usize) -> Option<&mut [u8]> {
-        let start = host.wrapping_sub(self.store.as_ptr().addr());
-        self.store.get_mut(start..start.wrapping_add(length))
-    }
 }

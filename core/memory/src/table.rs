@@ -14,7 +14,7 @@ use crate::{Frame, MemoryError, PAGE_BITS, PAGE_MASK, PAGE_SIZE, Permissions, Pr
 pub const INDEX_BITS: u32 = 16;
 const ENTRIES: usize = 1 << INDEX_BITS;
 const SPACE_ENTRIES: usize = ENTRIES * Privilege::ALL.len();
-const SPACES: usize = 16;
+pub(crate) const SPACES: usize = 8;
 /// The address bits that an entry's position implies.
 const IMPLIED: u64 = (1 << (INDEX_BITS + PAGE_BITS)) - 1;
 
@@ -56,7 +56,7 @@ impl Entry {
 
     #[inline]
     fn hit(&self, tag: u64, address: u64, length: usize) -> Option<usize> {
-        let fits = address.wrapping_sub(tag) <= PAGE_SIZE - length as u64;
+        let fits = address.wrapping_sub(tag) <= PAGE_SIZE.checked_sub(length as u64)?;
         fits.then_some(address.wrapping_add(self.addend) as usize)
     }
 
@@ -80,18 +80,27 @@ impl Entry {
 /// An entry's position among all tables.
 pub(crate) type EntryId = u32;
 
+/// An entry's marks: it may be in use, it is in [`Space::private`], and it is in [`Space::all`].
+const PRESENT: u8 = 1;
+const PRIVATE: u8 = 2;
+const LISTED: u8 = 4;
+
 /// What is known of one address space's tables.
+#[derive(Default)]
 struct Space {
-    /// Positions that may be filled, so that clearing costs no more than filling did.
-    filled: Vec<u32>,
-    is_filled: Vec<u64>,
+    /// For each page, the marks of its entry at each privilege.
+    marks: Vec<[u8; 4]>,
+    /// Positions that have been filled, so that clearing costs no more than filling did.
+    all: Vec<u32>,
+    /// Those filled with what is not global.
+    private: Vec<u32>,
     last_selected: u64,
 }
 
 impl Space {
     #[inline]
-    fn is_filled(&self, position: usize) -> bool {
-        self.is_filled[position / 64] >> (position % 64) & 1 != 0
+    fn marks(&mut self, position: usize) -> &mut u8 {
+        &mut self.marks[position % ENTRIES][position / ENTRIES % 4]
     }
 }
 
@@ -106,8 +115,7 @@ pub(crate) struct Tables {
 impl Tables {
     pub(crate) fn new() -> Result<Self, MemoryError> {
         let entries = reserve((SPACES * SPACE_ENTRIES * size_of::<Entry>()) as u64)?;
-        let spaces =
-            std::array::from_fn(|_| Space { filled: Vec::new(), is_filled: Vec::new(), last_selected: 0 });
+        let spaces = Default::default();
         let mut tables = Self { entries, names: [None; SPACES], spaces, current: 0, selections: 0 };
         tables.select(0);
         Ok(tables)
@@ -118,10 +126,13 @@ impl Tables {
         bytemuck::cast_slice_mut(&mut self.entries)
     }
 
-    #[inline]
+    #[inline(always)]
+    #[allow(unsafe_code)]
     pub(crate) fn entry(&self, privilege: Privilege, address: u64) -> &Entry {
         let id = self.current * SPACE_ENTRIES + position(privilege, address);
-        bytemuck::from_bytes(&self.entries[id * size_of::<Entry>()..][..size_of::<Entry>()])
+        // SAFETY: `current` is below `SPACES` and a position below `SPACE_ENTRIES`, so this is inside
+        // the mapping, which is page-aligned. Any bytes are an `Entry`.
+        unsafe { &*self.entries.as_ptr().cast::<Entry>().add(id) }
     }
 
     #[inline]
@@ -150,14 +161,14 @@ impl Tables {
         self.names.iter().position(|&other| other == Some(name))
     }
 
+    /// Global entries stay, so a new process finds the kernel already mapped.
     fn recycle(&mut self, name: u32) -> usize {
         let oldest = (0..SPACES).min_by_key(|&space| self.spaces[space].last_selected).unwrap_or_default();
-        self.clear(oldest);
-        self.names[oldest] = Some(name);
-        self.spaces[oldest].is_filled.resize(SPACE_ENTRIES / 64, 0);
-        for privilege in Privilege::ALL {
-            self.empty(oldest, position(privilege, 0));
+        if self.names[oldest].replace(name).is_none() {
+            self.spaces[oldest].marks = vec![[0; _]; ENTRIES];
+            Privilege::ALL.into_iter().for_each(|privilege| self.empty(oldest, position(privilege, 0)));
         }
+        self.clear_private(oldest);
         oldest
     }
 
@@ -169,12 +180,18 @@ impl Tables {
         frame: Frame,
         host: usize,
         permissions: Permissions,
+        global: bool,
     ) -> EntryId {
         let (position, page) = (position(privilege, address), address & !PAGE_MASK);
         let space = &mut self.spaces[self.current];
-        if !space.is_filled(position) {
-            space.is_filled[position / 64] |= 1 << (position % 64);
-            space.filled.push(position as u32);
+        let wanted = PRESENT | LISTED | if global { 0 } else { PRIVATE };
+        let new = wanted & !*space.marks(position);
+        *space.marks(position) |= wanted;
+        if new & LISTED != 0 {
+            space.all.push(position as u32);
+        }
+        if new & PRIVATE != 0 {
+            space.private.push(position as u32);
         }
         let id = self.current * SPACE_ENTRIES + position;
         let tag = |allowed| if allowed { page } else { no_tag(position) };
@@ -206,23 +223,32 @@ impl Tables {
     }
 
     pub(crate) fn invalidate(&mut self, scope: Scope) {
-        self.spaces_in(scope).for_each(|space| self.clear(space));
+        for space in self.spaces_in(scope) {
+            if scope == Scope::All {
+                self.clear(space);
+            } else {
+                // The space has probably ended, and its tables are still in the host's cache.
+                self.spaces[space].last_selected = 0;
+                self.clear_private(space);
+            }
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn invalidate_range(&mut self, scope: Scope, start: u64, length: u64) {
         let pages = (start & PAGE_MASK).saturating_add(length).div_ceil(PAGE_SIZE);
         for space in self.spaces_in(scope) {
-            if pages > self.spaces[space].filled.len().max(64) as u64 {
+            if pages > self.spaces[space].all.len().max(64) as u64 {
                 self.clear(space);
                 continue;
             }
             for page in 0..pages {
-                for privilege in Privilege::ALL {
-                    let position = position(privilege, start.wrapping_add(page << PAGE_BITS));
-                    if self.spaces[space].is_filled(position) {
-                        self.empty(space, position);
-                    }
+                let index = position(Privilege::User, start.wrapping_add(page << PAGE_BITS));
+                let mut present =
+                    u32::from_le_bytes(self.spaces[space].marks[index]) & u32::from_le_bytes([PRESENT; _]);
+                while present != 0 {
+                    self.empty(space, present.trailing_zeros() as usize / 8 * ENTRIES + index);
+                    present &= present - 1;
                 }
             }
         }
@@ -231,11 +257,20 @@ impl Tables {
     #[inline]
     fn empty(&mut self, space: usize, position: usize) {
         self.entries_mut()[space * SPACE_ENTRIES + position] = Entry::empty(position);
+        *self.spaces[space].marks(position) &= !PRESENT;
+    }
+
+    fn clear_private(&mut self, space: usize) {
+        while let Some(position) = self.spaces[space].private.pop() {
+            *self.spaces[space].marks(position as usize) &= !PRIVATE;
+            self.empty(space, position as usize);
+        }
     }
 
     fn clear(&mut self, space: usize) {
-        while let Some(position) = self.spaces[space].filled.pop() {
-            self.spaces[space].is_filled[position as usize / 64] = 0;
+        self.spaces[space].private.clear();
+        while let Some(position) = self.spaces[space].all.pop() {
+            *self.spaces[space].marks(position as usize) = 0;
             self.empty(space, position as usize);
         }
     }

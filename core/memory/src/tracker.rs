@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::table::EntryId;
+use crate::table::{EntryId, SPACES};
 use crate::{Frame, PAGE_SIZE, RamAddress};
 
 pub type Page = [u8; PAGE_SIZE as usize];
@@ -12,7 +12,7 @@ pub type Page = [u8; PAGE_SIZE as usize];
 /// Code is tracked in pieces of this many bytes, so data beside it can be written freely.
 const GRAIN: usize = 4;
 /// A frame has at most this many fast write entries; one more displaces the oldest.
-const WRITERS: usize = 6;
+const WRITERS: usize = SPACES;
 
 const HOLDS_CODE: u8 = 1;
 const JOURNALLED: u8 = 2;
@@ -65,8 +65,10 @@ impl Tracker {
         if writers.contains(&(id + 1)) {
             return None;
         }
-        writers.rotate_right(1);
-        std::mem::replace(&mut writers[0], id + 1).checked_sub(1)
+        let displaced = writers[WRITERS - 1];
+        writers.copy_within(..WRITERS - 1, 1);
+        writers[0] = id + 1;
+        displaced.checked_sub(1)
     }
 
     pub(crate) fn take_writers(&mut self, frame: Frame) -> impl Iterator<Item = EntryId> + use<> {
@@ -92,6 +94,11 @@ impl Tracker {
                 .code
                 .get(&at.frame())
                 .is_some_and(|map| grains(at, length).any(|grain| map[grain / 64] >> (grain % 64) & 1 != 0))
+    }
+
+    #[inline]
+    pub(crate) fn has_stale_code(&self) -> bool {
+        !self.stale_code.is_empty()
     }
 
     #[inline]

@@ -93,7 +93,7 @@ impl Space {
             AccessKind::Fetch => permissions.execute,
         };
         let physical = backing.physical().filter(|_| allowed).ok_or(RequestFault::Forbidden)?;
-        Ok(Translation { physical, permissions })
+        Ok(Translation { physical, permissions, global: false })
     }
 
     /// The physical pieces of a range, in all of which this access must be allowed, if one is named.

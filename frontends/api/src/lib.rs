@@ -28,10 +28,10 @@ pub use orrery_devices::board::{Architecture, Size};
 pub use orrery_firmware::hosted::{LinuxProgram, Streams, is_linux_program};
 pub use orrery_firmware::load::{Elf, Executable, File, Image, LoadError, Program};
 pub use orrery_isa::{Cycles, NEVER, Table};
-pub use orrery_memory::Privilege;
 pub use orrery_machine::{
     Counters, Engine, Exits, HostTimes, Limits, Optimisations, Options, Outcome, Statistics,
 };
+pub use orrery_memory::Privilege;
 
 /// Something wrong with what the user gave, or a refusal by the host. Never a guest's doing.
 #[derive(Debug, thiserror::Error)]

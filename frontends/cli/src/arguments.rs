@@ -125,6 +125,7 @@ enum EngineName {
 enum Optimisation {
     Simplify,
     RemoveDeadCode,
+    RemoveExtensions,
     ShareLookups,
     InlineCalls,
     Link,
@@ -145,6 +146,7 @@ impl Run {
         Optimisations {
             simplify: on(Optimisation::Simplify),
             remove_dead_code: on(Optimisation::RemoveDeadCode),
+            remove_extensions: on(Optimisation::RemoveExtensions),
             share_lookups: on(Optimisation::ShareLookups),
             inline_calls: on(Optimisation::InlineCalls),
             link: on(Optimisation::Link),

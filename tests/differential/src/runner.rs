@@ -37,7 +37,7 @@ impl<G: Guest> Firmware<G> for Kernel<G> {
         let inside = (allowed.start..=allowed.end - u64::from(request.length)).contains(&request.address);
         Some(
             inside
-                .then_some(Translation { physical: request.address, permissions })
+                .then_some(Translation { physical: request.address, permissions, global: false })
                 .ok_or(RequestFault::Unmapped),
         )
     }

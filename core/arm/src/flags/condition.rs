@@ -53,7 +53,7 @@ impl Cond {
 /// A comparison that decides an even condition code.
 type Test<E> = (Condition, <E as Ops>::Int, <E as Ops>::Int);
 
-#[inline]
+#[inline(always)]
 pub(crate) fn holds<E: Ops>(e: &mut E, cond: Cond) -> E::Bool {
     if cond.0 >= AL {
         return true.into();
@@ -63,9 +63,13 @@ pub(crate) fn holds<E: Ops>(e: &mut E, cond: Cond) -> E::Bool {
         let nzcv = super::nzcv(e);
         return look_up(e, cond, nzcv);
     };
+    let [a, b, c] = [FLAGS_A, FLAGS_B, FLAGS_C].map(|slot| e.get(slot));
+    if let (Some(a), Some(b), Some(c)) = (e.known(a), e.known(b), e.known(c)) {
+        return cond.accepts(recipe.nzcv(a, b, c != 0)).into();
+    }
     let result = unconditionally(e, cond, recipe);
     let Some(otherwise) = recipe.otherwise() else { return result };
-    let compared = e.get(FLAGS_C);
+    let compared = c;
     if cond.accepts(otherwise) {
         let failed = e.select(result, 0, compared);
         e.eq(failed, 0)
@@ -87,7 +91,6 @@ fn look_up<E: Ops>(e: &mut E, cond: Cond, nzcv: E::Int) -> E::Bool {
     e.any_bits(truth, 1)
 }
 
-#[inline(always)]
 fn unconditionally<E: Ops>(e: &mut E, cond: Cond, recipe: Recipe) -> E::Bool {
     let (even, width, a) = (cond.0 & !1, recipe.width(), e.get(FLAGS_A));
     let b = |e: &mut E| recipe.immediate().map_or_else(|| e.get(FLAGS_B), E::Int::from);

@@ -81,8 +81,13 @@ impl Recipe {
         (self.0 & Self::CONDITIONAL != 0).then_some((self.0 >> Self::PAYLOAD) as u32 & 15)
     }
 
+    #[inline]
     pub(super) fn nzcv(self, a: u64, b: u64, c: bool) -> u32 {
         let (width, b) = (self.width(), self.immediate().unwrap_or(b));
+        // The usual case is worth keeping clear of the jump table below.
+        if self.0 & (7 | Self::CONDITIONAL) == Kind::Sub as u64 {
+            return add_with_carry(width, a, !b, true);
+        }
         match (self.otherwise(), self.kind()) {
             (Some(nzcv), _) if !c => nzcv,
             (_, Kind::Nzcv) => a as u32 & 15,
@@ -95,6 +100,7 @@ impl Recipe {
     }
 }
 
+#[inline]
 fn add_with_carry(width: Width, a: u64, b: u64, carry: bool) -> u32 {
     let sum = a.wrapping_add(b).wrapping_add(carry.into());
     let top = |bits: u64| (bits >> (width.bits() - 1)) as u32 & 1;

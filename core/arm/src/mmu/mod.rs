@@ -76,7 +76,7 @@ impl Arm {
     fn translate_untagged(&mut self, request: Request, memory: &Memory) -> Result<Translation, Fault> {
         let address = request.address;
         if !self.mmu_enabled() {
-            return Ok(Translation { physical: flat(address)?, permissions: Permissions::ALL });
+            return Ok(Translation { physical: flat(address)?, permissions: Permissions::ALL, global: true });
         }
         let (region, asid) = (Region::of(address, &self.registers)?, self.registers.space as u16);
         let (mapping, cached) = match self.tlb.find(address, asid) {
@@ -96,7 +96,8 @@ impl Arm {
             granted if device => Permissions { read: false, write: false, ..granted },
             granted => granted,
         };
-        Ok(Translation { physical: mapping.physical(address), permissions })
+        let global = mapping.is_global() && !self.tlb.may_hide_global(address);
+        Ok(Translation { physical: mapping.physical(address), permissions, global })
     }
 
     /// All that the mapping allows, if that includes `kind`.

@@ -97,12 +97,20 @@ pub(crate) struct Tlb {
     #[serde(serialize_with = "in_order")]
     by_asid: FxHashMap<u16, Entries>,
     count: usize,
+    /// For the lower and the upper addresses, whether any ASID has had an entry of its own.
+    has_private: [bool; 2],
 }
 
 impl Tlb {
     #[inline]
     pub(super) fn find(&self, address: u64, asid: u16) -> Option<Mapping> {
         self.by_asid.get(&asid).and_then(|own| own.find(address)).or_else(|| self.global.find(address))
+    }
+
+    /// Whether some ASID could have its own entry here, which would win over a global one.
+    #[inline]
+    pub(super) fn may_hide_global(&self, address: u64) -> bool {
+        self.has_private[(address >> 63) as usize]
     }
 
     /// Adds an entry for an address that has none, unless the TLB is full or the entry would hide
@@ -119,6 +127,7 @@ impl Tlb {
         entries.by_key.insert(key(address, size_bits), mapping);
         entries.sizes[(address >> 63) as usize] |= 1 << size_bits;
         self.count += 1;
+        self.has_private[(address >> 63) as usize] |= !mapping.is_global();
         true
     }
 

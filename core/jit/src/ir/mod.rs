@@ -180,6 +180,12 @@ pub(crate) struct Instruction {
 
 pub(crate) const AFTER_DELAY: usize = 3;
 
+impl Instruction {
+    pub(crate) fn erase(&mut self) {
+        (self.op, self.operands, self.result) = (Op::Nop, [Value::NONE; _], None);
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Cost {
     pub(crate) ticks: i32,

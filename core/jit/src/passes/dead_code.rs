@@ -3,7 +3,7 @@
 
 use orrery_isa::SlotSet;
 
-use crate::ir::{Instruction, Ir, Op, Value};
+use crate::ir::{Ir, Op};
 
 pub(crate) fn remove_dead_code(ir: &mut Ir) {
     let mut used = vec![false; ir.instructions.len()];
@@ -18,8 +18,7 @@ pub(crate) fn remove_dead_code(ir: &mut Ir) {
                 op => used[index] || op.has_effect(),
             };
             if !is_live {
-                *instruction =
-                    Instruction { op: Op::Nop, operands: [Value::NONE; _], result: None, ..*instruction };
+                instruction.erase();
                 continue;
             }
             instruction

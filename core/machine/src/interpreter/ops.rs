@@ -12,26 +12,49 @@ impl<G: Guest> Interpreter<G> {
     }
 
     #[inline(always)]
-    fn read<const N: usize>(&mut self, access: Access, address: u64) -> Step<u128> {
-        match self.hardware.memory.fast_read(access.privilege(self.mode()), address, N) {
-            Some(found) if !access.is_misaligned(address) => {
-                let mut bytes = [0; 16];
-                bytes[..N].copy_from_slice(found);
-                Ok(u128::from_le_bytes(bytes))
-            }
-            _ => self.read_slowly(access, address),
-        }
+    fn readable(&self, access: Access, address: u64) -> Option<&[u8]> {
+        let found = self.hardware.memory.fast_read(
+            access.privilege(self.mode()),
+            address,
+            access.size.bytes() as usize,
+        );
+        found.filter(|_| !access.is_misaligned(address))
     }
 
     #[inline(always)]
-    fn write<const N: usize>(&mut self, access: Access, address: u64, value: u128) -> Step {
-        match self.hardware.memory.fast_write(access.privilege(self.mode()), address, N) {
-            Some(found) if !access.is_misaligned(address) => {
-                found.copy_from_slice(&value.to_le_bytes()[..N]);
-                Ok(())
-            }
-            _ => self.write_slowly(access, address, value),
-        }
+    fn writable(&mut self, access: Access, address: u64) -> Option<&mut [u8]> {
+        let found = self.hardware.memory.fast_write(
+            access.privilege(self.mode()),
+            address,
+            access.size.bytes() as usize,
+        );
+        found.filter(|_| !access.is_misaligned(address))
+    }
+}
+
+/// Each length has its own arm so that it is one host instruction, and the usual ones come first.
+#[inline(always)]
+fn copy(to: &mut [u8], from: &[u8], size: Size) {
+    if size == Size::B8 {
+        to[..8].copy_from_slice(&from[..8]);
+    } else if size == Size::B4 {
+        to[..4].copy_from_slice(&from[..4]);
+    } else if size == Size::B16 {
+        to[..16].copy_from_slice(&from[..16]);
+    } else {
+        let last = size.bytes() as usize - 1;
+        (to[0], to[last]) = (from[0], from[last]);
+    }
+}
+
+#[inline(always)]
+fn little_endian(bytes: &[u8]) -> u128 {
+    match *bytes {
+        [a, b, c, d, e, f, g, h] => u64::from_le_bytes([a, b, c, d, e, f, g, h]).into(),
+        [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
+        [a, b] => u16::from_le_bytes([a, b]).into(),
+        [a] => a.into(),
+        _ => bytes.first_chunk().map_or(0, |&all| u128::from_le_bytes(all)),
     }
 }
 
@@ -101,37 +124,32 @@ impl<G: Guest> Ops for Interpreter<G> {
         if condition { yes.into() } else { no.into() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn load(&mut self, access: Access, address: u64) -> Step<u64> {
         let value = self.load_vector(access, address)? as u64;
         Ok(if access.signed { access.size.sign_extend(value) as u64 } else { value })
     }
 
-    #[inline]
+    #[inline(always)]
     fn store(&mut self, access: Access, address: u64, value: impl Into<u64>) -> Step {
         self.store_vector(access, address, value.into().into())
     }
 
-    #[inline]
+    #[inline(always)]
     fn load_vector(&mut self, access: Access, address: u64) -> Step<u128> {
-        match access.size {
-            Size::B1 => self.read::<1>(access, address),
-            Size::B2 => self.read::<2>(access, address),
-            Size::B4 => self.read::<4>(access, address),
-            Size::B8 => self.read::<8>(access, address),
-            Size::B16 => self.read::<16>(access, address),
+        match self.readable(access, address) {
+            Some(bytes) => Ok(little_endian(bytes)),
+            None => self.read_slowly(access, address),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn store_vector(&mut self, access: Access, address: u64, value: u128) -> Step {
-        match access.size {
-            Size::B1 => self.write::<1>(access, address, value),
-            Size::B2 => self.write::<2>(access, address, value),
-            Size::B4 => self.write::<4>(access, address, value),
-            Size::B8 => self.write::<8>(access, address, value),
-            Size::B16 => self.write::<16>(access, address, value),
-        }
+        let Some(bytes) = self.writable(access, address) else {
+            return self.write_slowly(access, address, value);
+        };
+        copy(bytes, &value.to_le_bytes(), access.size);
+        Ok(())
     }
 
     fn touch(&mut self, kind: AccessKind, access: Access, address: u64) -> Step {
@@ -182,14 +200,17 @@ impl<G: Guest> Ops for Interpreter<G> {
 
     #[inline(always)]
     fn branch(&mut self, branch: Branch, taken: bool, target: impl Into<u64>) {
+        self.stop_at = 0;
         let next = self.pc().wrapping_add(4);
         let destination = if taken { target.into() } else { branch.fall_through(next) };
         self.branch =
             Some(if branch.runs_slot(taken) { (next, Some(destination)) } else { (destination, None) });
         if taken {
             self.hardware.ticks += self.timing.taken_branch;
-            if branch.kind != BranchKind::Return {
-                self.targets.note(self.pc(), destination);
+            if let Some(targets) = &mut self.targets
+                && branch.kind != BranchKind::Return
+            {
+                targets.note(self.hardware.cpu.registers().pc, destination);
             }
         }
     }
@@ -210,7 +231,7 @@ impl<G: Guest> Ops for Interpreter<G> {
         &mut self,
         action: impl FnOnce(&mut G, &mut World<'_>) -> Result<u64, G::Exception>,
     ) -> Step<u64> {
-        self.attention = true;
+        self.demand_attention();
         self.hardware.with_world(action).map_err(|exception| self.raise(exception))
     }
 }

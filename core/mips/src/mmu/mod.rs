@@ -76,24 +76,24 @@ fn segment(address: u64, privilege: Privilege, status: u64) -> Option<Segment> {
 }
 
 impl Mips {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn map(&self, request: Request) -> Result<Translation, Exception> {
         let (asked, kind) = intent(request);
         let status = self[Cp0::Status];
         // A 32-bit program's data addresses wrap around as they would on a 32-bit core.
         let wraps = request.privilege == Privilege::User && status & status::UX == 0;
         let address = if wraps && kind != AccessKind::Fetch { asked as i32 as u64 } else { asked };
-        let (physical, write) = match segment(address, request.privilege, status) {
+        let ((physical, write), global) = match segment(address, request.privilege, status) {
             None => return Err(Exception::AddressError { address, kind }),
-            Some(Segment::Unmapped { physical }) => (physical, true),
-            Some(Segment::Mapped) => self.look_up(address, kind)?,
+            Some(Segment::Unmapped { physical }) => ((physical, true), true),
+            Some(Segment::Mapped) => (self.look_up(address, kind)?, false),
         };
         let mut permissions = Permissions { read: true, write, execute: address == asked };
         if self.is_watching_page(address) {
             self.check_watch(address, kind)?;
             permissions = self.unwatched(permissions);
         }
-        Ok(Translation { physical: physical & !u64::from(request.note & note::OFFSET), permissions })
+        Ok(Translation { physical: physical & !u64::from(request.note & note::OFFSET), permissions, global })
     }
 
     /// The physical address, and whether it may be written.

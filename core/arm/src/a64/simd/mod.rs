@@ -27,7 +27,6 @@ pub(super) use file::*;
 pub(super) use immediate::expand_float;
 pub(super) use permute::unzip;
 pub(super) use shape::{Element, Lane, Shape, Shift};
-pub(super) use immediate::expand_float;
 pub(super) use syntax::OPERANDS;
 
 use orrery_isa::instruction_groups;
