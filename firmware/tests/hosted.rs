@@ -127,6 +127,7 @@ fn mips_faults_give_the_hosts_signal_numbers() {
     for (mnemonic, fields, status, cause) in [
         ("teq", &[("c", 7)][..], 136, "SIGFPE: integer division by zero"),
         ("break", &[("c", 6)], 136, "SIGFPE: integer overflow"),
+        ("add", &[("s", 29), ("t", 29), ("d", 2)], 136, "SIGFPE: integer overflow"),
         ("break", &[], 133, "SIGTRAP"),
         ("ll", &[("b", 29), ("i", 1)], 135, "SIGBUS"),
         ("lw", &[("i", 1)], 139, "load from the unmapped address 0x1"),

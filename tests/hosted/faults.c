@@ -84,13 +84,7 @@ static void editing_the_context(void) {
 
 static void traps(void) {
     RAISES(__builtin_trap(), SIGTRAP);
-#ifdef __mips__
-    RAISES(__asm__ volatile("break 7"), SIGFPE);
-    CHECK(last.si_code == FPE_INTDIV);
-    RAISES(__asm__ volatile("break 6"), SIGFPE);
-    CHECK(last.si_code == FPE_INTOVF);
-    RAISES(__asm__ volatile("add $2, %0, %0" : : "r"(1 << 30) : "$2"), SIGFPE);
-#else
+#ifdef __aarch64__
     RAISES(__asm__ volatile("ldxr x0, [%0]" : : "r"(page + 1) : "x0"), SIGBUS);
 #endif
 }
@@ -114,7 +108,7 @@ static void misaligned(void) {
 }
 
 int main(void) {
-    for (int *number = (int[]){SIGSEGV, SIGTRAP, SIGFPE, SIGBUS, 0}; *number; number++)
+    for (int *number = (int[]){SIGSEGV, SIGTRAP, SIGBUS, 0}; *number; number++)
         handle(*number, leave, 0);
     RUN(accesses);
     RUN(retrying);

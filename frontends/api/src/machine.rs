@@ -127,7 +127,8 @@ fn build<G: Platform + HostedCore>(
     let folder = open_folder(description.folder.as_deref())?;
     let (hardware, firmware): (_, Box<dyn Firmware<G>>) =
         if let Program::Hosted(program) = &description.program {
-            let memory = Memory::new(Layout::flat(0, description.memory.unwrap_or(DEFAULT_MEMORY).0))?;
+            let memory =
+                Memory::new(Layout::flat(0, description.memory.unwrap_or(DEFAULT_MEMORY).0 & !PAGE_MASK))?;
             let host = NativeHost::new(folder, open_folder(program.sysroot.as_deref())?);
             let (hardware, linux) = Linux::start(program, board, memory, Box::new(host))?;
             (hardware, Box::new(linux))
