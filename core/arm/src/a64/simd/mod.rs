@@ -24,7 +24,6 @@ mod structures;
 mod syntax;
 
 pub(super) use file::*;
-pub(super) use immediate::expand_float;
 pub(super) use permute::unzip;
 pub(super) use shape::{Element, Lane, Shape, Shift};
 pub(super) use syntax::OPERANDS;
