@@ -7,7 +7,7 @@ use orrery_firmware::hosted::{DEFAULT_MEMORY, HostedCore, Linux, NativeHost};
 use orrery_isa::Guest;
 use orrery_isa::timing::CoreTiming;
 use orrery_machine::{Firmware, Hardware};
-use orrery_memory::{Layout, Memory, Privilege, Scope};
+use orrery_memory::{Layout, Memory, PAGE_MASK, Privilege, Scope};
 use orrery_mips::Mips;
 
 use crate::description::open_folder;
