@@ -11,7 +11,7 @@ const COUNT_BITS: u32 = 20;
 const COUNT_START: i64 = 0xf_0000;
 /// An instruction takes a tick at least, so this many cannot exhaust the count. It is well short of
 /// that, because running out is also how hot code is found.
-const MAX_TICKS: Ticks = 1 << 17;
+pub(crate) const MAX_TICKS: Ticks = 1 << 17;
 
 #[inline]
 pub(crate) fn start(ticks: Ticks) -> i64 {

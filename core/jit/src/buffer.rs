@@ -7,7 +7,7 @@ use std::ffi::c_void;
 use std::io;
 
 use orrery_isa::Registers;
-use rustix::mm::{self, MapFlags, MprotectFlags, MremapFlags, ProtFlags};
+use rustix::mm::{self, Advice, MapFlags, MprotectFlags, MremapFlags, ProtFlags};
 
 use crate::Activity;
 use crate::cache::Cache;
@@ -104,9 +104,10 @@ impl Buffer {
                 libc::madvise(
                     std::ptr::with_exposed_provenance_mut(self.address(start)),
                     LARGE_PAGE,
-                    libc::MADV_COLLAPSE,
-                )
-            };
+                    libc::MADV_COLLAPSE) };
+            // SAFETY: the mapping is shared, so dropping this view's pages loses nothing. Left in
+            // place, they would be counted as resident twice.
+            _ = unsafe { mm::madvise(self.writable.start(), start, Advice::LinuxDontNeed) };
         }
     }
 

@@ -168,7 +168,7 @@ impl<G: Guest> Jit<G> {
         if self.optimisations.link {
             self.connect(id);
         }
-        (budget > longest.into())
+        (budget.min(budget::MAX_TICKS) > longest.into())
             .then(|| self.enter(self.cache.buffer.address(entry as usize), key.mode, budget, host))
     }
 

@@ -32,7 +32,7 @@ impl Default for Options {
         Self {
             engine: Engine::default(),
             threshold: 64,
-            code_buffer: 48 << 20,
+            code_buffer: 32 << 20,
             optimisations: Optimisations::ALL,
             measure_host_time: false,
         }
