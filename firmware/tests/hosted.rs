@@ -139,6 +139,34 @@ fn mips_faults_give_the_hosts_signal_numbers() {
 }
 
 #[test]
+fn mips_programs_may_be_misaligned() {
+    for (load, store, expected) in [
+        ("lh", "sd", [0x81, 0x82, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff]),
+        ("lwu", "sd", [0x81, 0x82, 0x83, 0x84, 0, 0, 0, 0]),
+        ("ld", "sh", [0x81, 0x82, 0, 0, 0, 0, 0, 0]),
+        ("ldc1", "sdc1", [0x81, 0x82, 0x83, 0x84, 0x85, 0x86, 0x87, 0x88]),
+    ] {
+        let at =
+            |mnemonic, offset: i64| encode::<Mips>(mnemonic, &[("t", 8), ("b", 9), ("i", 0x1000 + offset)]);
+        let code = [
+            encode::<Mips>("lui", &[("t", 9), ("i", (BASE >> 16) as i64)]),
+            at(load, 1),
+            encode::<Mips>("beq", &[("i", 2)]),
+            at(store, 11),
+            encode::<Mips>("tlbwi", &[]),
+            encode::<Mips>("addiu", &[("t", 2), ("i", 5001)]),
+            encode::<Mips>("addiu", &[("t", 4), ("i", 1)]),
+            encode::<Mips>("addiu", &[("t", 5), ("s", 9), ("i", 0x1000 + 11)]),
+            encode::<Mips>("addiu", &[("t", 6), ("i", 8)]),
+            encode::<Mips>("syscall", &[]),
+        ];
+        let mut machine = machine::<Mips>(&mips(true, &code, &Vec::from_iter(0x80..=0x88)));
+        assert_eq!(machine.run(Limits { instructions: 20, ..Limits::NONE }), Outcome::Limit);
+        assert_eq!(machine.take_output(), expected, "{load} and {store}");
+    }
+}
+
+#[test]
 fn what_needs_a_kernel_says_so() {
     for (code, status, words) in [
         (call(220, &[17]), 125, "tried to fork"),

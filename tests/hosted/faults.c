@@ -84,36 +84,20 @@ static void editing_the_context(void) {
 
 static void traps(void) {
     RAISES(__builtin_trap(), SIGTRAP);
-#ifdef __aarch64__
+#ifdef __mips__
+    RAISES(__asm__ volatile("add $2, %0, %0" : : "r"(1 << 30) : "$2"), SIGFPE);
+    CHECK(last.si_code == FPE_INTOVF);
+#else
     RAISES(__asm__ volatile("ldxr x0, [%0]" : : "r"(page + 1) : "x0"), SIGBUS);
 #endif
 }
 
-/* On MIPS, Linux emulates these. */
-static void misaligned(void) {
-    volatile char *volatile odd = page + 1;
-    uint64_t expected;
-    *(volatile uint64_t *)odd = 0x8182838485868788;
-    memcpy(&expected, (char *)page + 1, 8);
-    CHECK(expected == 0x8182838485868788 && *(volatile uint64_t *)odd == expected);
-    *(volatile int32_t *)odd = -2;
-    CHECK(*(volatile int32_t *)odd == -2);
-    *(volatile int16_t *)odd = -3;
-    CHECK(*(volatile int16_t *)odd == -3 && *(volatile uint16_t *)odd == 0xfffd);
-    volatile double seed = 1.5;
-    *(volatile double *)odd = seed * 3;
-    CHECK(*(volatile double *)odd + seed == 6);
-    *(volatile float *)odd = seed * 3;
-    CHECK(*(volatile float *)odd + seed == 6);
-}
-
 int main(void) {
-    for (int *number = (int[]){SIGSEGV, SIGTRAP, SIGBUS, 0}; *number; number++)
+    for (int *number = (int[]){SIGSEGV, SIGTRAP, SIGFPE, SIGBUS, 0}; *number; number++)
         handle(*number, leave, 0);
     RUN(accesses);
     RUN(retrying);
     RUN(stack_overflow);
     RUN(editing_the_context);
     RUN(traps);
-    RUN(misaligned);
 }
