@@ -24,6 +24,7 @@ mod structures;
 mod syntax;
 
 pub(super) use file::*;
+pub(super) use immediate::expand_float;
 pub(super) use permute::unzip;
 pub(super) use shape::{Element, Lane, Shape, Shift};
 pub(super) use syntax::OPERANDS;
