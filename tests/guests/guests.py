@@ -30,15 +30,16 @@ class Board:
     memory: str = ""
     qemu_system: str = ""
     qemu_user: str = ""
+    hosted_abi: str = ""
 
 
 # On Malta QEMU gets its best CPU, the one with 64 TLB entries: with the 5KEf's 32 it thrashes.
 BOARDS = {
     "virt": Board("virt", "arm64", "aarch64-linux-gnu-gcc", "linux-image-arm64", "ttyAMA0", "512M",
-                  "qemu-system-aarch64 -M virt -cpu cortex-a53", "qemu-aarch64 -cpu cortex-a53"),
+                  "qemu-system-aarch64 -M virt -cpu cortex-a53", "qemu-aarch64 -cpu cortex-a53", "A64"),
     "malta": Board("malta", "mips64el", "mips64el-linux-gnuabi64-gcc -mabi=n32", "linux-image-5kc-malta",
                    "ttyS0", "256M", "qemu-system-mips64el -M malta -cpu MIPS64R2-generic -vga none",
-                   "qemu-mipsn32el"),
+                   "qemu-mipsn32el", "n32"),
 }
 HOST = Board("host", "amd64", "gcc")
 

@@ -1,0 +1,70 @@
+//! Debian's cross toolchains, and the qemu-user that runs what each makes.
+
+use std::path::{Path, PathBuf};
+
+use crate::process::Process;
+use crate::setup::Result;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Abi {
+    pub(crate) name: &'static str,
+    triple: &'static str,
+    flag: &'static str,
+    libraries: &'static str,
+    qemu: &'static str,
+}
+
+const LITTLE: &str = "mips64el-linux-gnuabi64";
+const BIG: &str = "mips64-linux-gnuabi64";
+
+pub(crate) const A64: Abi = Abi::new("a64", "aarch64-linux-gnu", "", "lib", "aarch64 -cpu cortex-a53");
+pub(crate) const N32: Abi = Abi::new("n32", LITTLE, "-mabi=n32", "lib32", "mipsn32el");
+pub(crate) const N64: Abi = Abi::new("n64", LITTLE, "-mabi=64", "lib", "mips64el");
+pub(crate) const O32: Abi = Abi::new("o32", LITTLE, "-mabi=32", "libo32", "mipsel");
+
+pub(crate) const ALL: [Abi; 7] = [
+    A64,
+    N32,
+    N64,
+    O32,
+    Abi::new("n32-big", BIG, "-mabi=n32", "lib32", "mipsn32"),
+    Abi::new("n64-big", BIG, "-mabi=64", "lib", "mips64"),
+    Abi::new("o32-big", BIG, "-mabi=32", "libo32", "mips"),
+];
+
+impl Abi {
+    const fn new(
+        name: &'static str,
+        triple: &'static str,
+        flag: &'static str,
+        libraries: &'static str,
+        qemu: &'static str,
+    ) -> Self {
+        Self { name, triple, flag, libraries, qemu }
+    }
+
+    pub(crate) fn is_mips(self) -> bool {
+        self.triple.starts_with("mips")
+    }
+
+    pub(crate) fn tool(self, name: &str) -> Process {
+        Process::new(format!("{}-{name}", self.triple))
+    }
+
+    pub(crate) fn libc(self) -> PathBuf {
+        ["/usr", self.triple, self.libraries, "libc.so.6"].iter().collect()
+    }
+
+    /// Builds a static Linux program in `folder`, as `SOURCE-ABI`.
+    pub(crate) fn build(self, source: &Path, folder: &Path) -> Result<PathBuf> {
+        let program =
+            folder.join(format!("{}-{}", source.file_stem().unwrap_or_default().display(), self.name));
+        self.tool("gcc").words(self.flag).arg(source).words("-O2 -static -lm -o").arg(&program).output()?;
+        Ok(program)
+    }
+
+    pub(crate) fn qemu(self) -> Process {
+        let (target, options) = self.qemu.split_once(' ').unwrap_or((self.qemu, ""));
+        Process::new(format!("qemu-{target}")).words(options)
+    }
+}

@@ -1,0 +1,96 @@
+//! The privileged test ROMs pass under each engine, and under QEMU.
+
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use crate::abi::{A64, Abi, N64};
+use crate::process::Process;
+use crate::setup::{Result, Setup, Suite, fetch, sources};
+
+const SECONDS: u32 = 120;
+
+#[derive(Clone, Copy)]
+struct Target {
+    name: &'static str,
+    folder: &'static str,
+    board: &'static str,
+    toolchain: Abi,
+    flags: [&'static str; 2],
+    qemu: &'static str,
+    qemu_options: &'static str,
+}
+
+const ARM: Target = Target {
+    name: "arm",
+    folder: "roms/arm",
+    board: "virt",
+    toolchain: A64,
+    flags: ["", "-Wl,-N,-Ttext=0x40080000,--build-id=none,--no-warn-rwx-segments"],
+    qemu: "qemu-system-aarch64",
+    qemu_options: "-M virt -cpu cortex-a53",
+};
+
+const MIPS_FLAGS: &str = "-march=mips64r2 -mno-abicalls -fno-pic -G0 -Wa,-mno-fix-loongson3-llsc \
+    -Wl,-Ttext-segment=0xffffffff80100000,--section-start=.boot=0xffffffffbfc00200";
+
+const MIPS_LITTLE: Target = Target {
+    name: "mips-little",
+    folder: "roms/mips",
+    board: "malta",
+    toolchain: N64,
+    flags: ["-EL", MIPS_FLAGS],
+    qemu: "qemu-system-mips64el",
+    qemu_options: "-M malta -cpu MIPS64R2-generic -m 256 -vga none -icount shift=2,sleep=off",
+};
+
+const MIPS_BIG: Target =
+    Target { name: "mips-big", flags: ["-EB", MIPS_FLAGS], qemu: "qemu-system-mips64", ..MIPS_LITTLE };
+
+pub(crate) fn add(suite: &mut Suite) {
+    for target in [ARM, MIPS_LITTLE, MIPS_BIG] {
+        for (name, source) in sources(target.folder, "S") {
+            let (name, copy) = (format!("roms::{}::{name}", target.name), source.clone());
+            suite.add(format!("{name}::engines"), move |setup| target.under_each_engine(setup, &copy));
+            suite.add(format!("{name}::qemu"), move |_| target.under_qemu(&source));
+        }
+    }
+}
+
+impl Target {
+    fn build(self, source: &Path, defines: &str, folder: &TempDir) -> Result<PathBuf> {
+        let rom = folder.path().join("rom.elf");
+        let compiler = self.flags.into_iter().fold(self.toolchain.tool("gcc"), Process::words);
+        compiler.words(defines).arg(source).words("-nostdlib -static -o").arg(&rom).output()?;
+        Ok(rom)
+    }
+
+    /// A ROM's exit status is the number of the check that failed.
+    fn under_each_engine(self, setup: &Setup, source: &Path) -> Result {
+        let folder = TempDir::new()?;
+        let rom = self.build(source, "", &folder)?;
+        let run = |options| -> Result<_> {
+            let run = setup.run(|orrery| {
+                orrery.words(options).arg("--board").arg(self.board).arg(&rom).within(SECONDS)
+            })?;
+            run.process.exited(0)?;
+            Ok(run)
+        };
+        let reference = run("--engine interp")?;
+        if reference.statistics.outcome != "exit" {
+            return Err(reference.process.failure("it stopped without giving its verdict"));
+        }
+        ["--engine jit", "--engine jit --jit-threshold 0", "--engine lockstep --jit-threshold 0"]
+            .into_iter()
+            .try_for_each(|options| run(options)?.matches(&reference))
+    }
+
+    fn under_qemu(self, source: &Path) -> Result {
+        let folder = TempDir::new()?;
+        let rom = self.build(source, "-DQEMU", &folder)?;
+        let qemu =
+            Process::new(fetch(|fetch| fetch.words("qemu 7"))?.join(self.qemu)).words(self.qemu_options);
+        let qemu = qemu.words("-nic none -display none -serial null -monitor none -semihosting -kernel");
+        qemu.arg(rom).within(SECONDS).finish()?.exited(0)
+    }
+}
