@@ -207,6 +207,7 @@ impl<G: Guest> Host for Interpreter<G> {
         let at = match self.locate(access.request(kind, address, self.mode())) {
             Ok(Place::Ram(at)) => at,
             Ok(Place::Bus(_)) => return Resolution::Interpret,
+            Err(_) if access.incomplete => return Resolution::Interpret,
             Err(exception) => {
                 self.exception = Some(exception);
                 return Resolution::Fault;

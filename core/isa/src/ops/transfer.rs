@@ -67,12 +67,14 @@ pub struct Access {
     /// The guest's own word to its MMU, for the syndrome of a fault. It must not change whether
     /// the access is allowed, since the flat table does not see it.
     pub note: u8,
+    /// The note lacks something that a fault must report, so the interpreter redoes one that faults.
+    pub incomplete: bool,
 }
 
 impl Access {
     #[inline(always)]
     pub const fn new(size: Size) -> Self {
-        Self { size, signed: false, aligned: false, unprivileged: false, note: 0 }
+        Self { size, signed: false, aligned: false, unprivileged: false, note: 0, incomplete: false }
     }
 
     #[inline(always)]

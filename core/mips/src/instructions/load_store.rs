@@ -111,12 +111,12 @@ impl<E: Cpu> Part<E> {
     #[inline(always)]
     fn new(e: &mut E, side: Side, width: Width, base: Gpr, offset: i64) -> Self {
         let (address, low_bits) = (e.address(base, offset), unit(width).bytes() - 1);
-        // Only the interpreter takes a fault, and it knows the address.
-        let note = e.known(address).map_or(0, |address| (address & low_bits) as u8);
+        // A fault reports the unaligned address, which the JIT seldom knows.
+        let note = e.known(address).map(|address| (address & low_bits) as u8);
         let byte = e.and(address, low_bits);
         let skipped = if (side == Left) == e.is_big_endian() { byte } else { e.xor(byte, low_bits) };
         Self {
-            access: Access { note, ..aligned(unit(width)) },
+            access: Access { note: note.unwrap_or(0), incomplete: note.is_none(), ..aligned(unit(width)) },
             address: e.and(address, !low_bits),
             shift: e.shl(skipped, 3),
         }
