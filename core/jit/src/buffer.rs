@@ -104,7 +104,9 @@ impl Buffer {
                 libc::madvise(
                     std::ptr::with_exposed_provenance_mut(self.address(start)),
                     LARGE_PAGE,
-                    libc::MADV_COLLAPSE) };
+                    libc::MADV_COLLAPSE,
+                )
+            };
             // SAFETY: the mapping is shared, so dropping this view's pages loses nothing. Left in
             // place, they would be counted as resident twice.
             _ = unsafe { mm::madvise(self.writable.start(), start, Advice::LinuxDontNeed) };
