@@ -1,7 +1,7 @@
 # class: integer
 # packages: perl-base
 PERL_HASH_SEED=0 /usr/bin/perl -ne '
-last if $. > 8000;
+last if $. > 4000;
 $pairs{"$1 $2"}++ while /\b(\w{3,}) (\w)/g;
 s/([aeiou])(\w)/\u$2$1/g;
 $total += length;
