@@ -60,5 +60,5 @@ def tests() -> Iterator[Test]:
             results=results,
             correct=lambda text: text.endswith("status 0\n"),
             short=False,
-            seconds=1800,
+            seconds=600,
         )

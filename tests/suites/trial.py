@@ -4,9 +4,10 @@ import functools
 import hashlib
 import json
 import os
+import resource
 import shlex
+import signal
 import subprocess
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
@@ -30,7 +31,7 @@ class Test:
     results: Callable[[str], str] = str  # the part of the output that must be QEMU's
     correct: Callable[[str], bool] = lambda _: True  # the suite's own check of those results
     short: bool = True  # whether to compile every instruction rather than hot code alone
-    seconds: int = 120
+    seconds: int = 120  # of processor time, for each run
 
     def __str__(self) -> str:
         return f"{self.suite}/{self.target}/{self.name}"
@@ -69,23 +70,23 @@ def program(
 
 def execute(test: Test, command: Command) -> tuple[str | None, str]:
     """Returns what went wrong, if anything, and the results."""
-    with tempfile.TemporaryDirectory() as folder:
+    pipe, environment = subprocess.PIPE, {"PATH": os.environ["PATH"]}
+    with subprocess.Popen(
+        command, env=environment, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, encoding="latin-1"
+    ) as process:
+        # Processor time, so that a busy host fails nothing. The clock is for a process that sleeps for ever.
+        resource.prlimit(process.pid, resource.RLIMIT_CPU, (test.seconds, test.seconds))
         try:
-            done = subprocess.run(
-                command,
-                cwd=folder,
-                env={"PATH": os.environ["PATH"]},
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                encoding="latin-1",
-                timeout=test.seconds,
-            )
+            output, errors = process.communicate(timeout=20 * test.seconds)
         except subprocess.TimeoutExpired:
-            return f"still running after {test.seconds} s", ""
-    results = test.results(done.stdout)
-    if done.returncode != 0:
-        last_words = (done.stderr.strip() or done.stdout.strip()).splitlines()[-1:]
-        return ": ".join([f"status {done.returncode}", *last_words]), results
+            process.kill()
+            output, errors = process.communicate()
+    results = test.results(output)
+    if process.returncode == -signal.SIGKILL:
+        return f"killed; the limit is {test.seconds} s of processor time", results
+    if process.returncode != 0:
+        last_words = (errors.strip() or output.strip()).splitlines()[-2:]
+        return " ".join([f"status {process.returncode}:", *map(str.strip, last_words)]), results
     return None, results
 
 

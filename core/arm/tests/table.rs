@@ -67,3 +67,22 @@ fn disassembly_agrees_with_objdump() {
         assert_eq!(Arm::table().disassemble(word, pc), text);
     }
 }
+
+/// The manual lets a core run these or refuse them, and sljit relies on its running them.
+#[test]
+fn should_be_one_bits_are_ignored() {
+    let table = Arm::table();
+    for (word, should_be_one, text) in [
+        (0x9b4a_7e7e, 0x0000_7c00, "smulh x30, x19, x10"),
+        (0x9bc2_7c20, 0x0000_7c00, "umulh x0, x1, x2"),
+        (0xc85f_7c20, 0x001f_7c00, "ldxr x0, [x1]"),
+        (0xc802_7c20, 0x0000_7c00, "stxr w2, x0, [x1]"),
+        (0xc87f_0820, 0x001f_0000, "ldxp x0, x2, [x1]"),
+        (0xc8df_fc20, 0x001f_7c00, "ldar x0, [x1]"),
+        (0xc89f_fc20, 0x001f_7c00, "stlr x0, [x1]"),
+    ] {
+        assert_eq!(table.disassemble(word & !should_be_one, 0), text);
+        assert_eq!(table.disassemble(word, 0), text);
+    }
+    assert_eq!(table.encode("umulh", &[("d", 0), ("n", 1), ("m", 2)]).unwrap(), 0x9bc2_7c20);
+}

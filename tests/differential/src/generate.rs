@@ -134,7 +134,7 @@ impl<T: Target> Generator<T> {
     /// It may be one that the row's guard refuses.
     fn word_of(&mut self, row: usize) -> u32 {
         let (pattern, fields) = &self.rows[row];
-        let word = pattern.value | self.values.sometimes(2, pattern.mask_of(b'-').into()) as u32;
+        let word = pattern.blank() | self.values.sometimes(2, pattern.mask_of(b'-').into()) as u32;
         fields.iter().fold(word, |word, field| field.insert(word, self.values.field(field.width)))
     }
 

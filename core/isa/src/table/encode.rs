@@ -46,7 +46,7 @@ impl Table {
 }
 
 fn with_fields(form: &Form, fields: &[(&str, i64)]) -> Option<u32> {
-    fields.iter().try_fold(form.pattern.value, |word, &(name, value)| {
+    fields.iter().try_fold(form.pattern.blank(), |word, &(name, value)| {
         let field =
             name.bytes().all(|letter| form.pattern.mask_of(letter) != 0).then(|| form.pattern.field(name))?;
         (-1 << (field.width - 1)..1 << field.width).contains(&value).then(|| field.insert(word, value as u64))

@@ -1,7 +1,7 @@
 //! Bit strings such as `001001 sssss ttttt iiiiiiiiiiiiiiii`, and their fields.
 
-/// `0` and `1` are fixed, `-` is ignored, a letter belongs to the field of that name, and spaces
-/// are for the reader.
+/// `0` and `1` are fixed, a letter belongs to the field of that name, and spaces are for the reader.
+/// `-` and `+` are ignored, and encoded as zero and one.
 #[derive(Clone, Copy, Debug)]
 pub struct Pattern {
     text: &'static str,
@@ -20,7 +20,12 @@ impl Pattern {
         word & self.mask == self.value
     }
 
-    /// The bits that belong to this letter's field, or those ignored for `-`.
+    /// The word to encode, before its fields are filled in.
+    pub const fn blank(&self) -> u32 {
+        self.value | self.mask_of(b'+')
+    }
+
+    /// The bits that belong to this letter's field, or those ignored for `-` or `+`.
     pub const fn mask_of(&self, letter: u8) -> u32 {
         bits_marked(self.text, letter)
     }

@@ -13,9 +13,9 @@ instructions! { Arm;
         => multiply_add({W64}, o, d, n, m, a);
     Multiply   "1 00 11011 u01 mmmmm o aaaaa nnnnn ddddd" "{s|u:u}{maddl|msubl:o} {x:d}, {w:n}, {w:m}, {x:a}"
         => multiply_add_long(u, o, d, n, m, a);
-    Multiply64 "1 00 11011 010 mmmmm 0 11111 nnnnn ddddd" "smulh {x:d}, {x:n}, {x:m}"
+    Multiply64 "1 00 11011 010 mmmmm 0 +++++ nnnnn ddddd" "smulh {x:d}, {x:n}, {x:m}"
         => binary({Binary::MulHighSigned}, {W64}, d, n, m);
-    Multiply64 "1 00 11011 110 mmmmm 0 11111 nnnnn ddddd" "umulh {x:d}, {x:n}, {x:m}"
+    Multiply64 "1 00 11011 110 mmmmm 0 +++++ nnnnn ddddd" "umulh {x:d}, {x:n}, {x:m}"
         => binary({Binary::MulHigh}, {W64}, d, n, m);
 
     Divide   "0 0 0 11010110 mmmmm 000010 nnnnn ddddd" "udiv {w:d}, {w:n}, {w:m}" => binary({Binary::Div}, {W32}, d, n, m);
