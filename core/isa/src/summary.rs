@@ -53,8 +53,8 @@ impl<G: Guest> Ops for Summariser<G> {
     type Bool = Option<bool>;
     type Vector = ();
 
-    fn pc(&self) -> u64 {
-        self.pc
+    fn relative(&mut self, offset: i64) -> Self::Int {
+        Some(self.pc.wrapping_add_signed(offset))
     }
 
     fn mode(&self) -> Mode {

@@ -41,7 +41,7 @@ impl Emitted {
 
     /// `end` is where the jump ends. Its stub is filled in later.
     pub(crate) fn add_link(&mut self, job: &Job<'_>, pc: u64, frame: Option<Frame>, end: usize) {
-        self.links.push(Link { from: job.region, pc, frame, end: end as u32, stub: 0 });
+        self.links.push(Link { from: job.region, pc, frame, end: end as u32, stub: 0..0 });
     }
 }
 

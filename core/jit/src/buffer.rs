@@ -56,7 +56,7 @@ struct Context<'a, H> {
     host: *mut H,
 }
 
-type Enter = unsafe extern "sysv64" fn(*mut Registers, usize, i64, usize, usize, *const [usize; 2]) -> Return;
+type Enter = unsafe extern "sysv64" fn(*mut Registers, usize, i64, usize, usize, *const [usize; 3]) -> Return;
 
 impl Buffer {
     /// The memory is anonymous, because `perf` consults a perf map for no other kind.
@@ -123,14 +123,24 @@ impl Buffer {
 impl Cache {
     /// Runs from `code`, an entry of a live region. `table` is that of its mode's privilege.
     #[inline(always)]
-    pub(crate) fn enter<H: Host>(&self, code: usize, table: usize, budget: i64, host: &mut H) -> Return {
+    pub(crate) fn enter<H: Host>(
+        &self,
+        code: usize,
+        salt: u32,
+        table: usize,
+        budget: i64,
+        host: &mut H,
+    ) -> Return {
         let host: *mut H = host;
         let mut context = Context { cache: self, host };
-        let callback =
-            [serve::<H> as extern "sysv64" fn(_, _) -> _ as usize, (&raw mut context).expose_provenance()];
+        let callback = [
+            serve::<H> as extern "sysv64" fn(_, _) -> _ as usize,
+            (&raw mut context).expose_provenance(),
+            salt as usize,
+        ];
         // SAFETY: the routine at `enter` was generated with this signature, and keeps the registers
-        // that the ABI preserves. From there control reaches only live regions, since links and
-        // jump cache entries are cut before a region dies. They touch the guest's registers, their
+        // that the ABI preserves. From there control reaches only live regions, since every way
+        // into a region is cut when it dies. They touch the guest's registers, their
         // own stack frame, and guest memory through addresses that the flat table or the host gave.
         unsafe {
             let enter: Enter = std::mem::transmute(self.buffer.address(self.routines.enter));

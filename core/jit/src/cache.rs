@@ -4,7 +4,7 @@ use std::io;
 use std::ops::Range;
 
 use orrery_isa::Mode;
-use orrery_memory::Frame;
+use orrery_memory::{Frame, PAGE_MASK};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -26,11 +26,21 @@ pub struct Key {
     pub frame: Frame,
 }
 
+impl Key {
+    /// The key of a movable region, which starts at the same place in any page.
+    #[inline]
+    fn anywhere(self) -> Self {
+        const NOT_AN_INSTRUCTION: u64 = 1;
+        Self { pc: self.pc & PAGE_MASK | NOT_AN_INSTRUCTION, ..self }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RegionId(pub(crate) u32);
 
 pub(crate) struct Region {
     pub(crate) key: Key,
+    pub(crate) is_movable: bool,
     pub(crate) salt: u32,
     pub(crate) longest: u32,
     /// Its place in the buffer. The first entry checks its page; `entry` comes after that.
@@ -52,7 +62,20 @@ pub(crate) struct Link {
     pub(crate) frame: Option<Frame>,
     /// Where the jump ends, and where it goes while it is not joined to a region.
     pub(crate) end: u32,
-    pub(crate) stub: u32,
+    pub(crate) stub: Range<u32>,
+}
+
+/// The regions with code from one frame.
+struct Residents {
+    regions: Vec<RegionId>,
+    /// The virtual page at which all of them were compiled, if there is only one.
+    page: Option<u64>,
+}
+
+impl Region {
+    fn name(&self) -> Key {
+        if self.is_movable { self.key.anywhere() } else { self.key }
+    }
 }
 
 pub(crate) struct Cache {
@@ -64,7 +87,7 @@ pub(crate) struct Cache {
     pub(crate) sites: Vec<Site>,
     pub(crate) links: Vec<Link>,
     by_key: FxHashMap<Key, RegionId>,
-    by_frame: FxHashMap<Frame, Vec<RegionId>>,
+    by_frame: FxHashMap<Frame, Residents>,
     /// Where regions start in the buffer, and where the next one will.
     first: usize,
     pub(crate) next: usize,
@@ -94,7 +117,17 @@ impl Cache {
 
     #[inline]
     pub(crate) fn find(&self, key: Key) -> Option<RegionId> {
+        self.find_fixed(key).or_else(|| self.by_key.get(&key.anywhere()).copied())
+    }
+
+    #[inline]
+    pub(crate) fn find_fixed(&self, key: Key) -> Option<RegionId> {
         self.by_key.get(&key).copied()
+    }
+
+    /// Whether this frame's code has been compiled at another address, as a randomly placed library's is.
+    pub(crate) fn has_moved(&self, key: Key) -> bool {
+        self.by_frame.get(&key.frame).is_some_and(|residents| residents.page != Some(key.pc & !PAGE_MASK))
     }
 
     #[inline]
@@ -114,22 +147,31 @@ impl Cache {
         self.buffer.grown_to(self.next);
         self.sites.extend(emitted.sites);
         self.links.extend(emitted.links);
-        self.by_key.insert(region.key, id);
-        for &(_, frame) in region.plan.iter().flat_map(|plan| &plan.pages) {
-            self.by_frame.entry(frame).or_default().push(id);
+        self.by_key.insert(region.name(), id);
+        for &(page, frame) in region.plan.iter().flat_map(|plan| &plan.pages) {
+            let residents =
+                self.by_frame.entry(frame).or_insert(Residents { regions: Vec::new(), page: Some(page) });
+            residents.regions.push(id);
+            residents.page = residents.page.filter(|&known| known == page);
         }
         self.regions.push(region);
         id
     }
 
-    /// Joins a link that was just taken to the region that it led to.
-    pub(crate) fn join(&mut self, link_id: u32, id: RegionId) {
-        let (link, region) = (&self.links[link_id as usize], self.region(id));
-        if (link.pc, self.region(link.from).key.mode) == (region.key.pc, region.key.mode) {
-            let target = if link.frame == Some(region.key.frame) { region.entry } else { region.code.start };
-            self.aim(link.end, target);
-            self.regions[id.0 as usize].incoming.push(link_id);
+    /// Joins a link that was taken a moment ago to the region for `key`, if that is where it led.
+    pub(crate) fn join(&mut self, link_id: u32, key: Key, id: RegionId) {
+        let link = &self.links[link_id as usize];
+        let (from, to) = (self.region(link.from), self.region(id));
+        let wanted = Key { pc: link.pc, mode: from.key.mode, frame: link.frame.unwrap_or(key.frame) };
+        if if from.is_movable { wanted.anywhere() != key.anywhere() } else { wanted != key } {
+            return;
         }
+        if from.is_movable != to.is_movable {
+            // Only the jump cache can tell which region suits the address at the time.
+            return self.aim(link.stub.end, self.routines.look_up_target as u32);
+        }
+        self.aim(link.end, if link.frame.is_some() { to.entry } else { to.code.start });
+        self.regions[id.0 as usize].incoming.push(link_id);
     }
 
     fn aim(&mut self, end: u32, target: u32) {
@@ -142,8 +184,8 @@ impl Cache {
         let region = &mut self.regions[id.0 as usize];
         self.jumps.remove(region.key.pc, region.salt);
         for link in std::mem::take(&mut region.incoming) {
-            let Link { end, stub, .. } = self.links[link as usize];
-            self.aim(end, stub);
+            let link = &self.links[link as usize];
+            self.aim(link.end, link.stub.start);
         }
     }
 
@@ -151,18 +193,27 @@ impl Cache {
         let region = &mut self.regions[id.0 as usize];
         if region.plan.take().is_some() {
             (region.constants, region.unsaved) = Default::default();
-            self.by_key.remove(&region.key);
+            self.by_key.remove(&region.name());
+            if region.is_movable {
+                // The jump cache may have it under any number of addresses.
+                let entry = region.code.start as usize;
+                self.buffer.write(entry, &x64::jump(entry, self.routines.leave_to_dispatch));
+            }
             self.cut_off(id);
         }
     }
 
     pub(crate) fn remove_frame(&mut self, frame: Frame) {
-        self.by_frame.remove(&frame).into_iter().flatten().for_each(|id| self.remove(id));
+        self.by_frame
+            .remove(&frame)
+            .into_iter()
+            .flat_map(|residents| residents.regions)
+            .for_each(|id| self.remove(id));
     }
 
     pub(crate) fn clear(&mut self) {
-        self.regions.drain(..).for_each(|region| self.jumps.remove(region.key.pc, region.salt));
-        self.jumps.forget_modes();
+        self.regions.clear();
+        self.jumps.clear();
         self.sites.clear();
         self.links.clear();
         self.by_key.clear();

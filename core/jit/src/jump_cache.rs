@@ -46,15 +46,16 @@ impl JumpCache {
         self.modes.iter().position(|&known| known == mode).map(|index| (index * STRIDE % ENTRIES * 4) as u32)
     }
 
-    /// The address of the checked entry of a region that starts at `pc`.
+    /// The address of the checked entry of a region that starts at `pc`, and the mode's salt.
     #[inline]
-    pub(crate) fn find(&mut self, pc: u64, mode: Mode) -> Option<usize> {
-        let entry = *self.entry(pc, self.known_salt(mode)?);
-        (entry.pc == pc && entry.code != self.missing).then_some(entry.code)
+    pub(crate) fn find(&mut self, pc: u64, mode: Mode) -> Option<(usize, u32)> {
+        let salt = self.known_salt(mode)?;
+        let entry = *self.entry(pc, salt);
+        (entry.pc == pc && entry.code != self.missing).then_some((entry.code, salt))
     }
 
-    /// The cache must be empty.
-    pub(crate) fn forget_modes(&mut self) {
+    pub(crate) fn clear(&mut self) {
+        self.entries.fill(Entry { pc: 0, code: self.missing });
         self.modes.clear();
     }
 

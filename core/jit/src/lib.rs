@@ -117,13 +117,15 @@ impl<G: Guest> Jit<G> {
     /// buffer had to be emptied.
     #[inline(never)]
     pub fn compile(&mut self, key: Key, tier: Tier, source: &mut dyn Source) -> Option<RegionId> {
-        if let Some(old) = self.cache.find(key) {
+        if let Some(old) = self.cache.find_fixed(key) {
             self.cache.remove(old);
         }
         let has_region = &|key| self.cache.find(key).is_some();
         let inlines_calls = self.optimisations.inline_calls;
-        let plan = Planner { summariser: &mut self.summariser, source, has_region, tier, inlines_calls }
-            .plan(key)?;
+        let is_movable = self.optimisations.movable_code && tier == Tier::Warm && self.cache.has_moved(key);
+        let plan =
+            Planner { summariser: &mut self.summariser, source, has_region, tier, inlines_calls, is_movable }
+                .plan(key)?;
         let (ir, allocation) = self.compiler.compile(&plan)?;
         let cache = &mut self.cache;
         let job = Job {
@@ -147,6 +149,7 @@ impl<G: Guest> Jit<G> {
         self.counters.code_bytes += emitted.code.len() as u64;
         let region = Region {
             key,
+            is_movable,
             salt: job.salt,
             longest: ir.longest as u32,
             code: job.origin as u32..emitted.literal_start as u32,
@@ -160,16 +163,23 @@ impl<G: Guest> Jit<G> {
         Some(cache.add(region, emitted))
     }
 
-    /// Runs from the region that [`Self::find`] has just given for the guest's present state, for no
-    /// longer than `budget`. Gives `None` if its longest path would not fit.
-    #[inline]
-    pub fn run(&mut self, id: RegionId, budget: Ticks, host: &mut impl Host) -> Option<Run> {
-        let &Region { key, longest, entry, .. } = self.cache.region(id);
+    /// Runs from the region that [`Self::find`] has just given for `key`, the guest's present state,
+    /// for no longer than `budget`. Gives `None` if its longest path would not fit.
+    pub fn run(&mut self, key: Key, id: RegionId, budget: Ticks, host: &mut impl Host) -> Option<Run> {
+        let &Region { salt, longest, ref code, .. } = self.cache.region(id);
+        let entry = self.cache.buffer.address(code.start as usize);
+        let departure = std::mem::replace(&mut self.departure, Departure::Interpret);
+        // Next time, generated code should get here by itself.
         if self.optimisations.link {
-            self.connect(id);
+            match departure {
+                Departure::Link(link) => self.cache.join(link, key, id),
+                Departure::Moved(moved) => self.follow_move(moved, key),
+                _ => {}
+            }
+            self.cache.jumps.insert(key.pc, salt, entry);
         }
         (budget.min(budget::MAX_TICKS) > longest.into())
-            .then(|| self.enter(self.cache.buffer.address(entry as usize), key.mode, budget, host))
+            .then(|| self.enter(entry, key.mode, salt, budget, host))
     }
 
     /// Runs from the guest's present state, if generated code can find its own way from there.
@@ -179,17 +189,17 @@ impl<G: Guest> Jit<G> {
         if self.departure != Departure::Interpret || registers.after_delay.is_some() {
             return None;
         }
-        let (mode, code) = (registers.mode, self.cache.jumps.find(registers.pc, registers.mode)?);
-        Some(self.enter(code, mode, budget, host))
+        let (mode, (code, salt)) = (registers.mode, self.cache.jumps.find(registers.pc, registers.mode)?);
+        Some(self.enter(code, mode, salt, budget, host))
     }
 
     #[inline(always)]
-    fn enter(&mut self, code: usize, mode: Mode, budget: Ticks, host: &mut impl Host) -> Run {
+    fn enter(&mut self, code: usize, mode: Mode, salt: u32, budget: Ticks, host: &mut impl Host) -> Run {
         // An instruction left for the interpreter must start in time too, hence the tick in hand.
         let start = budget::start(budget - 1);
         let table = host.table() + table::position(mode.privilege(), 0) * size_of::<table::Entry>();
         self.cache.beacon.show(Activity::GeneratedCode);
-        let returned = self.cache.enter(code, table, start, host);
+        let returned = self.cache.enter(code, salt, table, start, host);
         self.cache.beacon.show(Activity::Interpreter);
         host.registers().float_flags |= u64::from(x64::guest_float_flags(returned.float_status).0);
         let (departure, exits) = (Departure::decode(returned.departure), &mut self.counters.exits);
@@ -204,18 +214,6 @@ impl<G: Guest> Jit<G> {
         self.departure = if departure == Departure::Fault { Departure::Interpret } else { departure };
         let (ticks, instructions) = budget::used(start, returned.budget);
         Run { ticks, instructions, interpret: departure == Departure::Interpret }
-    }
-
-    /// Lets generated code get to this region by itself, the next time that it leaves as it just did.
-    fn connect(&mut self, id: RegionId) {
-        let &Region { key, salt, ref code, .. } = self.cache.region(id);
-        let checked_entry = self.cache.buffer.address(code.start as usize);
-        match std::mem::replace(&mut self.departure, Departure::Interpret) {
-            Departure::Link(link) => self.cache.join(link, id),
-            Departure::Moved(moved) => self.follow_move(moved, key),
-            _ => {}
-        }
-        self.cache.jumps.insert(key.pc, salt, checked_entry);
     }
 
     /// A region did not find one of its pages. If that is because another frame is there now, what

@@ -12,6 +12,8 @@ pub struct Optimisations {
     pub share_lookups: bool,
     /// Small functions become part of their callers' regions.
     pub inline_calls: bool,
+    /// Code that is mapped at several addresses is compiled once.
+    pub movable_code: bool,
     /// Jumps between regions stay in generated code.
     pub link: bool,
     /// Host instructions past the baseline, where the host has them.
@@ -29,6 +31,7 @@ impl Optimisations {
             remove_extensions: on,
             share_lookups: on,
             inline_calls: on,
+            movable_code: on,
             link: on,
             host_extensions: on,
         }

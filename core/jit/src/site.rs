@@ -85,6 +85,7 @@ pub(crate) struct Site {
     pub(crate) region: RegionId,
     task: Task,
     operands: [Location; 4],
+    /// In a movable region, from the start of its page.
     pc: u64,
     /// What to charge on bailing out.
     settlement: Cost,
@@ -111,7 +112,7 @@ impl Site {
                 op => Task::Evaluate(op, located.result),
             },
             operands: located.operands,
-            pc: point.pc,
+            pc: point.pc.wrapping_sub(job.ir.planned_page.unwrap_or(0)),
             settlement: job.ir.settlement(point),
             cost: point.cost,
             unsaved: located.unsaved.clone(),
@@ -164,7 +165,7 @@ impl Site {
             }
         }
         let after_delay = self.operands[AFTER_DELAY];
-        registers.pc = self.pc;
+        registers.pc = self.pc.wrapping_add(if region.is_movable { frame.page } else { 0 });
         registers.after_delay =
             (after_delay != Location::Nowhere).then(|| read(after_delay, region, frame) as u64);
     }

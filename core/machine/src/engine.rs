@@ -86,9 +86,9 @@ impl<G: Guest> Engines<G> {
         let region = if in_delay_slot { None } else { self.region(core, key, budget) };
         let run = match (region, &mut self.jit) {
             (Some(region), Some(jit)) if self.lockstep => {
-                lockstep::run(jit, region, budget, core, &mut self.code).map_err(Outcome::Divergence)?
+                lockstep::run(jit, key, region, budget, core, &mut self.code).map_err(Outcome::Divergence)?
             }
-            (Some(region), Some(jit)) => jit.run(region, budget, core).inspect(|&run| core.account(run)),
+            (Some(region), Some(jit)) => jit.run(key, region, budget, core).inspect(|&run| core.account(run)),
             _ => None,
         };
         match run {

@@ -5,7 +5,7 @@
 
 use orrery_isa::timing::Ticks;
 use orrery_isa::{Guest, Registers, Slot, VectorSlot};
-use orrery_jit::{Jit, RegionId, Run};
+use orrery_jit::{Jit, Key, RegionId, Run};
 use orrery_memory::{Frame, Memory, Page, RamAddress};
 
 use crate::decoded::DecodedCode;
@@ -16,6 +16,7 @@ const STRETCH: Ticks = 50_000;
 
 pub(crate) fn run<G: Guest>(
     jit: &mut Jit<G>,
+    key: Key,
     region: RegionId,
     budget: Ticks,
     core: &mut Interpreter<G>,
@@ -23,7 +24,7 @@ pub(crate) fn run<G: Guest>(
 ) -> Result<Option<Run>, String> {
     core.hardware.memory.checkpoint();
     let before = core.hardware.cpu.registers().clone();
-    let Some(mut run) = jit.run(region, budget.min(STRETCH), core) else { return Ok(None) };
+    let Some(mut run) = jit.run(key, region, budget.min(STRETCH), core) else { return Ok(None) };
 
     let (start, raised) = (before.pc, core.exception.take());
     let compiled = std::mem::replace(core.hardware.cpu.registers_mut(), before);

@@ -128,6 +128,7 @@ enum Optimisation {
     RemoveExtensions,
     ShareLookups,
     InlineCalls,
+    MovableCode,
     Link,
     HostExtensions,
 }
@@ -149,6 +150,7 @@ impl Run {
             remove_extensions: on(Optimisation::RemoveExtensions),
             share_lookups: on(Optimisation::ShareLookups),
             inline_calls: on(Optimisation::InlineCalls),
+            movable_code: on(Optimisation::MovableCode),
             link: on(Optimisation::Link),
             host_extensions: on(Optimisation::HostExtensions),
         }

@@ -59,8 +59,9 @@ pub trait Ops: Sized + 'static {
     /// 128 bits.
     type Vector: Copy;
 
-    /// The address of this instruction.
-    fn pc(&self) -> u64;
+    /// The address `offset` bytes from this instruction. It is not always a constant to the JIT, which
+    /// shares code between the places where a page is mapped.
+    fn relative(&mut self, offset: i64) -> Self::Int;
 
     fn mode(&self) -> Mode;
 

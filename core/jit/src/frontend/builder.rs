@@ -187,6 +187,27 @@ impl<G: Guest> Builder<G> {
         Int::Value(self.push_ints(op, operands, Some(Bank::Int)))
     }
 
+    /// What an address in the plan will be when the region runs.
+    pub(super) fn code_address(&mut self, planned: u64) -> Int {
+        match self.ir.planned_page {
+            Some(page) => self.push_int(Op::InPage, [planned.wrapping_sub(page).into()]),
+            None => planned.into(),
+        }
+    }
+
+    /// The reverse of [`Self::code_address`].
+    pub(super) fn planned_address(&self, address: Int) -> Option<u64> {
+        match (address, self.ir.planned_page) {
+            (Int::Constant(planned), None) => Some(planned),
+            (Int::Value(value), Some(page)) => {
+                let definition =
+                    self.ir.definition(value).filter(|definition| matches!(definition.op, Op::InPage))?;
+                Some(page.wrapping_add(self.ir.constant(definition.operands[0])?))
+            }
+            _ => None,
+        }
+    }
+
     pub(super) fn value_of(&mut self, int: Int) -> Value {
         match int {
             Int::Constant(constant) => self.ir.add_constant(constant),

@@ -30,6 +30,7 @@ impl<G: Guest> Builder<G> {
     pub(crate) fn build(&mut self, plan: &Plan) -> Option<Ir> {
         (self.mode, self.path) = (plan.mode, Path::new());
         self.bits.clear();
+        self.ir.planned_page = plan.is_movable.then_some(plan.pages[0].0);
         self.ir.instructions.reserve(6 * plan.nodes.len());
         self.ir.points.reserve(2 * plan.nodes.len());
         let mut walk =
@@ -96,7 +97,11 @@ impl<G: Guest> Walk<'_, G> {
     fn approach(&mut self, pc: u64, target: Target) -> Option<NodeId> {
         self.builder.move_to(pc, None);
         let Target::Node(id) = target else {
-            self.terminate(if target == Target::System { Op::Interpret } else { self.exit(pc) }, []);
+            if target == Target::System {
+                self.terminate(Op::Interpret, []);
+            } else {
+                self.exit(pc);
+            }
             return None;
         };
         let node = &self.plan.nodes[usize::from(id)];
@@ -111,11 +116,18 @@ impl<G: Guest> Walk<'_, G> {
         None
     }
 
-    fn exit(&self, pc: u64) -> Op {
+    fn exit(&mut self, pc: u64) {
         let checked = |&(index, &(page, _)): &(usize, &(u64, _))| {
             page == pc & !PAGE_MASK && self.builder.path.checked_pages & 1 << index != 0
         };
-        Op::Exit(self.plan.pages.iter().enumerate().find(checked).map(|(_, &(_, frame))| frame))
+        let frame = self.plan.pages.iter().enumerate().find(checked).map(|(_, &(_, frame))| frame);
+        // What lies beside a movable region's page depends on where that is mapped.
+        if self.plan.is_movable && frame.is_none() {
+            let target = self.builder.code_address(pc);
+            self.terminate(Op::ExitIndirect, [target]);
+        } else {
+            self.terminate(Op::Exit(frame), []);
+        }
     }
 
     fn join(&mut self, id: NodeId, node: &Node) {
@@ -124,7 +136,7 @@ impl<G: Guest> Walk<'_, G> {
                 let latch = self.terminate(Op::Loop, []);
                 self.builder.ir.blocks[latch].successors.push(header);
             }
-            Join::Built(..) | Join::Skipped => _ = self.terminate(self.exit(node.pc), []),
+            Join::Built(..) | Join::Skipped => self.exit(node.pc),
             Join::Unreached | Join::Reached(..) => {
                 let source = self.terminate(Op::Jump, []);
                 self.merge(id, node, source);
@@ -184,7 +196,7 @@ impl<G: Guest> Walk<'_, G> {
     /// Each side of a branch has its own copy of the delay slot, so the branch itself is plain.
     fn leave_branch(&mut self, node: &Node, branch: Branch, taken: bool, target: Int) {
         let next = node.pc.wrapping_add(4);
-        let destination = if taken { target } else { Int::Constant(branch.fall_through(next)) };
+        let destination = if taken { target } else { self.builder.code_address(branch.fall_through(next)) };
         if taken {
             self.builder.spend(Cost { ticks: self.builder.taken_branch, instructions: 0 });
         }
@@ -195,12 +207,15 @@ impl<G: Guest> Walk<'_, G> {
                 return;
             }
         }
-        if let Int::Constant(pc) = destination {
+        if let Some(pc) = self.builder.planned_address(destination) {
             return self.go(pc, node.target(pc));
         }
         self.builder.move_to(node.pc, None);
         // The plan may expect an inlined call to return, or an indirect branch to go where it always has.
-        let expected = node.edges.first().filter(|(_, target)| matches!(target, Target::Node(_)));
+        let expected = node
+            .edges
+            .first()
+            .filter(|(_, target)| matches!(target, Target::Node(_)) && !self.plan.is_movable);
         let as_expected = expected.map_or(Bool::Constant(false), |&(pc, _)| self.builder.eq(destination, pc));
         self.fork(as_expected, true, &|walk, as_expected| match expected {
             Some(&(pc, target)) if as_expected => walk.go(pc, target),

@@ -41,8 +41,8 @@ impl<G: Guest> Ops for Builder<G> {
     type Bool = Bool;
     type Vector = Value;
 
-    fn pc(&self) -> u64 {
-        self.ir.points.last().map_or(0, |point| point.pc)
+    fn relative(&mut self, offset: i64) -> Int {
+        self.code_address(self.ir.points.last().map_or(0, |point| point.pc).wrapping_add_signed(offset))
     }
 
     fn mode(&self) -> Mode {

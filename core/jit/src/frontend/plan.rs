@@ -62,6 +62,8 @@ pub(crate) struct Node {
 #[derive(Clone, Debug)]
 pub(crate) struct Plan {
     pub(crate) mode: Mode,
+    /// It lies in one page, and runs at whatever address that page is mapped.
+    pub(crate) is_movable: bool,
     /// The entry is first.
     pub(crate) nodes: Vec<Node>,
     /// The joins, in reverse postorder.
@@ -76,6 +78,7 @@ pub(crate) struct Planner<'a, G: Guest> {
     pub(crate) has_region: &'a dyn Fn(Key) -> bool,
     pub(crate) tier: Tier,
     pub(crate) inlines_calls: bool,
+    pub(crate) is_movable: bool,
 }
 
 /// The instructions of the region itself, or of one inlined call.
@@ -110,8 +113,13 @@ struct NotInlinable;
 
 impl<G: Guest> Planner<'_, G> {
     pub(crate) fn plan(&mut self, Key { pc, mode, .. }: Key) -> Option<Plan> {
-        let mut plan =
-            Plan { mode, nodes: Vec::with_capacity(32), joins: Vec::new(), pages: SmallVec::new() };
+        let mut plan = Plan {
+            mode,
+            is_movable: self.is_movable,
+            nodes: Vec::with_capacity(32),
+            joins: Vec::new(),
+            pages: SmallVec::new(),
+        };
         let limit = if self.tier == Tier::Hot { MAX_HOT_NODES } else { MAX_WARM_NODES };
         self.explore(&mut plan, pc, Body::new(None, 0, limit)).ok()?;
         plan.find_joins();
@@ -241,7 +249,7 @@ impl Plan {
 
     fn page(&mut self, pc: u64, frame: Frame) -> Option<u8> {
         let page = (pc & !PAGE_MASK, frame);
-        if !self.pages.contains(&page) && self.pages.len() < MAX_PAGES {
+        if !self.pages.contains(&page) && self.pages.len() < if self.is_movable { 1 } else { MAX_PAGES } {
             self.pages.push(page);
         }
         self.pages.iter().position(|&known| known == page).map(|index| index as u8)

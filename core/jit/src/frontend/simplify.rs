@@ -2,6 +2,8 @@
 
 use orrery_isa::{Binary, Condition, Guest, Size, Unary, Width};
 
+use orrery_memory::PAGE_MASK;
+
 use super::builder::{Bool, Builder, Int};
 use crate::ir::{Bank, Instruction, Op, Test};
 
@@ -115,6 +117,9 @@ impl<G: Guest> Builder<G> {
             }
             (ShiftLeft | ShiftRight | ShiftRightSigned | RotateRight, _) if constant % bits == 0 => {
                 self.simplified_binary(And, Width::W64, a, mask.into())
+            }
+            (And, Some((Op::InPage, Int::Constant(offset), _))) if constant == !PAGE_MASK => {
+                self.push_int(Op::InPage, [(offset & constant).into()])
             }
             (And, _) if self.bits(a).fits(constant) => a,
             (And, _) if self.bits(a).fits(!constant) => 0.into(),

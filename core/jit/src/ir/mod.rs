@@ -129,6 +129,8 @@ pub(crate) enum Op {
     Get(Variable),
     Set(Variable),
     Copy,
+    /// In a movable region: the address of its page, plus a constant.
+    InPage,
     Binary(Binary, Width),
     /// `a + (b << amount)`, for amounts up to 3.
     AddShifted(u8, Width),
@@ -239,6 +241,8 @@ pub(crate) struct Ir {
     pub(crate) points: Vec<Point>,
     /// The ticks of the longest path that takes no back edge.
     pub(crate) longest: i32,
+    /// For a movable region, the page that its points' addresses were planned in.
+    pub(crate) planned_page: Option<u64>,
 }
 
 impl Ir {

@@ -2,15 +2,17 @@
 
 use std::mem::offset_of;
 
+use orrery_isa::Size;
 use orrery_isa::Width::{W32, W64};
-use orrery_memory::Frame;
 use orrery_memory::table::{self, Entry};
+use orrery_memory::{Frame, PAGE_MASK};
 
-use super::assembler::{Alu, Cc, Rm, plain};
-use super::emitter::Emitter;
+use super::assembler::{Alu, Assembler, Cc, Rm, plain};
+use super::emitter::{Emitter, Source};
 use super::routines::in_frame;
 use super::*;
 use crate::allocate::{Located, Location};
+use crate::backend::Job;
 use crate::ir::{AFTER_DELAY, BlockId, Cost, Op, Point};
 use crate::site::Departure;
 use crate::{budget, jump_cache};
@@ -19,12 +21,11 @@ impl<'a> Emitter<'a> {
     /// The checked entry falls into the plain one.
     pub(super) fn prologue(&mut self) {
         let (job, leave) = (self.job, self.routines.leave);
-        let moved = self.cold(move |emitter| {
-            emitter.asm.load_constant(RDX, Departure::Moved(job.region).encode().into());
-            emitter.leave(job.key.pc, leave);
-        });
-        self.compare_page(job.key.pc, job.key.frame);
-        self.asm.jump_if(!Cc::ZERO, moved);
+        if job.ir.planned_page.is_some() {
+            self.check_any_page();
+        } else {
+            self.check_own_page();
+        }
 
         self.output.entry = self.asm.position();
         let longest = Cost { ticks: job.ir.longest, instructions: 0 };
@@ -40,6 +41,35 @@ impl<'a> Emitter<'a> {
         {
             self.activate_floats();
         }
+    }
+
+    fn check_own_page(&mut self) {
+        let Job { key, region, .. } = *self.job;
+        let moved = self.cold(move |emitter| {
+            emitter.asm.load_constant(RDX, Departure::Moved(region).encode().into());
+            emitter.leave(key.pc, emitter.routines.leave);
+        });
+        self.compare_page(key.pc, key.frame);
+        self.asm.jump_if(!Cc::ZERO, moved);
+    }
+
+    /// A movable region is entered with its address in `rax`.
+    fn check_any_page(&mut self) {
+        let no_frame = table::fetch_key(u64::MAX, Frame(0)) - 1;
+        memory::find_entry(&mut self.asm, self.features, RAX);
+        self.asm.load(W64, RCX, Rm::Reg(RAX));
+        self.asm.alu_immediate(Alu::And, W64, Rm::Reg(RCX), no_frame as i32);
+        self.asm.alu_immediate(Alu::Or, W64, Rm::Reg(RCX), table::fetch_key(0, self.job.key.frame) as i32);
+        self.asm.alu(Alu::Cmp, W64, RCX, Rm::Indexed(TABLE, RDX, 0, offset_of!(Entry, fetch_key) as i32));
+        let elsewhere = self.asm.label_at(self.routines.leave_to_dispatch);
+        self.asm.jump_if(!Cc::ZERO, elsewhere);
+        self.asm.alu_immediate(Alu::And, W64, Rm::Reg(RAX), !PAGE_MASK as i32);
+        self.asm.store(Size::B8, in_frame(offset_of!(StackFrame, page)), RAX);
+    }
+
+    pub(super) fn in_page(&mut self, to: Reg, offset: Source) {
+        self.load(W64, to, offset);
+        self.asm.alu(Alu::Add, W64, to, in_frame(offset_of!(StackFrame, page)));
     }
 
     /// Sets the zero flag if `pc` is fetched from `frame`.
@@ -70,7 +100,10 @@ impl<'a> Emitter<'a> {
     }
 
     fn leave(&mut self, pc: u64, routine: usize) {
-        self.asm.load_constant(RAX, pc);
+        match self.job.ir.planned_page {
+            Some(page) => self.in_page(RAX, Source::Constant(pc.wrapping_sub(page))),
+            None => self.asm.load_constant(RAX, pc),
+        }
         self.jump_to_routine(routine);
     }
 
@@ -118,26 +151,31 @@ impl<'a> Emitter<'a> {
     fn link(&mut self, Point { pc, .. }: Point, frame: Option<Frame>) {
         let index = self.output.links.len();
         let stub = self.cold(move |emitter| {
-            emitter.output.links[index].stub = emitter.asm.position() as u32;
+            let start = emitter.asm.position() as u32;
             let id = emitter.job.first_link + index as u32;
             emitter.asm.load_constant(RDX, Departure::Link(id).encode().into());
             emitter.leave(pc, emitter.routines.leave);
+            emitter.output.links[index].stub = start..emitter.asm.position() as u32;
         });
         self.asm.jump(stub);
         self.output.add_link(self.job, pc, frame, self.asm.position());
     }
 
-    /// Every variable has been saved, so any register will do.
     fn jump_indirect(&mut self, target: Location) {
-        const SCALE: u8 = (size_of::<jump_cache::Entry>() / 4).ilog2() as u8;
-        let entry = |field: usize| Rm::Indexed(RCX, RDX, SCALE, field as i32);
         self.load(W64, RAX, self.source(target));
-        self.asm.load(W64, RCX, in_frame(offset_of!(StackFrame, jump_cache)));
         self.asm.lea(W32, RDX, Rm::At(RAX, self.job.salt as i32));
-        self.asm.alu_immediate(Alu::And, W32, Rm::Reg(RDX), jump_cache::ADDRESS_MASK as i32);
-        self.asm.alu(Alu::Cmp, W64, RAX, entry(offset_of!(jump_cache::Entry, pc)));
-        let missing = self.asm.label_at(self.routines.leave_to_dispatch);
-        self.asm.jump_if(!Cc::ZERO, missing);
-        self.asm.op(plain(0xff), W32, 4, entry(offset_of!(jump_cache::Entry, code)));
+        jump_through_cache(&mut self.asm, self.routines);
     }
+}
+
+/// To the address in `rax`, which is in `edx` with its salt. Between regions, any register will do.
+pub(super) fn jump_through_cache(asm: &mut Assembler, routines: &Routines) {
+    const SCALE: u8 = (size_of::<jump_cache::Entry>() / 4).ilog2() as u8;
+    let entry = |field: usize| Rm::Indexed(RCX, RDX, SCALE, field as i32);
+    asm.load(W64, RCX, in_frame(offset_of!(StackFrame, jump_cache)));
+    asm.alu_immediate(Alu::And, W32, Rm::Reg(RDX), jump_cache::ADDRESS_MASK as i32);
+    asm.alu(Alu::Cmp, W64, RAX, entry(offset_of!(jump_cache::Entry, pc)));
+    let missing = asm.label_at(routines.leave_to_dispatch);
+    asm.jump_if(!Cc::ZERO, missing);
+    asm.op(plain(0xff), W32, 4, entry(offset_of!(jump_cache::Entry, code)));
 }

@@ -95,6 +95,7 @@ impl<'a> Emitter<'a> {
         let [a, b, ..] = located.operands;
         match self.instruction(located).op {
             Op::Copy => self.transfer(located.result, a),
+            Op::InPage => self.in_page(reg(located.result), self.source(a)),
             Op::Binary(op, width) => {
                 self.binary(op, width, reg(located.result), self.source(a), self.source(b))
             }

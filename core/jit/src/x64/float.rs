@@ -1,6 +1,6 @@
 //! Floating point on the host's unit, exact in values and flags.
 //!
-//! Only the host's default environment is done inline, so MXCSR's controls never change and Rust can
+//! The host's default environment serves for all that is inline, so MXCSR's controls never change and Rust can
 //! be called at any time. Its sticky flags gather for the guest. Wherever architectures can differ
 //! (a NaN, a result on the edge of underflow, a conversion out of range) a cold path redoes the
 //! operation in software, and the host has raised no flag that software will not.
@@ -39,6 +39,7 @@ const COMPARE: u8 = 0xc2;
 const EQUAL: u8 = 0x00;
 const UNORDERED: u8 = 0x03;
 const EQUAL_OR_UNORDERED: u8 = 0x08;
+const LESS: u8 = 0x11;
 const NOT_LESS: u8 = 0x15;
 const GREATER_OR_EQUAL: u8 = 0x1d;
 const GREATER: u8 = 0x1e;
@@ -102,7 +103,6 @@ fn is_inline(FloatOp { op, format, lanes, environment }: FloatOp) -> bool {
     let is_whole = |integer: Integer| integer.fraction_bits == 0;
     let is_packed_word = |integer: Integer| format == Format::Single && integer.bits == 32 && integer.signed;
     format != Format::Half
-        && !environment.flush_to_zero
         && match op {
             Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Sqrt | Op::MulAdd => nearest,
             Op::Min
@@ -161,6 +161,9 @@ impl<'a> Emitter<'a> {
             emitter.call_site(located);
             emitter.asm.jump(done);
         });
+        if float.environment.flush_to_zero && !matches!(float.op, Op::FromInteger(_)) {
+            self.avoid_subnormals(float.op, shape, located, repair);
+        }
         let rounding = host_rounding(float.environment.rounding).unwrap_or_default();
         match float.op {
             Op::Compare { .. } => {
@@ -186,6 +189,23 @@ impl<'a> Emitter<'a> {
         }
         self.asm.bind(done);
         Some(())
+    }
+
+    /// Flushing changes nothing if the operands are far enough from the ends of the range that
+    /// neither they nor the result can be subnormal.
+    fn avoid_subnormals(&mut self, op: Op, shape: Shape, located: &Located, repair: Label) {
+        let margin = if shape.double && !matches!(op, Op::Convert(_)) { 400 } else { 36 };
+        for position in 0..op.arity() {
+            self.avx_literal(PAND, XMM15, reg(located.operands[position]), shape.magnitudes());
+            if op == Op::Div && position == 1 {
+                let large = self.literal(shape.splat(shape.power_of_two(margin)));
+                self.repair_if_any(shape, NOT_LESS, XMM15, large, repair);
+            }
+            // Taking one from the bits turns zero into a NaN, which is less than nothing.
+            self.avx_literal(packed(if shape.double { 0xfb } else { 0xfa }), XMM15, XMM15, shape.splat(1));
+            let small = self.literal(shape.splat(shape.power_of_two(-margin)));
+            self.repair_if_any(shape, LESS, XMM15, small, repair);
+        }
     }
 
     /// Leaves the result in `xmm15`, so that the repair still has the operands. Gives its shape.
@@ -286,8 +306,8 @@ impl<'a> Emitter<'a> {
     fn repair_if_any(&mut self, shape: Shape, predicate: u8, a: Reg, b: Rm, repair: Label) {
         self.avx(shape.opcode(COMPARE), XMM14, a, b);
         self.asm.immediate(predicate);
-        let is_half = !shape.double && shape.lanes == 2;
-        let lanes = if is_half { self.literal(u64::MAX.into()) } else { Rm::Reg(XMM14) };
+        let bits = u32::from(shape.lanes) * shape.size().bits();
+        let lanes = if bits < 128 { self.literal((1 << bits) - 1) } else { Rm::Reg(XMM14) };
         self.avx(PTEST, XMM14, 0, lanes);
         self.asm.jump_if(!Cc::ZERO, repair);
     }

@@ -29,14 +29,8 @@ impl Lookup {
     }
 }
 
-/// Looks up the address that is in both `rax` and `address`, and gives the place of its addend.
-pub(super) fn look_up(
-    asm: &mut Assembler,
-    features: Features,
-    lookup: Lookup,
-    address: Reg,
-    missing: Label,
-) -> Rm {
+/// Puts in `rdx` how far into a table the entry for `address` is.
+pub(super) fn find_entry(asm: &mut Assembler, features: Features, address: Reg) {
     const ENTRY_BITS: u32 = size_of::<Entry>().ilog2();
     if features.modern {
         asm.vex(RORX, W32, RDX, 0, Rm::Reg(address));
@@ -46,7 +40,17 @@ pub(super) fn look_up(
     }
     asm.immediate((PAGE_BITS - ENTRY_BITS) as u8);
     asm.alu_immediate(Alu::And, W32, Rm::Reg(RDX), ((1 << INDEX_BITS) - 1) << ENTRY_BITS);
+}
 
+/// Looks up the address that is in both `rax` and `address`, and gives the place of its addend.
+pub(super) fn look_up(
+    asm: &mut Assembler,
+    features: Features,
+    lookup: Lookup,
+    address: Reg,
+    missing: Label,
+) -> Rm {
+    find_entry(asm, features, address);
     let field = |offset: usize| Rm::Indexed(TABLE, RDX, 0, lookup.table + offset as i32);
     let tag = if lookup.kind == AccessKind::Write {
         offset_of!(Entry, write_tag)

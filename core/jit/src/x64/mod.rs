@@ -66,6 +66,14 @@ pub(crate) fn jump_patch(end: usize, target: usize) -> (usize, [u8; 4]) {
     (end - 4, (target.wrapping_sub(end) as i32).to_le_bytes())
 }
 
+/// A jump to `target`, to be written at `position`.
+pub(crate) fn jump(position: usize, target: usize) -> Vec<u8> {
+    let mut asm = assembler::Assembler::new(position);
+    let target = asm.label_at(target);
+    asm.jump(target);
+    asm.finish()
+}
+
 /// Each instruction's position and text.
 pub(crate) fn disassemble(code: &[u8], origin: usize) -> Vec<(usize, String)> {
     let mut formatter = IntelFormatter::new();

@@ -20,7 +20,11 @@ pub(crate) struct StackFrame {
     /// The function that serves a site, and its first argument.
     pub(crate) callback: usize,
     pub(crate) context: usize,
+    /// The mode's salt for the jump cache.
+    salt: usize,
     pub(super) jump_cache: usize,
+    /// The virtual page of the movable region that is running.
+    pub(crate) page: u64,
     /// Nonzero once the host's sticky float flags have been cleared and so are the guest's.
     pub(super) floats_active: u32,
     /// MXCSR, where a site needs it.
@@ -67,6 +71,10 @@ const FRAME_SIZE: i32 = (size_of::<StackFrame>() + 16 * SPILL_SLOTS + 8) as i32;
 const CALLEE_SAVED: [Reg; 6] = [3, 5, 12, 13, 14, 15];
 const DEFAULT_MXCSR: u32 = 0x1f80;
 
+fn guest_pc() -> Rm {
+    Rm::At(GUEST, offset_of!(Registers, pc) as i32 - GUEST_BIAS)
+}
+
 pub(super) fn in_frame(offset: usize) -> Rm {
     Rm::At(RSP, offset as i32)
 }
@@ -75,12 +83,14 @@ pub(super) fn in_frame(offset: usize) -> Rm {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Routines {
     /// Takes the guest's registers, the table, the budget, the code to run, the jump cache, and the
-    /// callback with its context in a pair. Returns a [`Departure`] with MXCSR above it, and the budget.
+    /// callback, its context and the salt in an array. Returns a [`Departure`] with MXCSR above it, and the budget.
     pub(crate) enter: usize,
     /// These take the guest's `pc` in `rax`. The first also takes a departure in `edx`.
     pub(super) leave: usize,
     pub(crate) leave_to_dispatch: usize,
     pub(super) leave_to_interpret: usize,
+    /// Goes on through the jump cache.
+    pub(crate) look_up_target: usize,
     /// After a site has bailed out, leaving `pc` in the guest's registers and a departure in `edx`.
     pub(super) leave_bailed: usize,
     pub(super) default_mxcsr: usize,
@@ -108,6 +118,10 @@ impl Routines {
         asm.bytes(&DEFAULT_MXCSR.to_le_bytes());
         routines.generate_enter(&mut asm);
         routines.generate_leave(&mut asm);
+        routines.look_up_target = asm.position();
+        asm.load(W32, RDX, in_frame(offset_of!(StackFrame, salt)));
+        asm.alu(Alu::Add, W32, RDX, Rm::Reg(RAX));
+        control::jump_through_cache(&mut asm, &routines);
         for keeps_vectors in 0..2 {
             routines.site[keeps_vectors] = generate_site(&mut asm, keeps_vectors == 1);
             for (writes, aligned, size) in (0..20).map(|index| (index / 10, index / 5 % 2, index % 5)) {
@@ -131,11 +145,16 @@ impl Routines {
         asm.load(W64, TABLE, Rm::Reg(RSI));
         asm.load(W64, BUDGET, Rm::Reg(RDX));
         asm.store(Size::B8, in_frame(offset_of!(StackFrame, jump_cache)), R8);
-        for (from, to) in [(0, offset_of!(StackFrame, callback)), (8, offset_of!(StackFrame, context))] {
+        for (from, to) in [
+            (0, offset_of!(StackFrame, callback)),
+            (8, offset_of!(StackFrame, context)),
+            (16, offset_of!(StackFrame, salt)),
+        ] {
             asm.load(W64, RAX, Rm::At(R9, from));
             asm.store(Size::B8, in_frame(to), RAX);
         }
         asm.store_immediate(Size::B8, in_frame(offset_of!(StackFrame, floats_active)), 0);
+        asm.load(W64, RAX, guest_pc());
         asm.op(plain(0xff), W32, 4, Rm::Reg(RCX));
     }
 
@@ -149,7 +168,7 @@ impl Routines {
         asm.load_constant(RDX, Departure::Dispatch.encode().into());
         self.leave = asm.position();
         asm.bind(leave);
-        asm.store(Size::B8, Rm::At(GUEST, offset_of!(Registers, pc) as i32 - GUEST_BIAS), RAX);
+        asm.store(Size::B8, guest_pc(), RAX);
         self.leave_bailed = asm.position();
         asm.load(W32, RAX, Rm::Reg(RDX));
         asm.alu_immediate(Alu::Cmp, W32, in_frame(offset_of!(StackFrame, floats_active)), 0);

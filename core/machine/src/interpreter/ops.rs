@@ -65,8 +65,8 @@ impl<G: Guest> Ops for Interpreter<G> {
     type Vector = u128;
 
     #[inline(always)]
-    fn pc(&self) -> u64 {
-        self.hardware.cpu.registers().pc
+    fn relative(&mut self, offset: i64) -> u64 {
+        self.registers().pc.wrapping_add_signed(offset)
     }
 
     #[inline(always)]
@@ -201,7 +201,7 @@ impl<G: Guest> Ops for Interpreter<G> {
     #[inline(always)]
     fn branch(&mut self, branch: Branch, taken: bool, target: impl Into<u64>) {
         self.stop_at = 0;
-        let next = self.pc().wrapping_add(4);
+        let next = self.relative(4);
         let destination = if taken { target.into() } else { branch.fall_through(next) };
         self.branch =
             Some(if branch.runs_slot(taken) { (next, Some(destination)) } else { (destination, None) });

@@ -22,15 +22,14 @@ instructions! { Mips;
     Branch "000000 sssss 00000 ddddd h0000 001001" "jalr{|.hb:h} {r:d}, {r:s}" => jalr(d, s);
 }
 
-#[inline(always)]
-pub(super) fn relative_target(pc: u64, offset: i64) -> u64 {
-    pc.wrapping_add(4).wrapping_add_signed(offset << 2)
-}
+/// The address bits that `j` and `jal` take from their delay slot.
+pub(super) const REGION: u64 = !0x0fff_ffff;
 
-/// A target in the 256 MiB region of the delay slot.
 #[inline(always)]
-pub(super) fn region_target(pc: u64, index: u64) -> u64 {
-    pc.wrapping_add(4) & !0x0fff_ffff | index << 2
+fn in_region<E: Cpu>(e: &mut E, index: u64) -> E::Int {
+    let slot = e.relative(4);
+    let region = e.and(slot, REGION);
+    e.or(region, index << 2)
 }
 
 /// Every branch ends here. It leaves its return address in `link`.
@@ -45,12 +44,17 @@ fn transfer<E: Cpu>(
 ) -> Step {
     let branch = branch.delayed(if likely { Delay::IfTaken } else { Delay::Always });
     e.branch(branch, taken, target);
-    e.set_gpr(link, branch.fall_through(e.pc().wrapping_add(4)))
+    if link == Gpr::ZERO {
+        return Ok(());
+    }
+    let after_slot = e.relative(8);
+    e.set_gpr(link, after_slot)
 }
 
 #[inline(always)]
 pub(super) fn branch_if<E: Cpu>(e: &mut E, taken: E::Bool, likely: bool, offset: i64) -> Step {
-    transfer(e, Branch::JUMP, likely, taken, relative_target(e.pc(), offset).into(), Gpr::ZERO)
+    let target = e.relative(4 + 4 * offset);
+    transfer(e, Branch::JUMP, likely, taken, target, Gpr::ZERO)
 }
 
 #[inline(always)]
@@ -66,15 +70,18 @@ fn branch_and_link<E: Cpu>(e: &mut E, test: Condition, likely: bool, rs: Gpr, of
     let taken = e.compare(test, Width::W64, value, 0);
     // A branch to just past its delay slot only reads the PC, and will not return.
     let kind = if offset == 1 { Branch::JUMP } else { Branch::CALL };
-    transfer(e, kind, likely, taken, relative_target(e.pc(), offset).into(), Gpr::RA)
+    let target = e.relative(4 + 4 * offset);
+    transfer(e, kind, likely, taken, target, Gpr::RA)
 }
 
 fn j<E: Cpu>(e: &mut E, index: u64) -> Step {
-    transfer(e, Branch::JUMP, false, true.into(), region_target(e.pc(), index).into(), Gpr::ZERO)
+    let target = in_region(e, index);
+    transfer(e, Branch::JUMP, false, true.into(), target, Gpr::ZERO)
 }
 
 fn jal<E: Cpu>(e: &mut E, index: u64) -> Step {
-    transfer(e, Branch::CALL, false, true.into(), region_target(e.pc(), index).into(), Gpr::RA)
+    let target = in_region(e, index);
+    transfer(e, Branch::CALL, false, true.into(), target, Gpr::RA)
 }
 
 fn jr<E: Cpu>(e: &mut E, rs: Gpr) -> Step {

@@ -2,7 +2,7 @@
 
 use orrery_isa::table::{Operand, OperandKind};
 
-use super::branch::{region_target, relative_target};
+use super::branch::REGION;
 use crate::slots::GPR_NAMES;
 
 const CONDITIONS: [&str; 16] = [
@@ -28,8 +28,12 @@ pub(super) const KINDS: &[OperandKind] = &[
     kind("f", |operand| format!("$f{}", first(operand))),
     kind("fcc", |operand| format!("$fcc{}", first(operand))),
     kind("condition", |operand| CONDITIONS[first(operand) as usize].into()),
-    kind("relative", |operand| format!("{:#x}", relative_target(operand.pc, operand.fields[0].signed()))),
-    kind("region", |operand| format!("{:#x}", region_target(operand.pc, first(operand).into()))),
+    kind("relative", |operand| {
+        format!("{:#x}", operand.pc.wrapping_add_signed(4 + 4 * operand.fields[0].signed()))
+    }),
+    kind("region", |operand| {
+        format!("{:#x}", operand.pc.wrapping_add(4) & REGION | u64::from(first(operand)) << 2)
+    }),
     kind("plus1", |operand| format!("{:#x}", first(operand) + 1)),
     kind("plus32", |operand| format!("{:#x}", first(operand) + 32)),
     kind("plus33", |operand| format!("{:#x}", first(operand) + 33)),

@@ -66,7 +66,10 @@ const MIPS: Layout = Layout {
         0x403a7000, // dmfc0 $k0, EPC
         0x675a0004, // daddiu $k0, $k0, 4
         0x335a03fc, // andi $k0, $k0, 0x3fc
-        0x3c1bbfc0, // lui $k1, 0xbfc0
+        0x3c1b2000, // lui $k1, 0x2000
+        0x03dbf026, // xor $30, $30, $k1: the ROM appears in two segments, so its code moves
+        0x035ed025, // or $k0, $k0, $30
+        0x3c1b9fc0, // lui $k1, 0x9fc0
         0x677b1000, // daddiu $k1, $k1, 0x1000
         0x035bd025, // or $k0, $k0, $k1
         0x40ba7000, // dmtc0 $k0, EPC
@@ -152,6 +155,7 @@ impl Layout {
                 remove_extensions: random.random(),
                 share_lookups: random.random(),
                 inline_calls: random.random(),
+                movable_code: true,
                 link: random.random(),
                 host_extensions: random.random(),
             };

@@ -52,12 +52,15 @@ fn either_is_sp(d: RegOrSp, n: RegOrSp) -> bool {
 }
 
 fn adr<E: ArmOps>(e: &mut E, d: Reg, offset: i64) -> Step {
-    d.write(e, e.pc().wrapping_add_signed(offset));
+    let address = e.relative(offset);
+    d.write(e, address);
     Ok(())
 }
 
 fn adrp<E: ArmOps>(e: &mut E, d: Reg, pages: i64) -> Step {
-    d.write(e, (e.pc() & !0xfff).wrapping_add_signed(pages << 12));
+    let address = e.relative(pages << 12);
+    let page = e.and(address, !0xfff);
+    d.write(e, page);
     Ok(())
 }
 

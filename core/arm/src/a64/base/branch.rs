@@ -26,8 +26,15 @@ aliases! {
 
 #[inline(always)]
 fn to_label<E: ArmOps>(e: &mut E, branch: Branch, condition: E::Bool, words: i64) -> Step {
-    e.branch(branch, condition, e.pc().wrapping_add_signed(4 * words));
+    let target = e.relative(4 * words);
+    e.branch(branch, condition, target);
     Ok(())
+}
+
+#[inline(always)]
+fn link<E: ArmOps>(e: &mut E) {
+    let next = e.relative(4);
+    e.set(LINK, next);
 }
 
 fn b<E: ArmOps>(e: &mut E, words: i64) -> Step {
@@ -35,7 +42,7 @@ fn b<E: ArmOps>(e: &mut E, words: i64) -> Step {
 }
 
 fn bl<E: ArmOps>(e: &mut E, words: i64) -> Step {
-    e.set(LINK, e.pc().wrapping_add(4));
+    link(e);
     to_label(e, Branch::CALL, true.into(), words)
 }
 
@@ -70,7 +77,7 @@ fn to_register<E: ArmOps>(e: &mut E, branch: Branch, n: Reg) -> Step {
 
 fn blr<E: ArmOps>(e: &mut E, n: Reg) -> Step {
     let target = n.read(e);
-    e.set(LINK, e.pc().wrapping_add(4));
+    link(e);
     e.branch(Branch::CALL, true.into(), target);
     Ok(())
 }

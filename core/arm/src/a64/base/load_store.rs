@@ -194,5 +194,6 @@ fn with_register<E: ArmOps>(
 }
 
 fn literal<E: ArmOps>(e: &mut E, transfer: Transfer, size: Size, t: Reg, words: i64) -> Step {
-    transfer.run(e, access(e, size), e.constant(e.pc().wrapping_add_signed(4 * words)), t)
+    let address = e.relative(4 * words);
+    transfer.run(e, access(e, size), address, t)
 }

@@ -110,7 +110,7 @@ fn indexed<E: ArmOps>(
 
 fn literal<E: ArmOps>(e: &mut E, opc: u32, t: u8, words: i64) -> Step {
     require_fp(e)?;
-    let address = e.constant(e.pc().wrapping_add_signed(4 * words));
+    let address = e.relative(4 * words);
     transfer(e, Load, Size::from_log2(opc + 2), t, address)
 }
 
