@@ -18,8 +18,9 @@ const LITTLE: &str = "mips64el-linux-gnuabi64";
 const BIG: &str = "mips64-linux-gnuabi64";
 
 pub(crate) const A64: Abi = Abi::new("a64", "aarch64-linux-gnu", "", "lib", "aarch64 -cpu cortex-a53");
-pub(crate) const N32: Abi = Abi::new("n32", LITTLE, "-mabi=n32", "lib32", "mipsn32el");
-pub(crate) const N64: Abi = Abi::new("n64", LITTLE, "-mabi=64", "lib", "mips64el");
+// QEMU's default for 64-bit programs is its 5KEf, which ignores writes to FCSR.
+pub(crate) const N32: Abi = Abi::new("n32", LITTLE, "-mabi=n32", "lib32", "mipsn32el -cpu MIPS64R2-generic");
+pub(crate) const N64: Abi = Abi::new("n64", LITTLE, "-mabi=64", "lib", "mips64el -cpu MIPS64R2-generic");
 pub(crate) const O32: Abi = Abi::new("o32", LITTLE, "-mabi=32", "libo32", "mipsel");
 
 pub(crate) const ALL: [Abi; 7] = [
@@ -27,8 +28,8 @@ pub(crate) const ALL: [Abi; 7] = [
     N32,
     N64,
     O32,
-    Abi::new("n32-big", BIG, "-mabi=n32", "lib32", "mipsn32"),
-    Abi::new("n64-big", BIG, "-mabi=64", "lib", "mips64"),
+    Abi::new("n32-big", BIG, "-mabi=n32", "lib32", "mipsn32 -cpu MIPS64R2-generic"),
+    Abi::new("n64-big", BIG, "-mabi=64", "lib", "mips64 -cpu MIPS64R2-generic"),
     Abi::new("o32-big", BIG, "-mabi=32", "libo32", "mips"),
 ];
 
