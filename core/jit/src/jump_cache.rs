@@ -1,13 +1,14 @@
 //! Where indirect jumps go. An entry leads to a region's checked entry, which verifies its own page,
 //! so the cache outlives any change of address space.
 
+use bytemuck::{Zeroable, zeroed_vec};
 use orrery_isa::Mode;
 
 const ENTRIES: usize = 1 << 16;
 /// The bits of an address, once salted, that choose its entry.
 pub(crate) const ADDRESS_MASK: u64 = (ENTRIES as u64 - 1) << 2;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Zeroable)]
 #[repr(C)]
 pub(crate) struct Entry {
     pub(crate) pc: u64,
@@ -16,14 +17,14 @@ pub(crate) struct Entry {
 
 pub(crate) struct JumpCache {
     entries: Vec<Entry>,
-    /// Where an empty entry leads.
+    /// Where an entry leads once its region is gone.
     missing: usize,
     modes: Vec<Mode>,
 }
 
 impl JumpCache {
     pub(crate) fn new(missing: usize) -> Self {
-        Self { entries: vec![Entry { pc: 0, code: missing }; ENTRIES], missing, modes: Vec::new() }
+        Self { entries: zeroed_vec(ENTRIES), missing, modes: Vec::new() }
     }
 
     pub(crate) fn address(&self) -> usize {
@@ -33,10 +34,14 @@ impl JumpCache {
     /// What is added to an address before it chooses its entry. Each mode has its own, so an entry
     /// with the right address in the right place is also for the right mode.
     pub(crate) fn salt(&mut self, mode: Mode) -> u32 {
-        if self.known_salt(mode).is_none() {
-            self.modes.push(mode);
+        if let Some(salt) = self.known_salt(mode) {
+            return salt;
         }
-        self.known_salt(mode).unwrap_or_default()
+        self.modes.push(mode);
+        let salt = self.known_salt(mode).unwrap_or_default();
+        // An entry that was never written is all zeros, which only this address could match.
+        self.remove(0, salt);
+        salt
     }
 
     #[inline]
@@ -55,7 +60,7 @@ impl JumpCache {
     }
 
     pub(crate) fn clear(&mut self) {
-        self.entries.fill(Entry { pc: 0, code: self.missing });
+        self.entries = zeroed_vec(ENTRIES);
         self.modes.clear();
     }
 

@@ -39,14 +39,20 @@ pub(crate) struct DecodedCode<G: Guest> {
 }
 
 pub(crate) struct Pages<G: Guest> {
-    by_frame: Vec<Option<Box<DecodedPage<G>>>>,
-    count: usize,
+    /// For each frame, its place in `pages`, or zero. Most of it is never touched.
+    places: Vec<u16>,
+    /// The first is a placeholder.
+    pages: Vec<Option<Box<DecodedPage<G>>>>,
+    vacant: Vec<u16>,
 }
 
 impl<G: Guest> Pages<G> {
     pub(crate) fn new(memory: &Memory) -> Self {
-        let frames = memory.contents().len() / PAGE_SIZE as usize;
-        Self { by_frame: std::iter::repeat_with(|| None).take(frames).collect(), count: 0 }
+        Self {
+            places: vec![0; memory.contents().len() / PAGE_SIZE as usize],
+            pages: vec![None],
+            vacant: Vec::new(),
+        }
     }
 
     #[inline]
@@ -55,23 +61,30 @@ impl<G: Guest> Pages<G> {
         fn blank<G: Guest>() -> Box<DecodedPage<G>> {
             Box::new([const { Decoded { execute: undefined, word: 0, cost: 0, runs: 0, heat: 0 } }; WORDS])
         }
-        self.by_frame[frame.index()].get_or_insert_with(|| {
-            self.count += 1;
-            blank()
-        })
+        let place = &mut self.places[frame.index()];
+        if *place == 0 {
+            *place = self.vacant.pop().unwrap_or_else(|| {
+                self.pages.push(None);
+                self.pages.len() as u16 - 1
+            });
+        }
+        self.pages[usize::from(*place)].get_or_insert_with(blank)
     }
 
     pub(crate) fn existing(&mut self, frame: Frame) -> Option<&mut DecodedPage<G>> {
-        self.by_frame[frame.index()].as_deref_mut()
+        self.pages[usize::from(self.places[frame.index()])].as_deref_mut()
     }
 
     pub(crate) fn forget(&mut self, frame: Frame) {
-        self.count -= usize::from(self.by_frame[frame.index()].take().is_some());
+        let place = std::mem::take(&mut self.places[frame.index()]);
+        if self.pages[usize::from(place)].take().is_some() {
+            self.vacant.push(place);
+        }
     }
 
     #[inline]
     pub(crate) fn is_full(&self) -> bool {
-        self.count >= MAX_PAGES
+        self.pages.len() - self.vacant.len() > MAX_PAGES
     }
 }
 

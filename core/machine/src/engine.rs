@@ -50,6 +50,9 @@ impl<G: Guest> Engines<G> {
         if hardware.memory.has_stale_code() {
             self.drop_stale_code(&mut hardware.memory);
         }
+        if self.code.pages.is_full() {
+            self.drop_all_code(&mut hardware.memory);
+        }
         let (registers, budget) = (hardware.cpu.registers(), deadline - hardware.ticks);
         hardware.memory.select_space(registers.space);
         if let Some(jit) = &mut self.jit
@@ -67,9 +70,6 @@ impl<G: Guest> Engines<G> {
     /// The long way, which finds or compiles a region and teaches generated code to find it.
     #[inline(never)]
     fn dispatch(&mut self, core: &mut Interpreter<G>, deadline: Ticks) -> Result<(), Outcome> {
-        if self.code.pages.is_full() {
-            self.drop_all_code(&mut core.hardware.memory);
-        }
         let Some((frame, whole_page)) = core.fetch() else { return Ok(()) };
         let registers = core.hardware.cpu.registers();
         let (key, in_delay_slot) =

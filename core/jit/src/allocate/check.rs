@@ -171,3 +171,63 @@ impl<'a> Symbols<'a> {
         Agreement(std::array::from_fn(register), holding(&|variable| self.read(Location::Home(variable))))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use orrery_isa::{Access, Binary, Size, Width};
+
+    use super::*;
+    use crate::allocate::{Register, allocate};
+    use crate::ir::{Bank, Block, Cost, Instruction, Point};
+    use crate::x64::REGISTER_FILE;
+
+    /// `r1 = r0 + r0; r2 = [r1]`, so the load may fault while `r1` is only in a register.
+    fn region() -> (Ir, Allocation) {
+        let instruction = |op, uses: &[usize], result| {
+            let operands =
+                std::array::from_fn(|position| uses.get(position).map_or(Value::NONE, |&at| Value::of(at)));
+            Instruction { op, operands, result, point: 0 }
+        };
+        let ir = Ir {
+            instructions: vec![
+                instruction(Op::Get(Variable(0)), &[], Some(Bank::Int)),
+                instruction(Op::Binary(Binary::Add, Width::W64), &[0, 0], Some(Bank::Int)),
+                instruction(Op::Set(Variable(1)), &[1], None),
+                instruction(Op::Load(Access::new(Size::B8), 0), &[1], Some(Bank::Int)),
+                instruction(Op::Set(Variable(2)), &[3], None),
+                instruction(Op::Exit(None), &[], None),
+            ],
+            blocks: vec![Block {
+                instructions: 0..6,
+                subtree_end: 6,
+                owed: Some(Cost::default()),
+                ..Block::default()
+            }],
+            points: vec![Point { pc: 0, owed: Cost::default(), cost: 1 }],
+            ..Ir::default()
+        };
+        let allocation = allocate(&ir, &REGISTER_FILE).unwrap();
+        assert_eq!((ir.verify(), allocation.check(&ir)), (Ok(()), Ok(())));
+        (ir, allocation)
+    }
+
+    #[test]
+    fn a_wrong_fault_map_is_caught() {
+        let (ir, mut allocation) = region();
+        allocation.unsaved[0].1 = Location::Register(Register(13));
+        assert!(allocation.check(&ir).unwrap_err().starts_with("%3: Variable(1)"));
+    }
+
+    #[test]
+    fn every_lost_move_is_caught() {
+        let moves =
+            region().1.steps.into_iter().enumerate().filter(|(_, step)| matches!(step, Step::Move { .. }));
+        let caught = moves.map(|(index, _)| {
+            let (ir, mut allocation) = region();
+            allocation.steps.remove(index);
+            allocation.blocks[0].end -= 1;
+            allocation.check(&ir).is_err()
+        });
+        assert_eq!(caught.collect::<Vec<_>>(), [true; 3]);
+    }
+}
