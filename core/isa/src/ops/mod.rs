@@ -3,6 +3,7 @@
 mod aes;
 mod float;
 mod integer;
+pub mod sha;
 mod transfer;
 mod vector;
 

@@ -116,6 +116,7 @@ impl<'a> Emitter<'a> {
             op => {
                 let inlined = match op {
                     Op::Float(float) => self.float(float, located),
+                    Op::Compute(function, variant) => self.sha(function, variant, located),
                     _ => self.vector(op, located),
                 };
                 if inlined.is_none() {

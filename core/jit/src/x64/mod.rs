@@ -11,6 +11,7 @@ mod float;
 mod integer;
 mod memory;
 mod routines;
+mod sha;
 mod vector;
 
 pub(crate) use routines::{Routines, StackFrame, guest_float_flags};
@@ -51,13 +52,14 @@ pub(crate) struct Features {
     pub(crate) modern: bool,
     /// AES-NI and PCLMULQDQ as well.
     crypto: bool,
+    sha: bool,
 }
 
 impl Features {
     pub(crate) fn detect(use_extensions: bool) -> Self {
         use std::arch::is_x86_feature_detected as has;
         let modern = use_extensions && has!("avx2") && has!("fma") && has!("bmi2") && has!("lzcnt");
-        Self { modern, crypto: modern && has!("aes") && has!("pclmulqdq") }
+        Self { modern, crypto: modern && has!("aes") && has!("pclmulqdq"), sha: modern && has!("sha") }
     }
 }
 
