@@ -150,11 +150,9 @@ impl Target for Mips {
     fn core(self, memory: &mut Memory) -> Core {
         let mut cpu = Core::new(Config { big_endian: self.is_big_endian(), ..Config::default() });
         let wide = if self == Self::O32 { 0 } else { status::UX | status::FR };
-        cpu.set_cp0(
-            Cp0::Status,
-            status::USER | status::CU1 | wide,
-            &mut World { memory, now: 0, instructions: 0 },
-        );
+        let mut world = World { memory, now: 0, instructions: 0 };
+        cpu.set_cp0(Cp0::Status, status::USER | status::CU1 | wide, &mut world);
+        cpu.set_cp0(Cp0::HwrEna, 0xf, &mut world);
         cpu
     }
 
@@ -169,7 +167,7 @@ impl Target for Mips {
     }
 
     fn rules(self) -> Vec<&'static Rule<Core>> {
-        rules::RULES.iter().chain(if self == Self::O32 { rules::O32 } else { rules::N64 }).collect()
+        rules::all(self == Self::O32)
     }
 
     /// `cfc1` and `ctc1` of FCSR and its views, and `clo` and `clz`, which name their destination twice.
