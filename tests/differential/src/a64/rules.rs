@@ -49,6 +49,9 @@ pub(super) const RULES: &[Rule<Arm>] = &[
             })
         },
     ),
+    Rule::when(STORE_EXCLUSIVE, "IMPLEMENTATION DEFINED: whether a yield clears the monitor", |step| {
+        reservation(step).is_some_and(|stretch| stretch.iter().any(|earlier| earlier.word == YIELD))
+    }),
     Rule::when(
         STORE_EXCLUSIVE,
         "IMPLEMENTATION DEFINED: whether an exclusive store that fails also faults",
@@ -77,6 +80,7 @@ pub(super) const RULES: &[Rule<Arm>] = &[
     ),
 ];
 
+const YIELD: u32 = 0xd503_203f;
 const STORE_EXCLUSIVE: &str = "-- 001000 0 0 p sssss - uuuuu nnnnn ttttt";
 
 pub(super) fn is_load_exclusive(word: u32) -> bool {
