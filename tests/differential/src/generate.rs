@@ -144,9 +144,8 @@ impl<T: Target> Generator<T> {
         let (start, steps) = (self.referee.case.start.registers.clone(), self.referee.trace.len());
         let (mut verdict, mut miss) = self.attempt(index, word, &checkpoint);
         let as_drawn = checkpoint.registers.clone();
-        if let Some(first) = miss.filter(|_| !may_end || self.values.one_in(2) || verdict != Verdict::Ends)
-            && let Some(word) = self.aim(index, word, first, may_end, &mut checkpoint)
-        {
+        if let Some(first) = miss.filter(|_| !may_end || self.values.one_in(2) || verdict != Verdict::Ends) {
+            let word = self.aim(index, word, first, may_end, &mut checkpoint).unwrap_or(word);
             (verdict, miss) = self.attempt(index, word, &checkpoint);
         }
         // A branch backwards runs instructions that are already there.

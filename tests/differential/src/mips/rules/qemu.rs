@@ -29,9 +29,9 @@ pub(super) const RULES: &[Rule<Mips>] = &[
     Rule::always("000000 ----- ----- ----- ----- 0-0101", LATER_EXTENSION),
     Rule::always("010001 1000- ----- ----- ----- 0111--", LATER_EXTENSION),
     Rule::when(
-        "011111 ----- ----- 00000 ----- ------",
+        "011111 ----- ttttt ddddd ----- ------",
         "QEMU skips some reserved instructions whose destination is $zero",
-        |step| step.this.row.is_none(),
+        |step| step.this.row.is_none() && (step.field("t") == 0 || step.field("d") == 0),
     ),
     Rule::when(
         "0100x1 --------------------------",
