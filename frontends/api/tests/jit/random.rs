@@ -81,7 +81,8 @@ const MIPS: Layout = Layout {
 };
 
 impl Layout {
-    fn program(&self, random: &mut SmallRng) -> Vec<u32> {
+    /// A `wild` one has system instructions too, and so may wreck its own handlers or go to sleep.
+    fn program(&self, wild: bool, random: &mut SmallRng) -> Vec<u32> {
         let table = instruction_set(self.architecture);
         let mut words = vec![0; END];
         let prologue = super::prologue(self.architecture);
@@ -96,11 +97,12 @@ impl Layout {
 
         // Drawing a class first keeps the many vector rows from crowding out the rest.
         let rows: Vec<&Row> =
-            table.rows().map(|(_, row)| row).filter(|row| row.class != Class::System).collect();
+            table.rows().map(|(_, row)| row).filter(|row| wild || row.class != Class::System).collect();
         let common =
             [Class::Alu, Class::Alu, Class::Alu, Class::Load, Class::Load, Class::Store, Class::Branch];
         for word in &mut words[CODE..][..CODE_WORDS] {
-            let any = rows.choose(random).unwrap().class;
+            let any =
+                if wild && random.random() { Class::System } else { rows.choose(random).unwrap().class };
             let class = if random.random_ratio(1, 3) { any } else { *common.choose(random).unwrap() };
             let rows: Vec<&Row> = rows.iter().copied().filter(|row| row.class == class).collect();
             let mut attempts =
@@ -127,6 +129,7 @@ impl Layout {
         let offset = widest.filter(|field| field.width > 6);
         match (row.class, offset) {
             (Branch, Some(field)) => word = field.insert(word, random.random_range(-5..20i64) as u64),
+            (System, _) if self.architecture == Architecture::Arm => word = random.random::<u32>() & !16,
             (Branch, None) => word = with_base(word, self.link),
             (Load | Store | LoadMultiple | StoreMultiple | FloatLoad, _) => {
                 word = offset.map_or(word, |field| field.insert(word, random.random_range(0..12) * 8));
@@ -138,12 +141,13 @@ impl Layout {
     }
 
     fn compare(&self) {
-        let seeds = std::env::var("ORRERY_PROGRAMS").map_or(60, |count| count.parse().unwrap());
+        let seeds = std::env::var("ORRERY_PROGRAMS").map_or(90, |count| count.parse().unwrap());
         let (mut all, mut compiled, mut faults) = (0, 0, 0);
         for seed in 0..seeds {
             let mut random = SmallRng::seed_from_u64(seed);
-            let words = self.program(&mut random);
-            let limits = Limits { instructions: random.random_range(10_000..20_000), ..Limits::NONE };
+            let wild = seed % 3 == 2;
+            let words = self.program(wild, &mut random);
+            let limits = Limits { instructions: random.random_range(10_000..20_000), cycles: 1 << 20 };
             let run = |options: Options| {
                 let mut machine = super::machine(self.architecture, &words, options.clone());
                 assert_eq!(machine.run(limits), Outcome::Limit, "seed {seed}, {options:?}");
@@ -167,6 +171,9 @@ impl Layout {
             ] {
                 let (hash, Statistics { instructions, jit_instructions, jit, .. }) = run(options.clone());
                 assert_eq!(hash, expected, "seed {seed}, {options:?}");
+                if wild {
+                    continue;
+                }
                 (all, compiled, faults) = (
                     all + instructions,
                     compiled + jit_instructions,
