@@ -9,7 +9,7 @@ from targets import A64, N32, N64
 from trial import Test, program
 
 NAME = "pcre2"
-SLICE = 1
+SLICE = 0  # its 17 billion instructions take the interpreter minutes
 
 PARTS = """auto_possess chartables compile config context error extuni find_bracket jit_compile jit_test
     match match_data newline ord2utf pattern_info script_run string_utils study tables ucd valid_utf xclass""".split()
@@ -27,4 +27,4 @@ def tests() -> Iterator[Test]:
     folder = sources.debian("pcre2", unpack) / "src"
     inputs = ["-O1", *(f"-D{setting}" for setting in SETTINGS), *(folder / f"pcre2_{part}.c" for part in PARTS)]
     for target in (A64, N32, N64):
-        yield program(NAME, target, "pcre2_jit_test", inputs)
+        yield program(NAME, target, "pcre2_jit_test", inputs, seconds=900)
