@@ -32,11 +32,17 @@ def options(source: Path) -> list[str]:
     return " ".join(found).split()
 
 
+def without_addresses(output: str) -> str:
+    """One test prints where the stack is, which each emulator may choose."""
+    return re.sub(r"0x[0-9a-f]+", "ADDRESS", output)
+
+
 def tests() -> Iterator[Test]:
     folder = sources.debian("gcc-12", unpack) / "gcc/testsuite/gcc.c-torture/execute"
     for source in sorted([*folder.glob("*.c"), *folder.glob("ieee/*.c")]):
         name = str(source.relative_to(folder).with_suffix(""))
         inputs = [*options(source), source]
         access = ["--dir", "/tmp"] if b"tmpnam" in source.read_bytes() else []
+        results = without_addresses if name == "return-addr" else str
         for target in (A64, N32, N32_BIG):
-            yield program(NAME, target, name, inputs, options=access)
+            yield program(NAME, target, name, inputs, options=access, results=results)
