@@ -31,6 +31,13 @@ struct Mapping {
 }
 
 impl Mapping {
+    fn new(size: usize, access: ProtFlags, sharing: MapFlags) -> io::Result<Self> {
+        // SAFETY: the host chooses the address, so nothing that exists is disturbed.
+        let start =
+            unsafe { mm::mmap_anonymous(std::ptr::null_mut(), size, access, sharing | MapFlags::NORESERVE)? };
+        Ok(Self { address: start.expose_provenance(), size })
+    }
+
     fn start(&self) -> *mut c_void {
         std::ptr::with_exposed_provenance_mut(self.address)
     }
@@ -61,25 +68,17 @@ type Enter = unsafe extern "sysv64" fn(*mut Registers, usize, i64, usize, usize,
 impl Buffer {
     /// The memory is anonymous, because `perf` consults a perf map for no other kind.
     pub(crate) fn new(size: usize) -> io::Result<Self> {
-        let (null, own) = (std::ptr::null_mut(), |start: *mut c_void, size| Mapping {
-            address: start.expose_provenance(),
-            size,
-        });
-        let (access, sharing) = (ProtFlags::READ | ProtFlags::WRITE, MapFlags::SHARED | MapFlags::NORESERVE);
-        // SAFETY: the host chooses where to map, and the one fixed address is inside what it chose. Remapping no
-        // bytes of a shared mapping makes a second view of it.
+        let writable = Mapping::new(size, ProtFlags::READ | ProtFlags::WRITE, MapFlags::SHARED)?;
+        let room = Mapping::new(size + LARGE_PAGE, ProtFlags::empty(), MapFlags::PRIVATE)?;
+        let executable = room.address.next_multiple_of(LARGE_PAGE);
+        let start = room.start().with_addr(executable);
+        // SAFETY: this replaces only a part of `room`, which holds nothing. Remapping no bytes of a
+        // shared mapping makes a second view of it.
         unsafe {
-            let writable = own(mm::mmap_anonymous(null, size, access, sharing)?, size);
-            let room = own(
-                mm::mmap_anonymous(null, size + LARGE_PAGE, ProtFlags::empty(), MapFlags::PRIVATE)?,
-                size + LARGE_PAGE,
-            );
-            let executable = room.address.next_multiple_of(LARGE_PAGE);
-            let start = room.start().with_addr(executable);
             mm::mremap_fixed(writable.start(), 0, size, MremapFlags::MAYMOVE, start)?;
             mm::mprotect(start, size, MprotectFlags::READ | MprotectFlags::EXEC)?;
-            Ok(Self { writable, executable, _room: room, large_pages: 0 })
         }
+        Ok(Self { writable, executable, _room: room, large_pages: 0 })
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
@@ -140,8 +139,8 @@ impl Cache {
         ];
         // SAFETY: the routine at `enter` was generated with this signature, and keeps the registers
         // that the ABI preserves. From there control reaches only live regions, since every way
-        // into a region is cut when it dies. They touch the guest's registers, their
-        // own stack frame, and guest memory through addresses that the flat table or the host gave.
+        // into a region is cut when it dies. They touch the guest's registers, their own stack frame,
+        // and guest memory through addresses that the flat table or the host gave.
         unsafe {
             let enter: Enter = std::mem::transmute(self.buffer.address(self.routines.enter));
             enter((*host).registers(), table, budget, code, self.jumps.address(), &callback)

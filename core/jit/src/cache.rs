@@ -18,6 +18,10 @@ use crate::jump_cache::JumpCache;
 use crate::site::Site;
 use crate::x64::{self, Features, Routines};
 
+/// Most of what fills the buffer in a long run is dead or forgotten, so it is emptied at this size
+/// unless that proves too small.
+const FIRST_ROOM: usize = 16 << 20;
+
 /// Where a region starts. The address space is no part of it, so code outlives a context switch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Key {
@@ -91,6 +95,8 @@ pub(crate) struct Cache {
     /// Where regions start in the buffer, and where the next one will.
     first: usize,
     pub(crate) next: usize,
+    /// How much of the buffer may be used for now.
+    room: usize,
 }
 
 impl Cache {
@@ -112,6 +118,7 @@ impl Cache {
             by_frame: FxHashMap::default(),
             first,
             next: first,
+            room: first + size.min(FIRST_ROOM),
         })
     }
 
@@ -136,7 +143,11 @@ impl Cache {
     }
 
     pub(crate) fn has_room_for(&self, emitted: &Emitted) -> bool {
-        self.next + emitted.code.len() <= self.buffer.bytes().len() && self.jumps.has_salt_left()
+        self.next + emitted.code.len() <= self.room && self.jumps.has_salt_left()
+    }
+
+    pub(crate) fn widen(&mut self) {
+        self.room = self.buffer.bytes().len().min(2 * self.room);
     }
 
     /// The code was emitted for this place, and for the next numbers of regions, sites and links.

@@ -57,6 +57,8 @@ pub struct Run {
 /// How often time runs out at an address before it is compiled as hot. The second time takes in the
 /// paths that have run since.
 const PROMOTIONS: [u32; 2] = [48, 3000];
+/// Filling the buffer in fewer instructions than this means that compiling would dominate.
+const WORTH_A_FLUSH: u64 = 1 << 31;
 
 pub struct Jit<G: Guest> {
     summariser: Summariser<G>,
@@ -68,10 +70,12 @@ pub struct Jit<G: Guest> {
     /// How generated code last returned. `Interpret` once there is nothing more to do about that.
     departure: Departure,
     counters: Counters,
+    /// Instructions run in generated code since the buffer was last emptied.
+    run_since_flush: u64,
 }
 
 impl<G: Guest> Jit<G> {
-    /// When `buffer` bytes of code are full, all of it is discarded.
+    /// It keeps at most `buffer` bytes of code.
     pub fn new(
         timing: &FastTiming,
         buffer: usize,
@@ -88,6 +92,7 @@ impl<G: Guest> Jit<G> {
             cache: Cache::new(buffer.min(MAX_BUFFER), features, beacon)?,
             departure: Departure::Dispatch,
             counters: Counters::default(),
+            run_since_flush: 0,
         })
     }
 
@@ -140,6 +145,9 @@ impl<G: Guest> Jit<G> {
         };
         let emitted = x64::emit(&job, &cache.routines, self.features);
         if !cache.has_room_for(&emitted) {
+            if self.run_since_flush < WORTH_A_FLUSH {
+                self.cache.widen();
+            }
             self.clear();
             return None;
         }
@@ -213,6 +221,7 @@ impl<G: Guest> Jit<G> {
         } += 1;
         self.departure = if departure == Departure::Fault { Departure::Interpret } else { departure };
         let (ticks, instructions) = budget::used(start, returned.budget);
+        self.run_since_flush += instructions;
         Run { ticks, instructions, interpret: departure == Departure::Interpret }
     }
 
@@ -240,5 +249,6 @@ impl<G: Guest> Jit<G> {
         self.samples.clear();
         self.departure = Departure::Dispatch;
         self.counters.flushes += 1;
+        self.run_since_flush = 0;
     }
 }

@@ -20,7 +20,7 @@ pub struct Options {
     pub engine: Engine,
     /// How often an address is reached before it is compiled. At zero, all code is compiled on sight.
     pub threshold: u8,
-    /// Bytes of generated code, after which all of it is discarded.
+    /// The most bytes of generated code to keep.
     pub code_buffer: usize,
     pub optimisations: Optimisations,
     /// Fills in [`Statistics::host_times`], with the help of a thread.
