@@ -41,7 +41,7 @@ fn a_bad_input_gives_its_cause_and_status_125() {
         ("--kernel x86", "x86: wrong architecture: it is for x86-64"),
         ("--board malta --kernel Image", "Image: wrong architecture: it is for AArch64"),
         ("--board virt --kernel vmlinux", "vmlinux: wrong architecture: it is for MIPS"),
-        ("nowhere", "nowhere: it loads at 0x20000000, where `virt` has no memory"),
+        ("--board virt nowhere", "nowhere: it loads at 0x20000000, where `virt` has no memory"),
         ("--memory 16M --kernel Image", "Image: too little memory: loading it takes 32 MiB"),
         ("--memory 34M --kernel Image --initrd big", "big: too little memory"),
         ("--memory 1M --kernel vmlinux", "vmlinux: too little memory"),
