@@ -5,6 +5,7 @@
 //! the timing model are all derived from those.
 
 mod guest;
+pub mod inspect;
 mod ops;
 mod registers;
 mod summary;
