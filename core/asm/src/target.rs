@@ -1,0 +1,88 @@
+//! What a program was written for.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+/// Whose assembly language a source is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Dialect {
+    /// GNU as, for A64 or for MIPS64 with the n32 ABI.
+    Gnu,
+    Mars,
+    Spim,
+    WinMips64,
+    EduMips64,
+    /// The A64 subset of Patterson and Hennessy's textbook.
+    Legv8,
+}
+
+impl Dialect {
+    pub const ALL: [Self; 6] =
+        [Self::Gnu, Self::Mars, Self::Spim, Self::WinMips64, Self::EduMips64, Self::Legv8];
+
+    /// Its name on a command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Gnu => "gnu",
+            Self::Mars => "mars",
+            Self::Spim => "spim",
+            Self::WinMips64 => "winmips64",
+            Self::EduMips64 => "edumips64",
+            Self::Legv8 => "legv8",
+        }
+    }
+
+    /// Whether it is MARS or SPIM: a 32-bit machine with paired floating-point registers.
+    pub fn is_mips32(self) -> bool {
+        matches!(self, Self::Mars | Self::Spim)
+    }
+
+    /// Whether it is WinMIPS64 or EduMIPS64, where code and data each have an address space.
+    pub fn has_separate_spaces(self) -> bool {
+        matches!(self, Self::WinMips64 | Self::EduMips64)
+    }
+}
+
+impl fmt::Display for Dialect {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+impl FromStr for Dialect {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let found = Self::ALL.into_iter().find(|dialect| dialect.name().eq_ignore_ascii_case(name));
+        found.ok_or_else(|| format!("the dialects are {}", Self::ALL.map(Self::name).join(", ")))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum InstructionSet {
+    A64,
+    Mips,
+}
+
+/// All that running a program needs to know of how it was assembled. The ELF file keeps it in a note.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Target {
+    pub dialect: Dialect,
+    pub instruction_set: InstructionSet,
+    pub big_endian: bool,
+    pub delay_slots: bool,
+    /// The sections that [`Options::origins`](crate::Options::origins) moved.
+    pub origins: BTreeMap<String, u64>,
+}
+
+impl Target {
+    /// Reads the note of an ELF file, if this assembler wrote one there.
+    pub fn of_elf(elf: &[u8]) -> Option<Self> {
+        crate::elf::read_note(elf)
+    }
+}
