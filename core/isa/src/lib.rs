@@ -6,6 +6,7 @@
 
 mod guest;
 pub mod inspect;
+pub mod observe;
 mod ops;
 mod registers;
 mod summary;
