@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cp0::Timer;
 use crate::mmu::{Replacement, Tlb};
-use crate::{Cp0, Exception, cause, instructions, mmu, mode, slots, status};
+use crate::{Cp0, Exception, Quirks, cause, instructions, mmu, mode, slots, status};
 
 const RESET_VECTOR: u64 = 0xffff_ffff_bfc0_0000;
 
@@ -21,6 +21,7 @@ pub struct Config {
     pub big_endian: bool,
     /// Taken as the nearest in [`Self::TLB_ENTRIES`].
     pub tlb_entries: usize,
+    pub quirks: Quirks,
 }
 
 impl Config {
@@ -30,7 +31,7 @@ impl Config {
 
 impl Default for Config {
     fn default() -> Self {
-        Self { big_endian: false, tlb_entries: 64 }
+        Self { big_endian: false, tlb_entries: 64, quirks: Quirks::NONE }
     }
 }
 
@@ -43,6 +44,9 @@ pub struct Mips {
     pub(crate) timer: Timer,
     /// The interrupt pins, placed as in Cause.
     pub(crate) pins: u64,
+    pub(crate) quirks: Quirks,
+    /// With [`Quirks::EDGE_INTERRUPTS`], the pins that have risen and not been served.
+    pub(crate) edges: u64,
 }
 
 impl Mips {
@@ -56,6 +60,8 @@ impl Mips {
             replacement: Replacement::default(),
             timer: Timer::default(),
             pins: 0,
+            quirks: config.quirks,
+            edges: 0,
         };
         cpu.reset_cp0();
         cpu
@@ -149,19 +155,24 @@ impl Guest for Mips {
 
     #[inline]
     fn pending_exception(&self) -> Option<Exception> {
-        let requests = self[Cp0::Cause] & (self[Cp0::Status] & status::IM | cause::WP);
+        let requests = self.requests() & (self[Cp0::Status] & status::IM | cause::WP);
         if requests == 0 { None } else { self.accepted_request(requests) }
     }
 
     #[inline]
     fn wakes(&self) -> bool {
-        self[Cp0::Cause] & self[Cp0::Status] & status::IM != 0
+        self.requests() & self[Cp0::Status] & status::IM != 0
     }
 
-    /// Bit n is IP n, for n from 2 to 7.
+    /// Bit n is IP n, for n from 2 to 7, or from 0 with [`Quirks::EDGE_INTERRUPTS`].
     #[inline]
     fn set_inputs(&mut self, levels: u32) {
-        self.pins = u64::from(levels) << 8 & cause::IP_HARDWARE;
+        let pins = u64::from(levels) << 8 & status::IM;
+        if self.quirks.has(Quirks::EDGE_INTERRUPTS) {
+            self.edges |= pins & !std::mem::replace(&mut self.pins, pins);
+            return;
+        }
+        self.pins = pins & cause::IP_HARDWARE;
         self.update_interrupts();
     }
 

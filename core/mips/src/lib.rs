@@ -14,7 +14,9 @@ mod fpu;
 mod instructions;
 mod mmu;
 mod mode;
+mod quirks;
 pub mod slots;
 
 pub use cp0::{Cp0, Exception, cause, status};
 pub use cpu::{Config, Mips};
+pub use quirks::Quirks;

@@ -4,7 +4,7 @@ use orrery_memory::{AccessKind, Memory, Scope};
 
 use super::debug;
 use crate::mmu::watch;
-use crate::{Cp0, Mips, cause, slots, status};
+use crate::{Cp0, Mips, Quirks, cause, slots, status};
 
 const BOOT_VECTORS: u64 = 0xffff_ffff_bfc0_0200;
 const DEBUG_VECTOR: u64 = 0xffff_ffff_bfc0_0480;
@@ -63,6 +63,11 @@ fn verb(kind: AccessKind) -> &'static str {
 }
 
 impl Exception {
+    /// What `halt` raises.
+    pub const HALT: Self = Self::DebugBreak(0xf_ffff);
+    /// `break 7`, which is how a division by zero is reported.
+    pub const DIVISION_BY_ZERO: Self = Self::Break(7 << 10);
+
     /// For a page that exists but does not allow the access.
     pub(crate) fn forbidden(address: u64, kind: AccessKind) -> Self {
         match kind {
@@ -145,6 +150,9 @@ impl Mips {
                 }
             }
             _ => {}
+        }
+        if self.quirks.has(Quirks::EDGE_INTERRUPTS) {
+            self.record_edge(exception);
         }
         let mut cause = self[Cp0::Cause] & !(cause::EXC_CODE | cause::CE);
         if !nested {

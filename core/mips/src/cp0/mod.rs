@@ -13,7 +13,7 @@ use orrery_isa::{Cycles, Slot, World};
 use orrery_memory::Scope;
 
 use crate::mmu::{ASID, VPN2, XCONTEXT_BASE, watch};
-use crate::{Mips, slots};
+use crate::{Mips, Quirks, slots};
 
 macro_rules! registers {
     ($($name:ident ($number:literal, $select:literal) $bits:literal, $reset:expr, $writable:expr;)*) => {
@@ -140,7 +140,9 @@ impl Mips {
     /// Writes a register as `dmtc0` does.
     pub fn set_cp0(&mut self, register: Cp0, value: u64, world: &mut World<'_>) {
         let (old, count) = (self[register], self.count(world.now));
-        let new = old & !register.writable() | value & register.writable();
+        let is_record = register == Cp0::Cause && self.quirks.has(Quirks::EDGE_INTERRUPTS);
+        let writable = if is_record { 0xffff_ffff } else { register.writable() };
+        let new = old & !writable | value & writable;
         self[register] = new;
         match register {
             Cp0::Wired => self[Cp0::Random] = self.tlb.last_index(),
@@ -164,6 +166,27 @@ impl Mips {
     #[inline]
     pub(crate) fn update_interrupts(&mut self) {
         let timer = if self[Cp0::Cause] & cause::TI != 0 { cause::IP_TIMER } else { 0 };
-        self[Cp0::Cause] = self[Cp0::Cause] & !cause::IP_HARDWARE | self.pins | timer;
+        self[Cp0::Cause] = match self.quirks.has(Quirks::EDGE_INTERRUPTS) {
+            true => self[Cp0::Cause] & !cause::IP_TIMER | timer,
+            false => self[Cp0::Cause] & !cause::IP_HARDWARE | self.pins | timer,
+        };
+    }
+
+    /// What asks for an exception between instructions, placed as in Cause.
+    #[inline]
+    pub(crate) fn requests(&self) -> u64 {
+        match self.quirks.has(Quirks::EDGE_INTERRUPTS) {
+            true => self[Cp0::Cause] & cause::IP_TIMER | self.edges,
+            false => self[Cp0::Cause],
+        }
+    }
+
+    /// Shows in Cause the one edge that `exception` serves, if any.
+    #[cold]
+    fn record_edge(&mut self, exception: Exception) {
+        let unmasked = if exception == Exception::Interrupt { self.edges & self[Cp0::Status] } else { 0 };
+        let served = unmasked & unmasked.wrapping_neg();
+        self.edges &= !served;
+        self[Cp0::Cause] = self[Cp0::Cause] & (!status::IM | cause::IP_TIMER) | served;
     }
 }

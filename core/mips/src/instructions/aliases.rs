@@ -32,6 +32,8 @@ orrery_isa::aliases! {
     "000000 00000000000000000000 001101"    "break";
     "000000 cccccccccc 0000000000 001101"   "break {hex:c}";
     "011100 00000000000000000000 111111"    "sdbbp";
+    // Not objdump's: this is how programs for WinMIPS64 and EduMIPS64 end.
+    "011100 11111111111111111111 111111"    "halt";
     "000000 sssss ttttt 0000000000 110ccc"  "{tge|tgeu|tlt|tltu|teq||tne:c} {r:s}, {r:t}";
     "000000 00000 00000 00000 00000 001111" "sync";
 

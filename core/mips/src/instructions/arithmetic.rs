@@ -6,7 +6,7 @@ use orrery_isa::Width::{self, W32, W64};
 use orrery_isa::{Size, Step, Unary, instructions};
 
 use super::{Cpu, Gpr};
-use crate::{Exception, Mips};
+use crate::{Exception, Mips, Quirks};
 
 instructions! { Mips;
     Alu "000000 sssss ttttt ddddd 00000 100000" "add {r:d}, {r:s}, {r:t}"    => trapping({Add}, {W32}, d, s, t);
@@ -69,6 +69,9 @@ fn addi<E: Cpu>(e: &mut E, width: Width, rt: Gpr, rs: Gpr, immediate: i64) -> St
 fn set_unless_overflow<E: Cpu>(e: &mut E, op: Binary, width: Width, rd: Gpr, a: E::Int, b: E::Int) -> Step {
     e.require_width(width)?;
     let result = e.binary(op, width, a, b);
+    if e.has(Quirks::OVERFLOW_IGNORED) {
+        return e.set_result(width, rd, result);
+    }
     // A sum overflows when its sign differs from those of both its terms.
     let (sum, term) = if op == Add { (result, a) } else { (a, result) };
     let (first, second) = (e.xor(sum, term), e.xor(sum, b));

@@ -4,7 +4,7 @@ use orrery_isa::Condition::{self, Equal, Greater, GreaterOrEqual, Less, LessOrEq
 use orrery_isa::{Branch, Delay, Step, Width, instructions};
 
 use super::{Cpu, Gpr};
-use crate::Mips;
+use crate::{Mips, Quirks};
 
 instructions! { Mips;
     Branch "0l0100 sssss ttttt iiiiiiiiiiiiiiii" "beq{|l:l} {r:s}, {r:t}, {relative:i}" => branch({Equal}, l, s, t, i);
@@ -42,13 +42,21 @@ fn transfer<E: Cpu>(
     target: E::Int,
     link: Gpr,
 ) -> Step {
-    let branch = branch.delayed(if likely { Delay::IfTaken } else { Delay::Always });
-    e.branch(branch, taken, target);
+    let delay = if likely { Delay::IfTaken } else { Delay::Always };
+    let (delay, length) = if e.has(Quirks::NO_DELAY_SLOTS) { (Delay::Never, 4) } else { (delay, 8) };
+    e.branch(branch.delayed(delay), taken, target);
     if link == Gpr::ZERO {
         return Ok(());
     }
-    let after_slot = e.relative(8);
-    e.set_gpr(link, after_slot)
+    let base = if e.has(Quirks::SEPARATE_CODE) { Quirks::CODE_BASE } else { 0 };
+    let return_address = e.relative(length - base as i64);
+    e.set_gpr(link, return_address)
+}
+
+#[inline(always)]
+fn in_register<E: Cpu>(e: &mut E, rs: Gpr) -> E::Int {
+    let address = e.gpr(rs);
+    if e.has(Quirks::SEPARATE_CODE) { e.or(address, Quirks::CODE_BASE) } else { address }
 }
 
 #[inline(always)]
@@ -69,7 +77,8 @@ fn branch_and_link<E: Cpu>(e: &mut E, test: Condition, likely: bool, rs: Gpr, of
     let value = e.gpr(rs);
     let taken = e.compare(test, Width::W64, value, 0);
     // A branch to just past its delay slot only reads the PC, and will not return.
-    let kind = if offset == 1 { Branch::JUMP } else { Branch::CALL };
+    let reads_pc = offset == 1 && !e.has(Quirks::NO_DELAY_SLOTS);
+    let kind = if reads_pc { Branch::JUMP } else { Branch::CALL };
     let target = e.relative(4 + 4 * offset);
     transfer(e, kind, likely, taken, target, Gpr::RA)
 }
@@ -85,7 +94,7 @@ fn jal<E: Cpu>(e: &mut E, index: u64) -> Step {
 }
 
 fn jr<E: Cpu>(e: &mut E, rs: Gpr) -> Step {
-    let target = e.gpr(rs);
+    let target = in_register(e, rs);
     transfer(
         e,
         if rs == Gpr::RA { Branch::RETURN } else { Branch::JUMP },
@@ -97,6 +106,6 @@ fn jr<E: Cpu>(e: &mut E, rs: Gpr) -> Step {
 }
 
 fn jalr<E: Cpu>(e: &mut E, rd: Gpr, rs: Gpr) -> Step {
-    let target = e.gpr(rs);
+    let target = in_register(e, rs);
     transfer(e, if rd == Gpr::ZERO { Branch::JUMP } else { Branch::CALL }, false, true.into(), target, rd)
 }

@@ -6,7 +6,7 @@ use orrery_isa::Width::{self, W32, W64};
 use orrery_isa::{Step, instructions};
 
 use super::{Cpu, Gpr};
-use crate::Mips;
+use crate::{Mips, Quirks};
 
 instructions! { Mips;
     Alu "000000 sssss ttttt ddddd 00000 100100" "and {r:d}, {r:s}, {r:t}"    => logic({And}, d, s, t);
@@ -80,6 +80,7 @@ fn nor<E: Cpu>(e: &mut E, rd: Gpr, rs: Gpr, rt: Gpr) -> Step {
 #[inline(always)]
 fn logic_immediate<E: Cpu>(e: &mut E, op: Binary, rt: Gpr, rs: Gpr, immediate: u64) -> Step {
     let a = e.gpr(rs);
+    let immediate = if e.has(Quirks::SIGNED_LOGIC) { immediate as i16 as u64 } else { immediate };
     let result = e.binary(op, W64, a, immediate);
     e.set_gpr(rt, result)
 }

@@ -16,7 +16,7 @@ mod trap;
 
 use orrery_isa::{Bits, FromField, Mode, Ops, Size, Step, Table, Width, instruction_groups};
 
-use crate::{Exception, Mips, mode, slots};
+use crate::{Exception, Mips, Quirks, mode, slots};
 
 instruction_groups! { Mips;
     arithmetic, logical, multiply, branch, load_store, trap, privileged,
@@ -106,6 +106,11 @@ trait Cpu: Ops<Guest = Mips> {
     #[inline(always)]
     fn require_fpu(&mut self) -> Step {
         self.require(mode::FPU_USABLE, Exception::CoprocessorUnusable(1))
+    }
+
+    #[inline(always)]
+    fn has(&self, quirk: Quirks) -> bool {
+        self.mode().has(quirk.mode_bits())
     }
 
     #[inline(always)]

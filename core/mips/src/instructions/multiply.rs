@@ -5,8 +5,8 @@ use orrery_isa::Width::{self, W32, W64};
 use orrery_isa::{Condition, Size, Slot, Step, instructions};
 
 use super::{Cpu, Gpr};
-use crate::Mips;
 use crate::slots::{HI, LO};
+use crate::{Exception, Mips, Quirks};
 
 instructions! { Mips;
     Multiply   "011100 sssss ttttt ddddd 00000 000010" "mul {r:d}, {r:s}, {r:t}"        => mul(d, s, t);
@@ -17,6 +17,10 @@ instructions! { Mips;
     Divide     "000000 sssss ttttt 00000 00000 01101u" "div{|u:u} $zero, {r:s}, {r:t}"  => div({W32}, u, s, t);
     Divide64   "000000 sssss ttttt 00000 00000 01111u" "ddiv{|u:u} $zero, {r:s}, {r:t}" => div({W64}, u, s, t);
 
+    // From Release 6, for a core with `Quirks::THREE_OPERAND_MULTIPLY`.
+    Multiply64 "000000 sssss ttttt ddddd 0001h 01110u" "{dmul|dmuh:h}{|u:u} {r:d}, {r:s}, {r:t}" => dmul(h, u, d, s, t);
+    Divide64   "000000 sssss ttttt ddddd 0001m 01111u" "{ddiv|dmod:m}{|u:u} {r:d}, {r:s}, {r:t}" => ddiv(m, u, d, s, t);
+
     Alu "000000 00000 00000 ddddd 00000 010000" "mfhi {r:d}" => move_from({HI}, d);
     Alu "000000 00000 00000 ddddd 00000 010010" "mflo {r:d}" => move_from({LO}, d);
     Alu "000000 sssss 00000 00000 00000 010001" "mthi {r:s}" => move_to({HI}, s);
@@ -25,6 +29,9 @@ instructions! { Mips;
 
 fn mul<E: Cpu>(e: &mut E, rd: Gpr, rs: Gpr, rt: Gpr) -> Step {
     let (a, b) = (e.gpr(rs), e.gpr(rt));
+    if e.has(Quirks::MUL_SETS_HI_LO) {
+        mult(e, false, rs, rt)?;
+    }
     let product = e.binary(Binary::Mul, W32, a, b);
     e.set_result(W32, rd, product)
 }
@@ -66,9 +73,29 @@ fn accumulate<E: Cpu>(e: &mut E, op: Binary, unsigned: bool, rs: Gpr, rt: Gpr) -
 fn dmult<E: Cpu>(e: &mut E, unsigned: bool, rs: Gpr, rt: Gpr) -> Step {
     e.require_width(W64)?;
     let (a, b) = (e.gpr(rs), e.gpr(rt));
-    let upper = if unsigned { Binary::MulHigh } else { Binary::MulHighSigned };
-    let (high, low) = (e.binary(upper, W64, a, b), e.mul(a, b));
+    let (high, low) = (e.binary(upper_half(unsigned), W64, a, b), e.mul(a, b));
     set_hi_lo(e, high, low)
+}
+
+#[inline(always)]
+fn upper_half(unsigned: bool) -> Binary {
+    if unsigned { Binary::MulHigh } else { Binary::MulHighSigned }
+}
+
+fn dmul<E: Cpu>(e: &mut E, high: bool, unsigned: bool, rd: Gpr, rs: Gpr, rt: Gpr) -> Step {
+    e.require(Quirks::THREE_OPERAND_MULTIPLY.mode_bits(), Exception::ReservedInstruction)?;
+    let (a, b) = (e.gpr(rs), e.gpr(rt));
+    let half = e.binary(if high { upper_half(unsigned) } else { Binary::Mul }, W64, a, b);
+    e.set_gpr(rd, half)
+}
+
+/// The remainder and the quotient.
+#[inline(always)]
+fn divide<E: Cpu>(e: &mut E, width: Width, unsigned: bool, dividend: E::Int, divisor: E::Int) -> [E::Int; 2] {
+    let quotient = e.binary(if unsigned { Binary::Div } else { Binary::DivSigned }, width, dividend, divisor);
+    let multiple = e.binary(Binary::Mul, width, quotient, divisor);
+    let remainder = e.binary(Sub, width, dividend, multiple);
+    [e.widen(width, remainder), e.widen(width, quotient)]
 }
 
 /// Division by zero is unpredictable. Here, as in QEMU, it divides by one.
@@ -78,11 +105,21 @@ fn div<E: Cpu>(e: &mut E, width: Width, unsigned: bool, rs: Gpr, rt: Gpr) -> Ste
     let (dividend, divisor) = (e.gpr(rs), e.gpr(rt));
     let by_zero = e.compare(Condition::Equal, width, divisor, 0);
     let divisor = e.select(by_zero, 1, divisor);
-    let quotient = e.binary(if unsigned { Binary::Div } else { Binary::DivSigned }, width, dividend, divisor);
-    let multiple = e.binary(Binary::Mul, width, quotient, divisor);
-    let remainder = e.binary(Sub, width, dividend, multiple);
-    let (high, low) = (e.widen(width, remainder), e.widen(width, quotient));
+    let [mut high, mut low] = divide(e, width, unsigned, dividend, divisor);
+    if e.has(Quirks::ZERO_DIVISOR_IGNORED) {
+        let (old_high, old_low) = (e.get(HI), e.get(LO));
+        (high, low) = (e.select(by_zero, old_high, high), e.select(by_zero, old_low, low));
+    }
     set_hi_lo(e, high, low)
+}
+
+fn ddiv<E: Cpu>(e: &mut E, modulo: bool, unsigned: bool, rd: Gpr, rs: Gpr, rt: Gpr) -> Step {
+    e.require(Quirks::THREE_OPERAND_MULTIPLY.mode_bits(), Exception::ReservedInstruction)?;
+    let (dividend, divisor) = (e.gpr(rs), e.gpr(rt));
+    let by_zero = e.eq(divisor, 0);
+    e.raise_if(by_zero, Exception::DIVISION_BY_ZERO)?;
+    let [remainder, quotient] = divide(e, W64, unsigned, dividend, divisor);
+    e.set_gpr(rd, if modulo { remainder } else { quotient })
 }
 
 fn move_from<E: Cpu>(e: &mut E, source: Slot, rd: Gpr) -> Step {

@@ -9,7 +9,7 @@ use super::load_store::touch_line;
 use super::{Cpu, Gpr};
 use crate::cp0::Timer;
 use crate::mmu::ASID;
-use crate::{Cp0, Exception, Mips, cause, status};
+use crate::{Cp0, Exception, Mips, Quirks, cause, status};
 
 instructions! { Mips;
     Alu    "010000 0000w ttttt ddddd 00000000 sss" "{|d:w}mfc0 {r:t}, ${u:d}, {u:s}" => mfc0(w, t, d, s);
@@ -96,6 +96,10 @@ fn status_has_effects<E: Cpu>(e: &mut E, old: E::Int, new: E::Int) -> E::Bool {
 
 #[inline(always)]
 fn unmasked_requests<E: Cpu>(e: &mut E, status: E::Int) -> E::Int {
+    if e.has(Quirks::EDGE_INTERRUPTS) {
+        // Edges are in no slot, so any may be waiting.
+        return e.constant(status::IM);
+    }
     let (cause, interrupts) = (e.get(Cp0::Cause.slot()), e.and(status, status::IM));
     let unmasked = e.or(interrupts, cause::WP);
     e.and(cause, unmasked)

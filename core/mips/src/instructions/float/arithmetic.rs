@@ -3,10 +3,10 @@
 use orrery_isa::{Size, Step, VectorOp, instructions};
 
 use super::{Fpr, Fpu};
-use crate::Mips;
 use crate::fpu::Fmt::{self, D, L, S, W};
 use crate::fpu::Formula::{self, *};
 use crate::fpu::{Calculation, Calculator};
+use crate::{Mips, Quirks};
 
 instructions! { Mips;
     FloatAdd      "010001 1000f ttttt sssss ddddd 000000" "add.{s|d:f} {f:d}, {f:s}, {f:t}" => binary({Add}, f, d, s, t);
@@ -32,8 +32,8 @@ instructions! { Mips;
     FloatConvert "010001 10000 00000 sssss ddddd 100001" "cvt.d.s {f:d}, {f:s}"             => unary({Convert}, {D}, {S}, d, s);
     FloatConvert "010001 10100 00000 sssss ddddd 10000f" "cvt.{s|d:f}.w {f:d}, {f:s}"       => unary({Convert}, f, {W}, d, s);
     FloatConvert "010001 10101 00000 sssss ddddd 10000f" "cvt.{s|d:f}.l {f:d}, {f:s}"       => unary({Convert}, f, {L}, d, s);
-    FloatConvert "010001 1000f 00000 sssss ddddd 100100" "cvt.w.{s|d:f} {f:d}, {f:s}"       => unary({Convert}, {W}, f, d, s);
-    FloatConvert "010001 1000f 00000 sssss ddddd 100101" "cvt.l.{s|d:f} {f:d}, {f:s}"       => unary({Convert}, {L}, f, d, s);
+    FloatConvert "010001 1000f 00000 sssss ddddd 100100" "cvt.w.{s|d:f} {f:d}, {f:s}"       => cvt_integer({true}, f, d, s);
+    FloatConvert "010001 1000f 00000 sssss ddddd 100101" "cvt.l.{s|d:f} {f:d}, {f:s}"       => cvt_integer({false}, f, d, s);
     FloatConvert "010001 1000f 00000 sssss ddddd 001w00" "round.{l|w:w}.{s|d:f} {f:d}, {f:s}" => to_integer({Round}, w, f, d, s);
     FloatConvert "010001 1000f 00000 sssss ddddd 001w01" "trunc.{l|w:w}.{s|d:f} {f:d}, {f:s}" => to_integer({Trunc}, w, f, d, s);
     FloatConvert "010001 1000f 00000 sssss ddddd 001w10" "ceil.{l|w:w}.{s|d:f} {f:d}, {f:s}"  => to_integer({Ceil}, w, f, d, s);
@@ -54,6 +54,11 @@ fn unary<E: Fpu>(e: &mut E, formula: Formula, to: Fmt, from: Fmt, fd: Fpr, fs: F
 
 fn to_integer<E: Fpu>(e: &mut E, formula: Formula, word: bool, from: Fmt, fd: Fpr, fs: Fpr) -> Step {
     unary(e, formula, if word { W } else { L }, from, fd, fs)
+}
+
+fn cvt_integer<E: Fpu>(e: &mut E, word: bool, from: Fmt, fd: Fpr, fs: Fpr) -> Step {
+    let formula = if e.has(Quirks::TRUNCATING_CONVERSIONS) { Trunc } else { Convert };
+    to_integer(e, formula, word, from, fd, fs)
 }
 
 #[inline(always)]

@@ -1,12 +1,12 @@
 //! Loads, stores and moves of the FPU's registers.
 
-use orrery_isa::{Size, Step, VectorOp, Width, instructions};
+use orrery_isa::{Access, Size, Step, VectorOp, Width, instructions};
 
 use super::{Fpr, Fpu, size};
-use crate::Mips;
 use crate::fpu::Fmt::{self, D, L, S};
 use crate::instructions::Gpr;
-use crate::instructions::load_store::{aligned, read, write};
+use crate::instructions::load_store::{read, write};
+use crate::{Mips, Quirks};
 
 instructions! { Mips;
     FloatLoad "110f01 bbbbb ttttt iiiiiiiiiiiiiiii"   "{lwc1|ldc1:f} {f:t}, {i:i}({r:b})"   => load(f, t, b, i);
@@ -27,25 +27,31 @@ instructions! { Mips;
 }
 
 #[inline(always)]
-fn load_from<E: Fpu>(e: &mut E, fmt: Fmt, register: Fpr, address: E::Int) -> Step {
+fn access<E: Fpu>(e: &mut E, fmt: Fmt) -> Step<Access> {
     e.require_fpu()?;
+    Ok(Access::new(size(fmt)).aligned(!(fmt.is_wide() && e.has(Quirks::UNALIGNED_DOUBLES))))
+}
+
+#[inline(always)]
+fn load_from<E: Fpu>(e: &mut E, fmt: Fmt, register: Fpr, address: E::Int) -> Step {
+    let access = access(e, fmt)?;
     if e.is_big_endian() {
-        let bits = read(e, aligned(size(fmt)), address)?;
+        let bits = read(e, access, address)?;
         return e.set_fpr_bits(fmt, register, bits);
     }
-    let value = e.load_vector(aligned(size(fmt)), address)?;
+    let value = e.load_vector(access, address)?;
     e.set_fpr(fmt, register, value)
 }
 
 #[inline(always)]
 fn store_to<E: Fpu>(e: &mut E, fmt: Fmt, register: Fpr, address: E::Int) -> Step {
-    e.require_fpu()?;
+    let access = access(e, fmt)?;
     if e.is_big_endian() {
         let bits = e.fpr_bits(fmt, register);
-        return write(e, aligned(size(fmt)), address, bits);
+        return write(e, access, address, bits);
     }
     let value = e.fpr(fmt, register);
-    e.store_vector(aligned(size(fmt)), address, value)
+    e.store_vector(access, address, value)
 }
 
 #[inline(always)]
