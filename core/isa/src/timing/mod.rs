@@ -22,6 +22,9 @@ pub enum Class {
     Shift,
     Multiply,
     Multiply64,
+    /// MIPS's multiplication of words into HI and LO, and the moves out of those.
+    MultiplyToHiLo,
+    MoveFromHiLo,
     Divide,
     Divide64,
     Load,
@@ -36,7 +39,11 @@ pub enum Class {
     FloatAdd,
     FloatCompare,
     FloatConvert,
+    /// MIPS's conversion from double to single.
+    FloatNarrow,
     FloatMultiply,
+    /// MIPS's multiplication of doubles.
+    FloatMultiply64,
     FloatMultiplyAdd,
     /// Division and square root.
     FloatDivide,

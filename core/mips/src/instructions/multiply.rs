@@ -9,22 +9,22 @@ use crate::slots::{HI, LO};
 use crate::{Exception, Mips, Quirks};
 
 instructions! { Mips;
-    Multiply   "011100 sssss ttttt ddddd 00000 000010" "mul {r:d}, {r:s}, {r:t}"        => mul(d, s, t);
-    Multiply   "000000 sssss ttttt 00000 00000 01100u" "mult{|u:u} {r:s}, {r:t}"        => mult(u, s, t);
-    Multiply   "011100 sssss ttttt 00000 00000 00000u" "madd{|u:u} {r:s}, {r:t}"        => accumulate({Add}, u, s, t);
-    Multiply   "011100 sssss ttttt 00000 00000 00010u" "msub{|u:u} {r:s}, {r:t}"        => accumulate({Sub}, u, s, t);
-    Multiply64 "000000 sssss ttttt 00000 00000 01110u" "dmult{|u:u} {r:s}, {r:t}"       => dmult(u, s, t);
-    Divide     "000000 sssss ttttt 00000 00000 01101u" "div{|u:u} $zero, {r:s}, {r:t}"  => div({W32}, u, s, t);
-    Divide64   "000000 sssss ttttt 00000 00000 01111u" "ddiv{|u:u} $zero, {r:s}, {r:t}" => div({W64}, u, s, t);
+    Multiply       "011100 sssss ttttt ddddd 00000 000010" "mul {r:d}, {r:s}, {r:t}"        => mul(d, s, t);
+    MultiplyToHiLo "000000 sssss ttttt 00000 00000 01100u" "mult{|u:u} {r:s}, {r:t}"        => mult(u, s, t);
+    MultiplyToHiLo "011100 sssss ttttt 00000 00000 00000u" "madd{|u:u} {r:s}, {r:t}"        => accumulate({Add}, u, s, t);
+    MultiplyToHiLo "011100 sssss ttttt 00000 00000 00010u" "msub{|u:u} {r:s}, {r:t}"        => accumulate({Sub}, u, s, t);
+    Multiply64     "000000 sssss ttttt 00000 00000 01110u" "dmult{|u:u} {r:s}, {r:t}"       => dmult(u, s, t);
+    Divide         "000000 sssss ttttt 00000 00000 01101u" "div{|u:u} $zero, {r:s}, {r:t}"  => div({W32}, u, s, t);
+    Divide64       "000000 sssss ttttt 00000 00000 01111u" "ddiv{|u:u} $zero, {r:s}, {r:t}" => div({W64}, u, s, t);
 
     // From Release 6, for a core with `Quirks::THREE_OPERAND_MULTIPLY`.
-    Multiply64 "000000 sssss ttttt ddddd 0001h 01110u" "{dmul|dmuh:h}{|u:u} {r:d}, {r:s}, {r:t}" => dmul(h, u, d, s, t);
-    Divide64   "000000 sssss ttttt ddddd 0001m 01111u" "{ddiv|dmod:m}{|u:u} {r:d}, {r:s}, {r:t}" => ddiv(m, u, d, s, t);
+    Multiply64     "000000 sssss ttttt ddddd 0001h 01110u" "{dmul|dmuh:h}{|u:u} {r:d}, {r:s}, {r:t}" => dmul(h, u, d, s, t);
+    Divide64       "000000 sssss ttttt ddddd 0001m 01111u" "{ddiv|dmod:m}{|u:u} {r:d}, {r:s}, {r:t}" => ddiv(m, u, d, s, t);
 
-    Alu "000000 00000 00000 ddddd 00000 010000" "mfhi {r:d}" => move_from({HI}, d);
-    Alu "000000 00000 00000 ddddd 00000 010010" "mflo {r:d}" => move_from({LO}, d);
-    Alu "000000 sssss 00000 00000 00000 010001" "mthi {r:s}" => move_to({HI}, s);
-    Alu "000000 sssss 00000 00000 00000 010011" "mtlo {r:s}" => move_to({LO}, s);
+    MoveFromHiLo "000000 00000 00000 ddddd 00000 010000" "mfhi {r:d}" => move_from({HI}, d);
+    MoveFromHiLo "000000 00000 00000 ddddd 00000 010010" "mflo {r:d}" => move_from({LO}, d);
+    Alu          "000000 sssss 00000 00000 00000 010001" "mthi {r:s}" => move_to({HI}, s);
+    Alu          "000000 sssss 00000 00000 00000 010011" "mtlo {r:s}" => move_to({LO}, s);
 }
 
 fn mul<E: Cpu>(e: &mut E, rd: Gpr, rs: Gpr, rt: Gpr) -> Step {

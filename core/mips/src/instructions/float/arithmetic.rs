@@ -11,7 +11,8 @@ use crate::{Mips, Quirks};
 instructions! { Mips;
     FloatAdd      "010001 1000f ttttt sssss ddddd 000000" "add.{s|d:f} {f:d}, {f:s}, {f:t}" => binary({Add}, f, d, s, t);
     FloatAdd      "010001 1000f ttttt sssss ddddd 000001" "sub.{s|d:f} {f:d}, {f:s}, {f:t}" => binary({Sub}, f, d, s, t);
-    FloatMultiply "010001 1000f ttttt sssss ddddd 000010" "mul.{s|d:f} {f:d}, {f:s}, {f:t}" => binary({Mul}, f, d, s, t);
+    FloatMultiply "010001 10000 ttttt sssss ddddd 000010" "mul.s {f:d}, {f:s}, {f:t}"       => binary({Mul}, {S}, d, s, t);
+    FloatMultiply64 "010001 10001 ttttt sssss ddddd 000010" "mul.d {f:d}, {f:s}, {f:t}"     => binary({Mul}, {D}, d, s, t);
     FloatDivide   "010001 10000 ttttt sssss ddddd 000011" "div.s {f:d}, {f:s}, {f:t}"       => binary({Div}, {S}, d, s, t);
     FloatDivide64 "010001 10001 ttttt sssss ddddd 000011" "div.d {f:d}, {f:s}, {f:t}"       => binary({Div}, {D}, d, s, t);
     FloatDivide   "010001 10000 00000 sssss ddddd 000100" "sqrt.s {f:d}, {f:s}"             => unary({Sqrt}, {S}, {S}, d, s);
@@ -28,7 +29,7 @@ instructions! { Mips;
     FloatMultiplyAdd "010011 rrrrr ttttt sssss ddddd 1n1 00f" "{|n:n}msub.{s|d:f} {f:d}, {f:r}, {f:s}, {f:t}"
         => multiply_add({MulSub}, n, f, d, r, s, t);
 
-    FloatConvert "010001 10001 00000 sssss ddddd 100000" "cvt.s.d {f:d}, {f:s}"             => unary({Convert}, {S}, {D}, d, s);
+    FloatNarrow  "010001 10001 00000 sssss ddddd 100000" "cvt.s.d {f:d}, {f:s}"             => unary({Convert}, {S}, {D}, d, s);
     FloatConvert "010001 10000 00000 sssss ddddd 100001" "cvt.d.s {f:d}, {f:s}"             => unary({Convert}, {D}, {S}, d, s);
     FloatConvert "010001 10100 00000 sssss ddddd 10000f" "cvt.{s|d:f}.w {f:d}, {f:s}"       => unary({Convert}, f, {W}, d, s);
     FloatConvert "010001 10101 00000 sssss ddddd 10000f" "cvt.{s|d:f}.l {f:d}, {f:s}"       => unary({Convert}, f, {L}, d, s);
