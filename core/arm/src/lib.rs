@@ -6,6 +6,7 @@
 mod a64;
 mod exception;
 mod flags;
+mod inspect;
 mod mmu;
 mod mode;
 mod pstate;

@@ -1,6 +1,7 @@
 //! The system side under nonsense.
 
 use orrery_arm::{Arm, Config, SystemRegister};
+use orrery_isa::inspect::Inspect;
 use orrery_isa::{Guest, Request, World};
 use orrery_memory::{AccessKind, Layout, Memory};
 use rand::rngs::SmallRng;
@@ -31,7 +32,7 @@ fn no_setting_of_the_registers_panics_or_stalls_the_timers() {
     for _ in 0..300_000 {
         let register = writable[random.random_range(0..writable.len())];
         arm.write_system_register(register, awkward(random), &mut world);
-        arm.read_system_register(register, &world);
+        arm.read_system_register(register, world.now, world.instructions);
 
         world.now += 1 << random.random_range(0..40);
         world.instructions += random.random_range(0..1000);
@@ -45,9 +46,13 @@ fn no_setting_of_the_registers_panics_or_stalls_the_timers() {
             privilege: arm.registers().mode.privilege(),
             note: 0,
         };
+        if random.random_ratio(1, 10) {
+            let walk = arm.walk(request.address, world.memory);
+            assert_eq!(walk.physical, arm.physical_address(request.address, world.memory), "{walk:?}");
+        }
         match arm.translate(request, world.memory) {
             Ok(translation) => {
-                assert_eq!(arm.physical_address(request.address, world.memory), Ok(translation.physical));
+                assert_eq!(arm.physical_address(request.address, world.memory), Some(translation.physical));
                 walks += usize::from(translation.physical != request.address);
             }
             Err(exception) => arm.take_exception(exception, &mut world),

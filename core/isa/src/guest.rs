@@ -6,6 +6,7 @@ use orrery_memory::{AccessKind, Memory, Privilege, Translation};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::inspect::Inspect;
 use crate::{Cycles, Mode, Ops, Registers, Semantics, Slot, Table, VectorSlot};
 
 /// An access that the flat table could not answer.
@@ -42,7 +43,7 @@ pub struct World<'a> {
 }
 
 /// One core's whole state, as plain data, and its behaviour outside instructions.
-pub trait Guest: Clone + Serialize + DeserializeOwned + Send + 'static {
+pub trait Guest: Inspect + Clone + Serialize + DeserializeOwned + Send + 'static {
     type Exception: Copy + Debug + PartialEq + Send;
 
     /// A mode in which every instruction is allowed. Costs are computed in it.

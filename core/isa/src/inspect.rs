@@ -21,8 +21,10 @@ pub struct BitField {
 }
 
 impl BitField {
-    pub const fn new(name: &'static str, low: u8, width: u8) -> Self {
-        Self { name, low, width }
+    /// `bounds` are the highest and lowest bits, or the only one.
+    pub const fn spanning(name: &'static str, bounds: &[u8]) -> Self {
+        let low = bounds[bounds.len() - 1];
+        Self { name, low, width: bounds[0] - low + 1 }
     }
 
     /// This field of a register's value.
@@ -50,6 +52,11 @@ pub struct Register {
 impl Register {
     pub fn new(name: impl Into<String>, group: RegisterGroup, bits: u8, slots: SlotSet) -> Self {
         Self { name: name.into(), aliases: Vec::new(), group, bits, dwarf: None, slots, fields: &[] }
+    }
+
+    pub fn with_aliases<T: Into<String>>(mut self, aliases: impl IntoIterator<Item = T>) -> Self {
+        self.aliases.extend(aliases.into_iter().map(Into::into));
+        self
     }
 
     /// Whether this is its name or an alias, in either case.
@@ -81,6 +88,19 @@ impl Walk {
     pub fn note(&mut self, title: impl Into<String>, value: Option<u64>, meaning: impl Into<String>) {
         self.steps.push(WalkStep { title: title.into(), address: None, value, meaning: meaning.into() });
     }
+}
+
+/// A power of two, such as a page's size, in the largest unit that fits.
+pub fn size_in_words(log: u32) -> String {
+    format!("{} {}", 1 << (log % 10), ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][log as usize / 10])
+}
+
+/// A list of [`BitField`]s, written as the manuals do: `bit_fields![IM 15:8, IE 0]`.
+#[macro_export]
+macro_rules! bit_fields {
+    ($($name:ident $high:literal $(: $low:literal)?),* $(,)?) => {
+        const { &[$($crate::inspect::BitField::spanning(stringify!($name), &[$high $(, $low)?])),*] }
+    };
 }
 
 /// Looks into a core without disturbing it.

@@ -11,6 +11,7 @@
 mod cp0;
 mod cpu;
 mod fpu;
+mod inspect;
 mod instructions;
 mod mmu;
 mod mode;

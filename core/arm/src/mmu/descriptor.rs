@@ -25,7 +25,7 @@ pub(super) fn address_in(descriptor: u64, low_bits: u32) -> u64 {
 
 /// The outcome of a walk: a descriptor, with its tables' restrictions folded in and the log of its
 /// size in the top byte.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) struct Mapping(u64);
 
 impl Mapping {

@@ -1,6 +1,7 @@
 //! Address translation: the TLB in front of the table walk, and the checks on each access.
 
 mod descriptor;
+mod explain;
 mod tlb;
 mod walk;
 
@@ -120,7 +121,7 @@ impl Arm {
     }
 
     /// Where an address leads, whatever its permissions. The guest cannot tell that it was asked.
-    pub fn physical_address(&self, address: u64, memory: &Memory) -> Result<u64, Fault> {
+    pub(crate) fn locate(&self, address: u64, memory: &Memory) -> Result<u64, Fault> {
         let address = self.untagged(address);
         if self.mmu_enabled() { Ok(self.probe(address, memory)?.physical(address)) } else { flat(address) }
     }

@@ -1,5 +1,7 @@
 //! The table walk, with granules of 4 and 64 KiB.
 
+use std::ops::Range;
+
 use orrery_isa::Registers;
 use orrery_memory::Memory;
 
@@ -7,11 +9,21 @@ use super::descriptor::{ACCESSED, Mapping, PHYSICAL_BITS, address_in};
 use crate::Fault;
 use crate::slots::{TCR_EL1, TTBR0_EL1, TTBR1_EL1};
 
+/// One level of a walk.
+pub(super) struct Lookup {
+    pub(super) level: u8,
+    /// Those of the address that make the index.
+    pub(super) bits: Range<u32>,
+    pub(super) table: u64,
+    pub(super) index: u64,
+    pub(super) descriptor: u64,
+}
+
 /// The lower or upper part of the address space.
 pub(super) struct Region {
-    upper: bool,
+    pub(super) upper: bool,
     tcr: u64,
-    ttbr: u64,
+    pub(super) ttbr: u64,
 }
 
 impl Region {
@@ -34,16 +46,16 @@ impl Region {
     }
 
     #[inline]
-    fn address_bits(&self) -> u32 {
+    pub(super) fn address_bits(&self) -> u32 {
         64 - (self.control() & 63).clamp(16, 39)
     }
 
     /// A granule that the core lacks counts as 4 KiB.
-    fn granule_bits(&self) -> u32 {
+    pub(super) fn granule_bits(&self) -> u32 {
         if self.control() >> 14 == if self.upper { 3 } else { 1 } { 16 } else { 12 }
     }
 
-    fn walks_disabled(&self) -> bool {
+    pub(super) fn walks_disabled(&self) -> bool {
         self.control() & 1 << 7 != 0
     }
 
@@ -52,7 +64,17 @@ impl Region {
         if physical >> bits == 0 { Ok(physical) } else { Err(Fault::AddressSize(level)) }
     }
 
+    #[inline]
     pub(super) fn walk(&self, address: u64, memory: &Memory) -> Result<Mapping, Fault> {
+        self.walk_noting(address, memory, |_| {})
+    }
+
+    pub(super) fn walk_noting(
+        &self,
+        address: u64,
+        memory: &Memory,
+        mut note: impl FnMut(Lookup),
+    ) -> Result<Mapping, Fault> {
         if self.walks_disabled() {
             return Err(Fault::Translation(0));
         }
@@ -68,6 +90,7 @@ impl Region {
             let index = (address & ((1 << unresolved) - 1)) >> size;
             let bytes = memory.read(table + 8 * index, 8).ok().and_then(|bytes| bytes.first_chunk());
             let descriptor = u64::from_le_bytes(*bytes.ok_or(Fault::ExternalOnWalk(level))?);
+            note(Lookup { level, bits: size..unresolved, table, index, descriptor });
             match (descriptor & 3, size) {
                 (3, _) if level < 3 => table = self.check_size(address_in(descriptor, granule), level)?,
                 (3, _) | (1, 21 | 29 | 30) => {

@@ -42,6 +42,11 @@ macro_rules! system_registers {
             $(pub const $name: Self = Self::new $encoding;)*
             $(pub const $first: Self = Self::new $base;)*
 
+            /// Every register that has a name.
+            pub(crate) fn all() -> impl Iterator<Item = Self> {
+                [$(Self::$name),*].into_iter()$(.chain((0..$count as u16).map(|n| Self(Self::$first.0 + n * $step))))*
+            }
+
             /// For one of a numbered series, the first of the series and the number. Any other
             /// register is its own first.
             pub(crate) fn series(self) -> (Self, usize) {

@@ -60,7 +60,7 @@ impl Arm {
     }
 
     /// Reads as EL1 would. Gives nothing if there is no such register, or it cannot be read.
-    pub fn read_system_register(&self, register: R, world: &World<'_>) -> Option<u64> {
+    pub fn read_system_register(&self, register: R, now: Cycles, instructions: u64) -> Option<u64> {
         match register.home()? {
             Home::Constant(value) | Home::Ignored(value) => Some(value),
             Home::Mode(read) => Some(read(self.registers.mode)),
@@ -74,10 +74,10 @@ impl Arm {
                 R::FPSR => Some(self.fpsr().into()),
                 _ => Some(cache_size_id(self.registers[CSSELR_EL1])),
             },
-            Home::Timer => self.timers.read(register, world.now),
+            Home::Timer => self.timers.read(register, now),
             Home::Pmu => {
                 let mut pmu = self.pmu;
-                pmu.advance(world.now, world.instructions, self.pstate.level);
+                pmu.advance(now, instructions, self.pstate.level);
                 pmu.read(register)
             }
             Home::Debug => self.debug.read(register),

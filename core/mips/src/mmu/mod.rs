@@ -1,5 +1,6 @@
 //! Address translation: the segments, and the registers through which software fills the TLB.
 
+mod explain;
 mod replacement;
 mod tlb;
 pub(crate) mod watch;

@@ -97,7 +97,7 @@ fn mrs<E: ArmOps>(e: &mut E, t: Reg, register: SystemRegister) -> Step {
         Home::Plain(slot, _) | Home::Control(slot, _) | Home::ReadOnly(slot) => e.get(slot),
         Home::Core | Home::Timer | Home::Pmu | Home::Debug => e.system(|arm, world| {
             arm.check_access(register, t.0, true)?;
-            arm.read_system_register(register, world).ok_or(Exception::Undefined)
+            arm.read_system_register(register, world.now, world.instructions).ok_or(Exception::Undefined)
         })?,
     };
     t.write(e, value);
