@@ -5,14 +5,15 @@
 //! before any later access, so devices cannot tell how often the machine polls.
 
 mod device;
+mod inspect;
 mod map;
 #[cfg(test)]
 mod tests;
 mod wiring;
 
 pub use device::{Access, Context, Device, DeviceId, Forward, Persist, Power};
-pub use map::{Range, Space};
-pub use wiring::{Sink, Source};
+pub use map::{Mapping, Range, Space};
+pub use wiring::{Sink, Source, Wire};
 
 use device::Host;
 use map::Map;

@@ -33,17 +33,17 @@ impl Range {
     }
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-struct Mapping {
-    device: DeviceId,
-    bank: u8,
-    range: Range,
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Mapping {
+    pub device: DeviceId,
+    pub bank: u8,
+    pub range: Range,
 }
 
 /// A board has a dozen ranges, so a scan beats a search. Where a guest has made two overlap, the
 /// earlier device wins, and then the earlier bank.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Map(Vec<Mapping>);
+pub(crate) struct Map(pub(crate) Vec<Mapping>);
 
 impl Map {
     pub(crate) fn place(&mut self, device: DeviceId, bank: u8, range: Option<Range>) {

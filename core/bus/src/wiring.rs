@@ -20,16 +20,16 @@ pub enum Sink {
     Core(usize, u32),
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-struct Wire {
-    source: Source,
-    sink: Sink,
-    level: bool,
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Wire {
+    pub source: Source,
+    pub sink: Sink,
+    pub level: bool,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Wiring {
-    wires: Vec<Wire>,
+    pub(crate) wires: Vec<Wire>,
     /// Changes on their way to a sink. Empty between calls to the bus.
     #[serde(skip)]
     pub(crate) changes: VecDeque<(Sink, bool)>,

@@ -4,6 +4,7 @@
 //! holds its state and runs its MMU and exceptions. The interpreter, the JIT, the disassembler and
 //! the timing model are all derived from those.
 
+mod bits;
 mod guest;
 pub mod inspect;
 pub mod observe;
@@ -13,6 +14,7 @@ mod summary;
 pub mod table;
 pub mod timing;
 
+pub use bits::set_bits;
 pub use guest::{Guest, Request, RequestFault, World};
 pub use ops::*;
 pub use registers::{Mode, Registers, Slot, SlotSet, VectorSlot};

@@ -19,6 +19,10 @@ pub(crate) struct Job<'a> {
     pub(crate) region: RegionId,
     pub(crate) first_site: u32,
     pub(crate) first_link: u32,
+    /// The region is to keep its tally in the [ledger](crate::ledger).
+    pub(crate) is_counted: bool,
+    /// Asks for [`Emitted::sources`].
+    pub(crate) notes_sources: bool,
 }
 
 #[derive(Default)]
@@ -31,6 +35,8 @@ pub(crate) struct Emitted {
     pub(crate) literal_start: usize,
     pub(crate) sites: Vec<Site>,
     pub(crate) links: Vec<Link>,
+    /// Positions in order, each with the instruction of the IR that the code from there on is for.
+    pub(crate) sources: Vec<(usize, Option<usize>)>,
 }
 
 impl Emitted {

@@ -7,7 +7,7 @@ use orrery_isa::timing::Ticks;
 
 use crate::ir::Cost;
 
-const COUNT_BITS: u32 = 20;
+pub(crate) const COUNT_BITS: u32 = 20;
 const COUNT_START: i64 = 0xf_0000;
 /// An instruction takes a tick at least, so this many cannot exhaust the count. It is well short of
 /// that, because running out is also how hot code is found.

@@ -58,6 +58,8 @@ pub(crate) struct Return {
     pub(crate) budget: i64,
 }
 
+/// Generated code finds the cache at the start.
+#[repr(C)]
 struct Context<'a, H> {
     cache: &'a Cache,
     host: *mut H,
@@ -140,7 +142,7 @@ impl Cache {
         // SAFETY: the routine at `enter` was generated with this signature, and keeps the registers
         // that the ABI preserves. From there control reaches only live regions, since every way
         // into a region is cut when it dies. They touch the guest's registers, their own stack frame,
-        // and guest memory through addresses that the flat table or the host gave.
+        // the ledger's cells, and guest memory through addresses that the flat table or the host gave.
         unsafe {
             let enter: Enter = std::mem::transmute(self.buffer.address(self.routines.enter));
             enter((*host).registers(), table, budget, code, self.jumps.address(), &callback)

@@ -8,15 +8,16 @@ use orrery_memory::{Frame, PAGE_MASK};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::Beacon;
 use crate::allocate::Location;
 use crate::backend::Emitted;
 use crate::buffer::Buffer;
 use crate::frontend::Plan;
 use crate::ir::Variable;
 use crate::jump_cache::JumpCache;
+use crate::ledger::Ledger;
 use crate::site::Site;
 use crate::x64::{self, Features, Routines};
+use crate::{Beacon, Invalidation, Tier};
 
 /// Most of what fills the buffer in a long run is dead or forgotten, so it is emptied at this size
 /// unless that proves too small.
@@ -39,12 +40,21 @@ impl Key {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RegionId(pub(crate) u32);
+
+impl RegionId {
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 pub(crate) struct Region {
     pub(crate) key: Key,
     pub(crate) is_movable: bool,
+    pub(crate) tier: Tier,
+    pub(crate) guest_instructions: u16,
     pub(crate) salt: u32,
     pub(crate) longest: u32,
     /// Its place in the buffer. The first entry checks its page; `entry` comes after that.
@@ -53,8 +63,8 @@ pub(crate) struct Region {
     pub(crate) cold_start: u32,
     pub(crate) constants: Box<[u64]>,
     pub(crate) unsaved: Box<[(Variable, Location)]>,
-    /// The guest code, from which the IR can be built again for display. A dead region has none.
-    pub(crate) plan: Option<Box<Plan>>,
+    /// The guest code, from which the region can be compiled again, or why it is dead.
+    pub(crate) plan: Result<Box<Plan>, Invalidation>,
     pub(crate) incoming: SmallVec<[u32; 4]>,
 }
 
@@ -90,6 +100,7 @@ pub(crate) struct Cache {
     pub(crate) regions: Vec<Region>,
     pub(crate) sites: Vec<Site>,
     pub(crate) links: Vec<Link>,
+    pub(crate) ledger: Ledger,
     by_key: FxHashMap<Key, RegionId>,
     by_frame: FxHashMap<Frame, Residents>,
     /// Where regions start in the buffer, and where the next one will.
@@ -114,6 +125,7 @@ impl Cache {
             regions: Vec::new(),
             sites: Vec::new(),
             links: Vec::new(),
+            ledger: Ledger::default(),
             by_key: FxHashMap::default(),
             by_frame: FxHashMap::default(),
             first,
@@ -139,7 +151,7 @@ impl Cache {
 
     #[inline]
     pub(crate) fn region(&self, id: RegionId) -> &Region {
-        &self.regions[id.0 as usize]
+        &self.regions[id.index()]
     }
 
     pub(crate) fn has_room_for(&self, emitted: &Emitted) -> bool {
@@ -166,6 +178,7 @@ impl Cache {
             residents.page = residents.page.filter(|&known| known == page);
         }
         self.regions.push(region);
+        self.ledger.add(id);
         id
     }
 
@@ -182,17 +195,16 @@ impl Cache {
             return self.aim(link.stub.end, self.routines.look_up_target as u32);
         }
         self.aim(link.end, if link.frame.is_some() { to.entry } else { to.code.start });
-        self.regions[id.0 as usize].incoming.push(link_id);
+        self.regions[id.index()].incoming.push(link_id);
     }
 
     fn aim(&mut self, end: u32, target: u32) {
-        let (position, bytes) = x64::jump_patch(end as usize, target as usize);
-        self.buffer.write(position, &bytes);
+        self.buffer.write(end as usize - x64::JUMP_LENGTH, &x64::jump(end as usize, target as usize));
     }
 
     /// Sends all that jumps straight to the region back to the dispatcher.
     pub(crate) fn cut_off(&mut self, id: RegionId) {
-        let region = &mut self.regions[id.0 as usize];
+        let region = &mut self.regions[id.index()];
         self.jumps.remove(region.key.pc, region.salt);
         for link in std::mem::take(&mut region.incoming) {
             let link = &self.links[link as usize];
@@ -200,15 +212,16 @@ impl Cache {
         }
     }
 
-    pub(crate) fn remove(&mut self, id: RegionId) {
-        let region = &mut self.regions[id.0 as usize];
-        if region.plan.take().is_some() {
+    pub(crate) fn remove(&mut self, id: RegionId, why: Invalidation) {
+        let region = &mut self.regions[id.index()];
+        if region.plan.is_ok() {
+            region.plan = Err(why);
             (region.constants, region.unsaved) = Default::default();
             self.by_key.remove(&region.name());
             if region.is_movable {
                 // The jump cache may have it under any number of addresses.
-                let entry = region.code.start as usize;
-                self.buffer.write(entry, &x64::jump(entry, self.routines.leave_to_dispatch));
+                let end = region.code.start + x64::JUMP_LENGTH as u32;
+                self.aim(end, self.routines.leave_to_dispatch as u32);
             }
             self.cut_off(id);
         }
@@ -219,7 +232,7 @@ impl Cache {
             .remove(&frame)
             .into_iter()
             .flat_map(|residents| residents.regions)
-            .for_each(|id| self.remove(id));
+            .for_each(|id| self.remove(id, Invalidation::Overwritten));
     }
 
     pub(crate) fn clear(&mut self) {
@@ -227,6 +240,7 @@ impl Cache {
         self.jumps.clear();
         self.sites.clear();
         self.links.clear();
+        self.ledger.clear();
         self.by_key.clear();
         self.by_frame.clear();
         self.next = self.first;

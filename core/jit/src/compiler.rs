@@ -9,17 +9,12 @@ use crate::{Optimisations, passes, x64};
 
 pub(crate) struct Compiler<G: Guest> {
     builder: Builder<G>,
-    taken_branch: i32,
     optimisations: Optimisations,
 }
 
 impl<G: Guest> Compiler<G> {
     pub(crate) fn new(taken_branch: i32, optimisations: Optimisations) -> Self {
-        Self { builder: Builder::new(taken_branch, optimisations), taken_branch, optimisations }
-    }
-
-    pub(crate) fn duplicate(&self) -> Self {
-        Self::new(self.taken_branch, self.optimisations)
+        Self { builder: Builder::new(taken_branch, optimisations), optimisations }
     }
 
     pub(crate) fn build(&mut self, plan: &Plan) -> Option<Ir> {

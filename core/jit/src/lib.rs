@@ -16,17 +16,20 @@ mod counters;
 mod frontend;
 mod ir;
 mod jump_cache;
+mod ledger;
 mod listing;
 mod options;
 mod passes;
+mod regions;
 mod site;
 mod x64;
 
 pub use cache::{Key, RegionId};
 pub use counters::{Activity, Beacon, Counters, Exits};
 pub use frontend::{Fetched, Source, Tier};
-pub use listing::Listing;
+pub use listing::{Listing, ListingLine};
 pub use options::Optimisations;
+pub use regions::{Invalidation, RegionCounts, RegionLink, RegionSummary};
 pub use site::{Host, Resolution};
 
 use std::io;
@@ -36,10 +39,12 @@ use orrery_isa::{Guest, Mode, Summariser};
 use orrery_memory::{Frame, table};
 use rustc_hash::FxHashMap;
 
+use allocate::Allocation;
 use backend::Job;
 use cache::{Cache, Region};
 use compiler::Compiler;
-use frontend::Planner;
+use frontend::{Plan, Planner};
+use ir::Ir;
 use site::Departure;
 
 /// Positions in the buffer must fit a 32-bit jump.
@@ -63,12 +68,13 @@ const WORTH_A_FLUSH: u64 = 1 << 31;
 pub struct Jit<G: Guest> {
     summariser: Summariser<G>,
     compiler: Compiler<G>,
+    taken_branch: i32,
     features: x64::Features,
     optimisations: Optimisations,
     samples: FxHashMap<Key, u32>,
     cache: Cache,
-    /// How generated code last returned. `Interpret` once there is nothing more to do about that.
-    departure: Departure,
+    /// How generated code last returned, while there is something to do about that.
+    departure: Option<Departure>,
     counters: Counters,
     /// Instructions run in generated code since the buffer was last emptied.
     run_since_flush: u64,
@@ -83,14 +89,16 @@ impl<G: Guest> Jit<G> {
         beacon: Beacon,
     ) -> io::Result<Self> {
         let features = x64::Features::detect(optimisations.host_extensions);
+        let taken_branch = timing.taken_branch as i32;
         Ok(Self {
             summariser: Summariser::default(),
-            compiler: Compiler::new(timing.taken_branch as i32, optimisations),
+            compiler: Compiler::new(taken_branch, optimisations),
+            taken_branch,
             features,
             optimisations,
             samples: FxHashMap::default(),
             cache: Cache::new(buffer.min(MAX_BUFFER), features, beacon)?,
-            departure: Departure::Dispatch,
+            departure: None,
             counters: Counters::default(),
             run_since_flush: 0,
         })
@@ -109,10 +117,9 @@ impl<G: Guest> Jit<G> {
     /// budget at regular intervals, so where it does so is a profile.
     #[inline]
     pub fn has_become_hot(&mut self, key: Key) -> bool {
-        if self.departure != Departure::OutOfTime {
+        if self.departure.take_if(|departure| *departure == Departure::OutOfTime).is_none() {
             return false;
         }
-        self.departure = Departure::Interpret;
         let samples = self.samples.entry(key).or_default();
         *samples = samples.saturating_add(1);
         PROMOTIONS.contains(samples)
@@ -123,7 +130,7 @@ impl<G: Guest> Jit<G> {
     #[inline(never)]
     pub fn compile(&mut self, key: Key, tier: Tier, source: &mut dyn Source) -> Option<RegionId> {
         if let Some(old) = self.cache.find_fixed(key) {
-            self.cache.remove(old);
+            self.cache.remove(old, Invalidation::Replaced);
         }
         let has_region = &|key| self.cache.find(key).is_some();
         let inlines_calls = self.optimisations.inline_calls;
@@ -131,20 +138,45 @@ impl<G: Guest> Jit<G> {
         let plan =
             Planner { summariser: &mut self.summariser, source, has_region, tier, inlines_calls, is_movable }
                 .plan(key)?;
-        let (ir, allocation) = self.compiler.compile(&plan)?;
-        let cache = &mut self.cache;
-        let job = Job {
-            ir: &ir,
-            allocation: &allocation,
+        self.install(key, tier, Box::new(plan))
+    }
+
+    /// Has regions count their runs and cycles, from zero, or stops that. Those that are live are
+    /// compiled again, and the dead are forgotten.
+    pub fn count_regions(&mut self, on: bool) {
+        if std::mem::replace(&mut self.cache.ledger.is_open, on) == on {
+            return;
+        }
+        let regions = std::mem::take(&mut self.cache.regions);
+        self.cache.clear();
+        self.departure = None;
+        for Region { key, tier, plan, .. } in regions {
+            plan.ok().and_then(|plan| self.install(key, tier, plan));
+        }
+    }
+
+    /// For the next region in the buffer. The salt is still to be chosen.
+    fn job<'a>(&self, key: Key, ir: &'a Ir, allocation: &'a Allocation) -> Job<'a> {
+        let cache = &self.cache;
+        Job {
+            ir,
+            allocation,
             key,
-            salt: cache.jumps.salt(key.mode),
+            salt: 0,
             origin: cache.next,
             region: RegionId(cache.regions.len() as u32),
             first_site: cache.sites.len() as u32,
             first_link: cache.links.len() as u32,
-        };
-        let emitted = x64::emit(&job, &cache.routines, self.features);
-        if !cache.has_room_for(&emitted) {
+            is_counted: cache.ledger.is_open,
+            notes_sources: false,
+        }
+    }
+
+    fn install(&mut self, key: Key, tier: Tier, plan: Box<Plan>) -> Option<RegionId> {
+        let (ir, allocation) = self.compiler.compile(&plan)?;
+        let job = Job { salt: self.cache.jumps.salt(key.mode), ..self.job(key, &ir, &allocation) };
+        let emitted = x64::emit(&job, &self.cache.routines, self.features);
+        if !self.cache.has_room_for(&emitted) {
             if self.run_since_flush < WORTH_A_FLUSH {
                 self.cache.widen();
             }
@@ -157,7 +189,9 @@ impl<G: Guest> Jit<G> {
         self.counters.code_bytes += emitted.code.len() as u64;
         let region = Region {
             key,
-            is_movable,
+            is_movable: plan.is_movable,
+            tier,
+            guest_instructions: plan.words().count() as u16,
             salt: job.salt,
             longest: ir.longest as u32,
             code: job.origin as u32..emitted.literal_start as u32,
@@ -165,10 +199,10 @@ impl<G: Guest> Jit<G> {
             cold_start: emitted.cold_start as u32,
             constants: ir.constants.into(),
             unsaved: allocation.unsaved.into(),
-            plan: Some(Box::new(plan)),
+            plan: Ok(plan),
             incoming: Default::default(),
         };
-        Some(cache.add(region, emitted))
+        Some(self.cache.add(region, emitted))
     }
 
     /// Runs from the region that [`Self::find`] has just given for `key`, the guest's present state,
@@ -176,12 +210,12 @@ impl<G: Guest> Jit<G> {
     pub fn run(&mut self, key: Key, id: RegionId, budget: Ticks, host: &mut impl Host) -> Option<Run> {
         let &Region { salt, longest, ref code, .. } = self.cache.region(id);
         let entry = self.cache.buffer.address(code.start as usize);
-        let departure = std::mem::replace(&mut self.departure, Departure::Interpret);
+        let departure = self.departure.take();
         // Next time, generated code should get here by itself.
         if self.optimisations.link {
             match departure {
-                Departure::Link(link) => self.cache.join(link, key, id),
-                Departure::Moved(moved) => self.follow_move(moved, key),
+                Some(Departure::Link(link)) => self.cache.join(link, key, id),
+                Some(Departure::Moved(moved)) => self.follow_move(moved, key),
                 _ => {}
             }
             self.cache.jumps.insert(key.pc, salt, entry);
@@ -194,7 +228,7 @@ impl<G: Guest> Jit<G> {
     #[inline(always)]
     pub fn resume(&mut self, budget: Ticks, host: &mut impl Host) -> Option<Run> {
         let registers = host.registers();
-        if self.departure != Departure::Interpret || registers.after_delay.is_some() {
+        if self.departure.is_some() || registers.after_delay.is_some() {
             return None;
         }
         let (mode, (code, salt)) = (registers.mode, self.cache.jumps.find(registers.pc, registers.mode)?);
@@ -219,7 +253,10 @@ impl<G: Guest> Jit<G> {
             Departure::Link(_) => &mut exits.link,
             Departure::Moved(_) => &mut exits.page,
         } += 1;
-        self.departure = if departure == Departure::Fault { Departure::Interpret } else { departure };
+        self.departure = Some(departure).filter(|it| !matches!(it, Departure::Interpret | Departure::Fault));
+        if self.cache.ledger.is_open {
+            self.cache.ledger.settle(returned.budget);
+        }
         let (ticks, instructions) = budget::used(start, returned.budget);
         self.run_since_flush += instructions;
         Run { ticks, instructions, interpret: departure == Departure::Interpret }
@@ -229,11 +266,11 @@ impl<G: Guest> Jit<G> {
     /// leads to the old one should not go on failing.
     fn follow_move(&mut self, moved: RegionId, now: Key) {
         let region = self.cache.region(moved);
-        let Some(plan) = &region.plan else { return };
+        let Ok(plan) = &region.plan else { return };
         let page = now.pc & !orrery_memory::PAGE_MASK;
         match plan.pages.iter().position(|&(address, frame)| address == page && frame != now.frame) {
             Some(0) => self.cache.cut_off(moved),
-            Some(_) => self.cache.remove(moved),
+            Some(_) => self.cache.remove(moved, Invalidation::Remapped),
             None => {}
         }
     }
@@ -247,7 +284,7 @@ impl<G: Guest> Jit<G> {
     pub fn clear(&mut self) {
         self.cache.clear();
         self.samples.clear();
-        self.departure = Departure::Dispatch;
+        self.departure = None;
         self.counters.flushes += 1;
         self.run_since_flush = 0;
     }

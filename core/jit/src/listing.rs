@@ -1,79 +1,162 @@
-//! A region as text, for people.
+//! One region at each step of its compilation, for people.
+//!
+//! Nothing is kept for this but the region's plan. Compiling that again gives the same result, and
+//! this time the back end notes where each piece of code came from.
 
 use std::fmt;
 
 use orrery_isa::Guest;
 
-use crate::cache::Region;
+use crate::allocate::{Allocation, Location, Step};
+use crate::backend::Job;
+use crate::compiler::Compiler;
 use crate::frontend::Plan;
-use crate::ir::Variable;
-use crate::{Jit, Key, x64};
+use crate::ir::{Ir, Line, Value, Variable};
+use crate::{Jit, Optimisations, RegionId, RegionLink, RegionSummary, x64};
 
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Listing {
-    pub key: Key,
-    pub guest: Vec<(u64, String)>,
-    pub ir: String,
-    /// Host instructions, by position in the code buffer.
-    pub hot: Vec<(usize, String)>,
-    pub cold: Vec<(usize, String)>,
+    pub summary: RegionSummary,
+    pub guest: Vec<ListingLine>,
+    /// The IR with no simplification, shared lookups or trimming. Empty if that is too large to build.
+    pub plain_ir: Vec<ListingLine>,
+    /// Notes give the host register of each value, and of the guest's registers at each join.
+    pub ir: Vec<ListingLine>,
+    /// Host instructions. Notes name guest registers in memory, and where jumps out of the region go.
+    pub hot: Vec<ListingLine>,
+    pub cold: Vec<ListingLine>,
+    pub links: Vec<RegionLink>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ListingLine {
+    /// The guest instruction that it comes from. Labels and a region's entry come from none.
+    pub pc: Option<u64>,
+    /// A guest address, or a position in the code buffer. IR has neither.
+    pub address: Option<u64>,
+    pub text: String,
+    pub note: String,
 }
 
 impl<G: Guest> Jit<G> {
-    /// Where each region's code is in the host's address space, and the guest address that it starts
-    /// at. That includes dead regions, until the buffer is emptied.
-    pub fn code_map(&self) -> impl Iterator<Item = (std::ops::Range<usize>, u64)> {
-        let address = |position: u32| self.cache.buffer.address(position as usize);
-        self.cache
-            .regions
-            .iter()
-            .map(move |region| (address(region.code.start)..address(region.code.end), region.key.pc))
+    /// Gives `None` unless the region is live.
+    pub fn listing(&self, id: RegionId) -> Option<Listing> {
+        let region = self.cache.regions.get(id.index())?;
+        let plan = region.plan.as_deref().ok()?;
+        let compiler = |optimisations| Compiler::<G>::new(self.taken_branch, optimisations);
+        let (ir, allocation) = compiler(self.optimisations).compile(plan)?;
+        let plain = compiler(Optimisations::PLAIN_IR).build(plan);
+        let job = Job {
+            origin: region.code.start as usize,
+            salt: region.salt,
+            region: id,
+            notes_sources: true,
+            ..self.job(region.key, &ir, &allocation)
+        };
+        let sources = x64::emit(&job, &self.cache.routines, self.features).sources;
+        let host = |from: u32, to: u32| {
+            let code =
+                x64::disassemble(&self.cache.buffer.bytes()[from as usize..to as usize], from as usize);
+            let line = |line: x64::Disassembled| {
+                let before = &sources[..sources.partition_point(|&(start, _)| start <= line.position)];
+                let source = before.last().and_then(|&(_, source)| source);
+                ListingLine {
+                    pc: source.and_then(|instruction| owner(plan, &ir, instruction)),
+                    address: Some(line.position as u64),
+                    note: self.host_note(id, &line).unwrap_or_default(),
+                    text: line.text,
+                }
+            };
+            code.into_iter().map(line).collect()
+        };
+        Some(Listing {
+            summary: self.summary(id),
+            guest: guest_code::<G>(plan),
+            plain_ir: plain.map(|ir| ir_lines::<G>(plan, &ir, &Allocation::default())).unwrap_or_default(),
+            ir: ir_lines::<G>(plan, &ir, &allocation),
+            hot: host(region.code.start, region.cold_start),
+            cold: host(region.cold_start, region.code.end),
+            links: self.links_from(id).collect(),
+        })
     }
 
     /// Each live region, oldest first.
     pub fn listings(&self) -> impl Iterator<Item = Listing> {
-        // A builder of its own leaves `self` untouched, and gives the same IR as the first time.
-        let mut compiler = self.compiler.duplicate();
-        self.cache.regions.iter().filter_map(move |region @ Region { key, code, cold_start, .. }| {
-            let plan = region.plan.as_deref()?;
-            let host = |from: u32, to: u32| {
-                x64::disassemble(&self.cache.buffer.bytes()[from as usize..to as usize], from as usize)
-            };
-            Some(Listing {
-                key: *key,
-                guest: guest_code::<G>(plan),
-                ir: compiler.build(plan)?.print(Variable::name::<G>),
-                hot: host(code.start, *cold_start),
-                cold: host(*cold_start, code.end),
-            })
-        })
+        self.regions().filter_map(|region| self.listing(region.id))
+    }
+
+    fn host_note(&self, id: RegionId, line: &x64::Disassembled) -> Option<String> {
+        let Some(target) = line.target else { return line.variable.map(Variable::name::<G>) };
+        match self.region_at(target) {
+            Some(other) if other == id => None,
+            Some(other) => Some(format!("region {:#x}", self.cache.region(other).key.pc)),
+            None => Some(self.cache.routines.name(target).into()),
+        }
     }
 }
 
-fn guest_code<G: Guest>(plan: &Plan) -> Vec<(u64, String)> {
-    let words =
-        plan.nodes.iter().flat_map(|node| [(node.pc, Some(node.word)), (node.pc.wrapping_add(4), node.slot)]);
-    let mut lines: Vec<_> =
-        words.filter_map(|(pc, word)| Some((pc, G::table().disassemble(word?.bits, pc)))).collect();
-    lines.sort();
-    lines.dedup();
-    lines
+/// The guest instruction behind an instruction of the IR. An edge belongs to the one that it leaves.
+fn owner(plan: &Plan, ir: &Ir, instruction: usize) -> Option<u64> {
+    let point = ir.point(&ir.instructions[instruction]);
+    if point.cost != 0 { Some(point.pc) } else { point.after.map(|node| plan.nodes[usize::from(node)].pc) }
+}
+
+fn guest_code<G: Guest>(plan: &Plan) -> Vec<ListingLine> {
+    let mut words: Vec<_> = plan.words().map(|(pc, word)| (pc, word.bits)).collect();
+    words.sort_unstable();
+    words.dedup();
+    let line = |(pc, word)| ListingLine {
+        pc: Some(pc),
+        address: Some(pc),
+        text: G::table().disassemble(word, pc),
+        note: String::new(),
+    };
+    words.into_iter().map(line).collect()
+}
+
+fn ir_lines<G: Guest>(plan: &Plan, ir: &Ir, allocation: &Allocation) -> Vec<ListingLine> {
+    // A value is shown in the first register that it is seen in.
+    let mut registers = vec![None; ir.instructions.len()];
+    for step in allocation.steps.iter().rev() {
+        let Step::Run(located) = step else { continue };
+        let operands = ir.instructions[located.instruction].operands.into_iter().zip(located.operands);
+        for (value, location) in operands.chain([(Value::of(located.instruction), located.result)]) {
+            if let (Some(index), Location::Register(register)) = (value.instruction(), location) {
+                registers[index] = Some(register);
+            }
+        }
+    }
+    let line = |(line, text)| match line {
+        Line::Label(block) => {
+            let residents = allocation.residents(block).iter().map(|&(variable, register)| {
+                format!("{} in {}", variable.name::<G>(), x64::register_name(register))
+            });
+            ListingLine { text, note: residents.collect::<Vec<_>>().join(", "), ..ListingLine::default() }
+        }
+        Line::Instruction(index) => ListingLine {
+            pc: owner(plan, ir, index),
+            address: None,
+            text,
+            note: registers[index].map(x64::register_name).unwrap_or_default(),
+        },
+    };
+    ir.lines(Variable::name::<G>).into_iter().map(line).collect()
 }
 
 impl fmt::Display for Listing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            f,
-            "region {:#x}, {:?} mode {:#x}",
-            self.key.pc,
-            self.key.mode.privilege(),
-            self.key.mode.bits()
-        )?;
-        writeln!(f, "guest:")?;
-        self.guest.iter().try_for_each(|(pc, text)| writeln!(f, "    {pc:x}  {text}"))?;
-        write!(f, "ir:\n{}", self.ir)?;
-        for (title, code) in [("host:", &self.hot), ("host, cold:", &self.cold)] {
-            writeln!(f, "{title}")?;
-            code.iter().try_for_each(|(position, text)| writeln!(f, "    {position:x}  {text}"))?;
+        let RegionSummary { start, mode, .. } = self.summary;
+        writeln!(f, "region {start:#x}, {:?} mode {:#x}", mode.privilege(), mode.bits())?;
+        for (title, lines) in
+            [("guest", &self.guest), ("ir", &self.ir), ("host", &self.hot), ("host, cold", &self.cold)]
+        {
+            writeln!(f, "{title}:")?;
+            for ListingLine { pc, address, text, note } in lines {
+                let place = address.map(|address| format!("    {address:x}  ")).unwrap_or_default();
+                let source = pc.filter(|_| pc != address).map(|pc| format!("{pc:#x} ")).unwrap_or_default();
+                let line = format!("{:<60} ; {source}{note}", place + text);
+                writeln!(f, "{}", line.trim_end_matches([' ', ';']))?;
+            }
         }
         Ok(())
     }

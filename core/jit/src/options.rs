@@ -21,21 +21,25 @@ pub struct Optimisations {
 }
 
 impl Optimisations {
-    pub const ALL: Self = Self::all(true);
-    pub const NONE: Self = Self::all(false);
+    pub const ALL: Self = Self {
+        simplify: true,
+        remove_dead_code: true,
+        remove_extensions: true,
+        share_lookups: true,
+        inline_calls: true,
+        movable_code: true,
+        link: true,
+        host_extensions: true,
+    };
 
-    const fn all(on: bool) -> Self {
-        Self {
-            simplify: on,
-            remove_dead_code: on,
-            remove_extensions: on,
-            share_lookups: on,
-            inline_calls: on,
-            movable_code: on,
-            link: on,
-            host_extensions: on,
-        }
-    }
+    /// Leaves the IR as the instructions' semantics wrote it.
+    pub(crate) const PLAIN_IR: Self = Self {
+        simplify: false,
+        remove_dead_code: false,
+        remove_extensions: false,
+        share_lookups: false,
+        ..Self::ALL
+    };
 }
 
 impl Default for Optimisations {

@@ -5,11 +5,13 @@
 //! write entry, so every write to it, through any alias or from any source, passes the tracker.
 
 mod access;
+mod inspect;
 mod ram;
 pub mod table;
 mod tracker;
 
 pub use access::{AccessKind, Permissions, Privilege, Scope, Translation};
+pub use inspect::FlatEntry;
 pub use ram::{Frame, Layout, MemoryError, RamAddress, Window};
 pub use tracker::Page;
 

@@ -65,12 +65,7 @@ impl Entries {
     /// The logs of the sizes that an entry for `address` might have, smallest first.
     #[inline]
     fn sizes_near(&self, address: u64) -> impl Iterator<Item = u32> + use<> {
-        let mut left = self.sizes[(address >> 63) as usize];
-        std::iter::from_fn(move || {
-            let smallest = (left != 0).then(|| left.trailing_zeros())?;
-            left &= left - 1;
-            Some(smallest)
-        })
+        orrery_isa::set_bits(self.sizes[(address >> 63) as usize]).map(u32::from)
     }
 
     #[inline]

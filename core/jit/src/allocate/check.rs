@@ -69,7 +69,7 @@ impl Allocation {
         let mut next = ir.blocks[id].instructions.start;
         for step in &self.steps[self.blocks[id].clone()] {
             match step {
-                Step::Move { to, from } => symbols.write(*to, symbols.read(*from)),
+                Step::Move { to, from, .. } => symbols.write(*to, symbols.read(*from)),
                 Step::Run(located) => {
                     (next..located.instruction).for_each(|index| symbols.assign(index));
                     next = located.instruction + 1;

@@ -4,7 +4,7 @@ use orrery_isa::SlotSet;
 use smallvec::SmallVec;
 
 use super::state::State;
-use super::{Allocator, Location, Register, RegisterSet};
+use super::{Allocation, Allocator, Location, Register, RegisterSet};
 use crate::ir::{Bank, BlockId, Variable};
 use crate::passes::Loop;
 
@@ -34,6 +34,13 @@ impl Entry {
             state.bring_in(variable, register, self.dirty & variable.bit() != 0);
         }
         state
+    }
+}
+
+impl Allocation {
+    /// The variables that are in registers on entry to `block`, if it is a join.
+    pub(crate) fn residents(&self, block: BlockId) -> &[(Variable, Register)] {
+        self.entries.get(block).and_then(Option::as_ref).map_or(&[], |entry| &entry.residents)
     }
 }
 

@@ -14,7 +14,7 @@ mod state;
 
 use std::ops::Range;
 
-use orrery_isa::SlotSet;
+use orrery_isa::{SlotSet, set_bits};
 
 use crate::ir::{Bank, BlockId, Instruction, Ir, Op, Role, Value, Variable};
 use crate::passes::Liveness;
@@ -33,12 +33,8 @@ pub(crate) type RegisterSet = u64;
 impl Register {
     pub(crate) const FIRST_VECTOR: u8 = 32;
 
-    pub(crate) fn each(mut set: RegisterSet) -> impl Iterator<Item = Self> {
-        std::iter::from_fn(move || {
-            let first = (set != 0).then(|| Self(set.trailing_zeros() as u8));
-            set &= set.wrapping_sub(1);
-            first
-        })
+    pub(crate) fn each(set: RegisterSet) -> impl Iterator<Item = Self> {
+        set_bits(set).map(Self)
     }
 
     pub(crate) fn index(self) -> usize {
@@ -80,7 +76,7 @@ pub(crate) enum Location {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Step {
-    Move { to: Location, from: Location },
+    Move { to: Location, from: Location, instruction: usize },
     Run(Located),
 }
 
@@ -99,6 +95,7 @@ pub(crate) struct Allocation {
     /// Each block's part of `steps`.
     pub(crate) blocks: Vec<Range<usize>>,
     pub(crate) unsaved: Vec<(Variable, Location)>,
+    entries: Vec<Option<Entry>>,
 }
 
 struct Allocator<'a> {
@@ -109,6 +106,7 @@ struct Allocator<'a> {
     entries: Vec<Option<Entry>>,
     state: State,
     block: BlockId,
+    instruction: usize,
     /// For each value, the position of its next use in storage order.
     upcoming: Vec<u16>,
     /// Registers that the current instruction reads.
@@ -128,6 +126,7 @@ pub(crate) fn allocate(ir: &Ir, file: &RegisterFile) -> Option<Allocation> {
         entries: vec![None; ir.blocks.len()],
         state: State::new(),
         block: 0,
+        instruction: 0,
         locked: 0,
         most_spills: 0,
     };
@@ -147,13 +146,14 @@ pub(crate) fn allocate(ir: &Ir, file: &RegisterFile) -> Option<Allocation> {
             forks.push(allocator.state.clone());
         }
     }
-    (allocator.most_spills <= SPILL_SLOTS).then_some(allocator.output)
+    (allocator.most_spills <= SPILL_SLOTS)
+        .then_some(Allocation { entries: allocator.entries, ..allocator.output })
 }
 
 impl Allocator<'_> {
     fn instruction(&mut self, index: usize) {
         let instruction = &self.ir.instructions[index];
-        self.locked = 0;
+        (self.instruction, self.locked) = (index, 0);
         match instruction.op {
             Op::Nop => {}
             Op::Get(variable) => self.state.name(variable, Value::of(index)),
@@ -258,7 +258,7 @@ impl Allocator<'_> {
     }
 
     fn emit_move(&mut self, to: Location, from: Location) {
-        self.output.steps.push(Step::Move { to, from });
+        self.output.steps.push(Step::Move { to, from, instruction: self.instruction });
     }
 
     /// Brings a value that is not a constant into a register, and keeps it there for this instruction.

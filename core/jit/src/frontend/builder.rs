@@ -6,7 +6,7 @@ use orrery_isa::{Binary, Branch, Guest, Mode, Semantics, Step};
 use smallvec::SmallVec;
 
 use super::memory::Lookup;
-use super::plan::Word;
+use super::plan::{NodeId, Word};
 use super::simplify::Bits;
 use crate::Optimisations;
 use crate::ir::{AFTER_DELAY, Bank, Cost, Instruction, Ir, Op, Point, Test, Value, Variable};
@@ -41,6 +41,7 @@ impl From<bool> for Bool {
 pub(super) struct Path {
     pub(super) variables: [Value; Variable::COUNT],
     pub(super) owed: Cost,
+    pub(super) last_node: Option<NodeId>,
     /// The most ticks that any path from the entry takes to get here.
     pub(super) longest: i32,
     /// A bit for each of the plan's pages that is known to be mapped as planned.
@@ -55,6 +56,7 @@ impl Path {
         Self {
             variables: [Value::NONE; _],
             owed: Cost::default(),
+            last_node: None,
             longest: 0,
             checked_pages: 1,
             zero_bits: SmallVec::new(),
@@ -104,7 +106,7 @@ impl<G: Guest> Builder<G> {
 
     /// What is pushed from now on belongs to the boundary before `pc`.
     pub(super) fn move_to(&mut self, pc: u64, after_delay: Option<Int>) {
-        self.ir.points.push(Point { pc, owed: self.path.owed, cost: 0 });
+        self.ir.points.push(Point { pc, owed: self.path.owed, cost: 0, after: self.path.last_node });
         self.after_delay = after_delay;
         self.instruction_start = self.ir.instructions.len();
     }

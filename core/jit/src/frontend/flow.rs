@@ -173,6 +173,7 @@ impl<G: Guest> Walk<'_, G> {
         loop {
             let node = &self.plan.nodes[usize::from(id)];
             self.builder.move_to(node.pc, None);
+            self.builder.path.last_node = Some(id);
             let next = node.pc.wrapping_add(4);
             match self.builder.translate(node.word) {
                 Err(_) => {

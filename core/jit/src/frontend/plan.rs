@@ -247,6 +247,13 @@ impl Plan {
         self.nodes[0].pc
     }
 
+    /// Each instruction and its address, delay slots included.
+    pub(crate) fn words(&self) -> impl Iterator<Item = (u64, Word)> {
+        self.nodes.iter().flat_map(|node| {
+            [(node.pc, node.word)].into_iter().chain(node.slot.map(|slot| (node.pc.wrapping_add(4), slot)))
+        })
+    }
+
     fn page(&mut self, pc: u64, frame: Frame) -> Option<u8> {
         let page = (pc & !PAGE_MASK, frame);
         if !self.pages.contains(&page) && self.pages.len() < if self.is_movable { 1 } else { MAX_PAGES } {

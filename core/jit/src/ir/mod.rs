@@ -12,13 +12,14 @@ mod print;
 mod verify;
 
 pub(crate) use operands::Role;
+pub(crate) use print::Line;
 
 use std::mem::offset_of;
 use std::ops::{Add, Range, Sub};
 
 use orrery_isa::{
     Access, Binary, Condition, FloatOp, Function, Registers, Size, Slot, SlotSet, Unary, VectorOp,
-    VectorSlot, Width,
+    VectorSlot, Width, set_bits,
 };
 use orrery_memory::{AccessKind, Frame};
 
@@ -64,12 +65,8 @@ pub(crate) struct Variable(pub(crate) u8);
 impl Variable {
     pub(crate) const COUNT: usize = SlotSet::BITS as usize;
 
-    pub(crate) fn each(mut set: SlotSet) -> impl Iterator<Item = Self> {
-        std::iter::from_fn(move || {
-            let first = (set != 0).then(|| Self(set.trailing_zeros() as u8));
-            set &= set.wrapping_sub(1);
-            first
-        })
+    pub(crate) fn each(set: SlotSet) -> impl Iterator<Item = Self> {
+        set_bits(set).map(Self)
     }
 
     pub(crate) fn index(self) -> usize {
@@ -216,8 +213,10 @@ pub(crate) struct Point {
     pub(crate) pc: u64,
     /// What has run and is not yet charged to the budget.
     pub(crate) owed: Cost,
-    /// The ticks of the instruction that follows.
+    /// The ticks of the instruction that follows, or zero at an edge.
     pub(crate) cost: u16,
+    /// The plan's node that ran last.
+    pub(crate) after: Option<u16>,
 }
 
 pub(crate) type BlockId = usize;

@@ -1,10 +1,8 @@
 //! The IR as text.
 
-use std::fmt::Write;
-
 use orrery_isa::{Access, Guest, Slot};
 
-use super::{AFTER_DELAY, Bank, Instruction, Ir, Op, Test, Value, Variable};
+use super::{AFTER_DELAY, Bank, BlockId, Instruction, Ir, Op, Test, Value, Variable};
 
 impl Variable {
     pub(crate) fn name<G: Guest>(self) -> String {
@@ -37,11 +35,22 @@ fn test(verb: &str, Test(condition, width): Test) -> String {
     format!("{verb}.{}.{}", snake(condition), width.bits())
 }
 
+/// What a line of text stands for.
+#[derive(Clone, Copy)]
+pub(crate) enum Line {
+    Label(BlockId),
+    Instruction(usize),
+}
+
 impl Ir {
     pub(crate) fn print(&self, name: fn(Variable) -> String) -> String {
-        let mut text = String::new();
+        self.lines(name).into_iter().map(|(_, text)| text + "\n").collect()
+    }
+
+    pub(crate) fn lines(&self, name: fn(Variable) -> String) -> Vec<(Line, String)> {
+        let mut lines = Vec::new();
         for (id, block) in self.blocks.iter().enumerate() {
-            _ = writeln!(text, "block{id}:");
+            lines.push((Line::Label(id), format!("block{id}:")));
             for index in block.instructions.clone() {
                 let instruction = &self.instructions[index];
                 if matches!(instruction.op, Op::Nop) {
@@ -60,15 +69,15 @@ impl Ir {
                 }
                 let result = instruction.result.map(|_| format!("{} = ", self.value(Value::of(index))));
                 let line = format!(
-                    "{}{} {}",
+                    "    {}{} {}",
                     result.unwrap_or_default(),
                     self.verb(instruction, name),
                     operands.join(", ")
                 );
-                _ = writeln!(text, "    {:<56} ; {:#x}", line.trim_end(), self.point(instruction).pc);
+                lines.push((Line::Instruction(index), line.trim_end().into()));
             }
         }
-        text
+        lines
     }
 
     fn value(&self, value: Value) -> String {

@@ -31,6 +31,9 @@ pub(super) const fn escaped(byte: u8) -> Opcode {
     Opcode(0, 1, byte)
 }
 
+/// With a 32-bit displacement.
+pub(super) const JUMP: u8 = 0xe9;
+
 /// The eight classic operations, by their place in the opcode map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Alu {
@@ -310,7 +313,7 @@ impl Assembler {
         if let Some(distance) = self.near(label) {
             return self.bytes(&[0xeb, distance]);
         }
-        self.byte(0xe9);
+        self.byte(JUMP);
         self.reference(label);
     }
 

@@ -14,6 +14,7 @@ use super::*;
 use crate::allocate::{Located, Location};
 use crate::backend::Job;
 use crate::ir::{AFTER_DELAY, BlockId, Cost, Op, Point};
+use crate::ledger::Ledger;
 use crate::site::Departure;
 use crate::{budget, jump_cache};
 
@@ -36,6 +37,12 @@ impl<'a> Emitter<'a> {
         });
         self.charge_and_test(longest);
         self.asm.jump_if(Cc::SIGN, out_of_time);
+        if job.is_counted {
+            self.asm.load_constant(RAX, budget::amount(longest) as u64);
+            self.asm.load_constant(RDX, Ledger::place(job.region) as u64);
+            let count = self.asm.label_at(self.routines.count);
+            self.asm.call(count);
+        }
         if self.features.modern
             && job.ir.instructions.iter().any(|instruction| matches!(instruction.op, Op::Float(_)))
         {

@@ -28,7 +28,9 @@ pub(super) struct Emitter<'a> {
     pub(super) output: Emitted,
     pub(super) block_labels: Vec<Label>,
     pub(super) uses_vectors: bool,
-    cold: Vec<(Label, Cold<'a>)>,
+    /// The instruction of the IR that is being emitted.
+    current: Option<usize>,
+    cold: Vec<(Label, Option<usize>, Cold<'a>)>,
     literals: Vec<(Label, u128)>,
 }
 
@@ -42,6 +44,7 @@ pub(crate) fn emit(job: &Job<'_>, routines: &Routines, features: Features) -> Em
         features,
         output: Emitted::default(),
         uses_vectors: job.ir.instructions.iter().any(|instruction| instruction.result == Some(Bank::Vector)),
+        current: None,
         cold: Vec::new(),
         literals: Vec::new(),
     };
@@ -69,15 +72,26 @@ impl<'a> Emitter<'a> {
             unreachable!("a block ends in a terminator");
         };
         self.steps(steps, None);
+        self.begin(Some(terminator.instruction));
         self.terminator(terminator, block, next);
+    }
+
+    /// What follows is for this instruction of the IR.
+    fn begin(&mut self, instruction: Option<usize>) {
+        self.current = instruction;
+        if self.job.notes_sources {
+            self.output.sources.push((self.asm.position(), instruction));
+        }
     }
 
     /// `probed` is a probe whose outcome these steps may take for granted.
     pub(super) fn steps(&mut self, mut steps: &'a [Step], probed: Option<(Value, bool)>) {
         while let [step, ..] = steps {
             let mut count = 1;
+            let (Step::Move { instruction, .. } | Step::Run(Located { instruction, .. })) = *step;
+            self.begin(Some(instruction));
             match (step, self.job.probe_in(step), probed) {
-                (Step::Move { to, from }, ..) => self.transfer(*to, *from),
+                (Step::Move { to, from, .. }, ..) => self.transfer(*to, *from),
                 (Step::Run(located), None, _) => self.run(located),
                 (Step::Run(located), Some(probe), Some((known, hit))) if probe == known => {
                     self.probed_access(located, hit)
@@ -129,8 +143,9 @@ impl<'a> Emitter<'a> {
     fn finish(mut self) -> Emitted {
         self.output.cold_start = self.asm.position();
         while !self.cold.is_empty() {
-            for (label, path) in std::mem::take(&mut self.cold) {
+            for (label, instruction, path) in std::mem::take(&mut self.cold) {
                 self.asm.bind(label);
+                self.begin(instruction);
                 path(&mut self);
             }
         }
@@ -150,7 +165,7 @@ impl<'a> Emitter<'a> {
     /// The label of a path to be emitted later.
     pub(super) fn cold(&mut self, path: impl FnOnce(&mut Self) + 'a) -> Label {
         let label = self.asm.label();
-        self.cold.push((label, Box::new(path)));
+        self.cold.push((label, self.current, Box::new(path)));
         label
     }
 

@@ -16,9 +16,10 @@ mod vector;
 
 pub(crate) use routines::{Routines, StackFrame, guest_float_flags};
 
-use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter};
+use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter, OpKind};
 
 use crate::allocate::{Register, RegisterFile};
+use crate::ir::{Bank, Variable};
 use assembler::Reg;
 pub(crate) use emitter::emit;
 
@@ -63,21 +64,35 @@ impl Features {
     }
 }
 
-/// What to write at `end - 4` so that the jump that ends at `end` goes to `target`.
-pub(crate) fn jump_patch(end: usize, target: usize) -> (usize, [u8; 4]) {
-    (end - 4, (target.wrapping_sub(end) as i32).to_le_bytes())
+pub(crate) const JUMP_LENGTH: usize = 5;
+
+/// A jump to `target`, to be written so that it ends at `end`.
+pub(crate) fn jump(end: usize, target: usize) -> [u8; JUMP_LENGTH] {
+    let [a, b, c, d] = (target.wrapping_sub(end) as i32).to_le_bytes();
+    [assembler::JUMP, a, b, c, d]
 }
 
-/// A jump to `target`, to be written at `position`.
-pub(crate) fn jump(position: usize, target: usize) -> Vec<u8> {
-    let mut asm = assembler::Assembler::new(position);
-    let target = asm.label_at(target);
-    asm.jump(target);
-    asm.finish()
+/// The reverse of [`jump`].
+pub(crate) fn jump_target(code: &[u8], end: usize) -> usize {
+    let distance = code[..end].last_chunk().map_or(0, |&bytes| i32::from_le_bytes(bytes));
+    end.wrapping_add_signed(distance as isize)
 }
 
-/// Each instruction's position and text.
-pub(crate) fn disassemble(code: &[u8], origin: usize) -> Vec<(usize, String)> {
+pub(crate) fn register_name(register: Register) -> String {
+    let first = if register.bank() == Bank::Int { iced_x86::Register::RAX } else { iced_x86::Register::XMM0 };
+    format!("{:?}", first + u32::from(register.0 % Register::FIRST_VECTOR)).to_lowercase()
+}
+
+pub(crate) struct Disassembled {
+    pub(crate) position: usize,
+    pub(crate) text: String,
+    /// Where it jumps or calls.
+    pub(crate) target: Option<usize>,
+    /// The guest's variable that it reaches in memory.
+    pub(crate) variable: Option<Variable>,
+}
+
+pub(crate) fn disassemble(code: &[u8], origin: usize) -> Vec<Disassembled> {
     let mut formatter = IntelFormatter::new();
     formatter.options_mut().set_hex_prefix("0x");
     formatter.options_mut().set_hex_suffix("");
@@ -87,7 +102,15 @@ pub(crate) fn disassemble(code: &[u8], origin: usize) -> Vec<(usize, String)> {
     let line = |instruction: iced_x86::Instruction| {
         let mut text = String::new();
         formatter.format(&instruction, &mut text);
-        (instruction.ip() as usize, text)
+        let offset = (instruction.memory_displacement32() as i32).wrapping_add(GUEST_BIAS) as usize;
+        let is_home = instruction.memory_base() == iced_x86::Register::RBP;
+        Disassembled {
+            position: instruction.ip() as usize,
+            text,
+            target: (instruction.op0_kind() == OpKind::NearBranch64)
+                .then(|| instruction.near_branch64() as usize),
+            variable: Variable::each(!0).find(|variable| is_home && variable.offset() == offset),
+        }
     };
     Decoder::with_ip(64, code, origin as u64, DecoderOptions::NONE).into_iter().map(line).collect()
 }

@@ -8,10 +8,13 @@ use orrery_isa::{Access, Registers, Size};
 use orrery_memory::AccessKind;
 
 use super::assembler::{Alu, Assembler, Cc, Rm, escaped, plain};
+use super::integer::SHR;
 use super::vector::{LOAD_VECTOR, STORE_VECTOR};
 use super::*;
 use crate::allocate::SPILL_SLOTS;
-use crate::ir::Bank;
+use crate::budget::COUNT_BITS;
+use crate::cache::Cache;
+use crate::ledger::Tally;
 use crate::site::Departure;
 
 /// Generated code's stack frame.
@@ -94,6 +97,8 @@ pub(crate) struct Routines {
     /// After a site has bailed out, leaving `pc` in the guest's registers and a departure in `edx`.
     pub(super) leave_bailed: usize,
     pub(super) default_mxcsr: usize,
+    /// Opens the tally whose place is in `rdx`, for a region that has just charged `rax` to the budget.
+    pub(super) count: usize,
     /// Serves the site in `eax`, keeping all registers. Sets the carry to bail out. One keeps vectors too.
     site: [usize; 2],
     /// Finds the addend for the address in `rax`, or else serves the site in `edx`.
@@ -111,6 +116,18 @@ impl Routines {
             [access.size.log2() as usize]
     }
 
+    /// What the routine at `position` does.
+    pub(crate) fn name(&self, position: usize) -> &'static str {
+        match position {
+            _ if position == self.leave_to_interpret => "leave for the interpreter",
+            _ if position == self.look_up_target => "look in the jump cache",
+            _ if position == self.count => "count this run",
+            _ if self.site.contains(&position) => "call Rust",
+            _ if position > self.site[0] => "look up the page",
+            _ => "leave",
+        }
+    }
+
     /// The code belongs at the start of the buffer.
     pub(crate) fn generate(features: Features) -> (Self, Vec<u8>) {
         let (mut routines, mut asm) = (Self::default(), Assembler::new(0));
@@ -122,6 +139,7 @@ impl Routines {
         asm.load(W32, RDX, in_frame(offset_of!(StackFrame, salt)));
         asm.alu(Alu::Add, W32, RDX, Rm::Reg(RAX));
         control::jump_through_cache(&mut asm, &routines);
+        routines.count = generate_count(&mut asm);
         for keeps_vectors in 0..2 {
             routines.site[keeps_vectors] = generate_site(&mut asm, keeps_vectors == 1);
             for (writes, aligned, size) in (0..20).map(|index| (index / 10, index / 5 % 2, index % 5)) {
@@ -188,6 +206,37 @@ impl Routines {
         asm.alu(Alu::Or, W64, RAX, Rm::Reg(RDX));
         asm.jump(done);
     }
+}
+
+/// No register holds anything of the guest's yet, so it may use any.
+fn generate_count(asm: &mut Assembler) -> usize {
+    const RETURN_ADDRESS: usize = 8;
+    const ADD_TO_MEMORY: assembler::Opcode = plain(0x01);
+    let [mark, running, first] =
+        [offset_of!(Cache, ledger.mark), offset_of!(Cache, ledger.running), offset_of!(Cache, ledger.first)]
+            .map(|offset| Rm::At(RCX, offset as i32));
+    let tally = |place: Reg, field: usize| Rm::Indexed(RCX, place, 0, field as i32);
+
+    let start = asm.position();
+    asm.load(W64, RCX, in_frame(RETURN_ADDRESS + offset_of!(StackFrame, context)));
+    asm.load(W64, RCX, Rm::At(RCX, 0));
+    asm.alu(Alu::Add, W64, RAX, Rm::Reg(BUDGET));
+    asm.load(W64, RSI, mark);
+    asm.store(Size::B8, mark, RAX);
+    asm.alu(Alu::Sub, W64, RSI, Rm::Reg(RAX));
+    asm.load(W64, RDI, running);
+    asm.store(Size::B8, running, RDX);
+    asm.load(W64, RCX, first);
+    asm.alu_immediate(Alu::Add, W64, tally(RDX, offset_of!(Tally, runs)), 1);
+    // What has been used since the mark, in `rsi`, goes to the previous region, in `rdi`.
+    asm.load(W32, RAX, Rm::Reg(RSI));
+    asm.alu_immediate(Alu::And, W32, Rm::Reg(RAX), (1 << COUNT_BITS) - 1);
+    asm.op(ADD_TO_MEMORY, W64, RAX, tally(RDI, offset_of!(Tally, instructions)));
+    asm.op(plain(0xc1), W64, SHR, Rm::Reg(RSI));
+    asm.immediate(COUNT_BITS as u8);
+    asm.op(ADD_TO_MEMORY, W64, RSI, tally(RDI, offset_of!(Tally, ticks)));
+    asm.ret();
+    start
 }
 
 fn generate_site(asm: &mut Assembler, keeps_vectors: bool) -> usize {

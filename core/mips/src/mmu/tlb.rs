@@ -2,6 +2,7 @@
 //!
 //! Where entries overlap, which the architecture leaves undefined, the lowest index wins.
 
+use orrery_isa::set_bits;
 use orrery_memory::{Memory, Scope};
 use serde::{Deserialize, Serialize};
 
@@ -99,16 +100,6 @@ pub(super) fn bucket(address: u64) -> usize {
     (address >> PAIR_BITS) as usize % BUCKETS
 }
 
-/// The positions of the set bits, lowest first.
-#[inline]
-fn members(mut set: u64) -> impl Iterator<Item = u64> {
-    std::iter::from_fn(move || {
-        let lowest = (set != 0).then(|| set.trailing_zeros().into());
-        set &= set.wrapping_sub(1);
-        lowest
-    })
-}
-
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Vec<Entry>", into = "Vec<Entry>")]
 pub(crate) struct Tlb {
@@ -145,7 +136,9 @@ impl Tlb {
 
     #[inline]
     pub(super) fn find(&self, address: u64, asid: u8) -> Option<u64> {
-        members(self.candidates[bucket(address)]).find(|&index| self.entry(index).matches(address, asid))
+        set_bits(self.candidates[bucket(address)])
+            .map(u64::from)
+            .find(|&index| self.entry(index).matches(address, asid))
     }
 
     #[inline]
@@ -160,7 +153,7 @@ impl Tlb {
             neighbours |= self.candidates[bucket];
             self.candidates[bucket] |= 1 << index;
         }
-        if members(neighbours).any(|other| self.entry(other).overlaps(&new)) {
+        if set_bits(neighbours).any(|other| self.entry(other.into()).overlaps(&new)) {
             new.invalidate(memory);
         }
     }

@@ -78,7 +78,7 @@ fn each_optimisation_changes_the_ir_as_expected() {
         } = false;
         let ir = |optimisations| -> String {
             let text = fixture.compile(optimisations, "\nir:\n", "host:\n");
-            text.lines().map(|line| format!("{}\n", line.split(" ; 0x").next().unwrap().trim_end())).collect()
+            text.lines().map(|line| format!("{}\n", line.split(" ; ").next().unwrap().trim_end())).collect()
         };
         let (before, after) = (ir(without), ir(Optimisations::ALL));
         assert_ne!(before, after, "{:?}", fixture.path);

@@ -1,0 +1,25 @@
+//! The bus as plain data, for a debugger. Looking changes nothing.
+
+use crate::{Bus, DeviceId, Mapping, Wire};
+
+impl DeviceId {
+    pub fn index(self) -> usize {
+        self.0
+    }
+}
+
+impl Bus {
+    /// Where each bank of registers answers now, in order of priority.
+    pub fn mappings(&self) -> &[Mapping] {
+        &self.state.map.0
+    }
+
+    pub fn wires(&self) -> &[Wire] {
+        &self.state.wiring.wires
+    }
+
+    /// For each device: its state as MessagePack with named fields, and the cycle of its next event.
+    pub fn device_states(&self) -> impl Iterator<Item = (Vec<u8>, u64)> {
+        self.slots.iter().zip(&self.state.deadlines).map(|(slot, &deadline)| (slot.device.save(), deadline))
+    }
+}

@@ -1,0 +1,25 @@
+//! The flat table as plain data, for a debugger. Looking changes nothing.
+
+use crate::{Memory, Permissions, Privilege, table};
+
+/// What the current address space's table has for an address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FlatEntry {
+    pub privilege: Privilege,
+    /// Its place in the privilege's table.
+    pub index: usize,
+    /// The accesses that hit. Any other asks the guest's MMU, and refills the entry.
+    pub hits: Permissions,
+}
+
+impl Memory {
+    pub fn flat_entry(&self, privilege: Privilege, address: u64) -> FlatEntry {
+        let entry = self.tables.entry(privilege, address);
+        let hits = Permissions {
+            read: entry.readable(address, 1).is_some(),
+            write: entry.writable(address, 1).is_some(),
+            execute: entry.executable(address).is_some(),
+        };
+        FlatEntry { privilege, index: table::position(Privilege::User, address), hits }
+    }
+}
