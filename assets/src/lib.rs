@@ -1,7 +1,14 @@
-//! The description files that are built into Orrery, as pairs of a name and its RON text.
+//! The files that are built into Orrery. A description is a pair of a name and its RON text.
 
-pub const BOARDS: &[(&str, &str)] =
-    &[("virt", include_str!("../boards/virt.ron")), ("malta", include_str!("../boards/malta.ron"))];
+mod examples;
+
+pub use examples::{EXAMPLES, Example, WELCOME};
+
+pub const BOARDS: &[(&str, &str)] = &[
+    ("virt", include_str!("../boards/virt.ron")),
+    ("malta", include_str!("../boards/malta.ron")),
+    ("classroom", include_str!("../boards/classroom.ron")),
+];
 
 pub const TIMINGS: &[(&str, &str)] = &[
     ("cortex-a53", include_str!("../timing/cortex-a53.ron")),

@@ -6,6 +6,7 @@ use orrery_bus::{Device, Space};
 use serde::Deserialize;
 
 use crate::board::Board;
+use crate::classroom::{DigitalLab, KeyboardAndDisplay, Terminal};
 use crate::{gic, gt64120, i8042, i8254, i8259, malta_fpga, mc146818, piix4, pl011, pl031, uart16550};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -25,6 +26,12 @@ pub enum Chip {
     },
     I8042,
     MaltaFpga,
+    KeyboardAndDisplay,
+    DigitalLab,
+    /// `pixels` is where in RAM it draws.
+    Terminal {
+        pixels: u64,
+    },
 }
 
 impl Chip {
@@ -40,6 +47,8 @@ impl Chip {
             Self::Uart16550 { stride } => vec![8 * u64::from(stride.get())],
             Self::I8042 => vec![1, 1],
             Self::MaltaFpga => vec![0x900],
+            Self::KeyboardAndDisplay | Self::Terminal { .. } => vec![0x10],
+            Self::DigitalLab => vec![8],
         }
     }
 
@@ -63,15 +72,18 @@ impl Chip {
 
     pub(crate) fn outputs(self) -> u32 {
         match self {
-            Self::Gt64120 | Self::MaltaFpga => 0,
-            Self::GicV2 | Self::I8042 => 2,
+            Self::Gt64120 | Self::MaltaFpga | Self::Terminal { .. } => 0,
+            Self::GicV2 | Self::I8042 | Self::KeyboardAndDisplay | Self::DigitalLab => 2,
             Self::Piix4 => 16,
             _ => 1,
         }
     }
 
-    pub(crate) fn is_uart(self) -> bool {
-        matches!(self, Self::Pl011 | Self::Uart16550 { .. })
+    pub(crate) fn can_be_console(self) -> bool {
+        matches!(
+            self,
+            Self::Pl011 | Self::Uart16550 { .. } | Self::KeyboardAndDisplay | Self::Terminal { .. }
+        )
     }
 
     /// `base` is where the first bank starts.
@@ -89,6 +101,9 @@ impl Chip {
             Self::Uart16550 { stride } => Box::new(uart16550::Uart16550::new(stride.get().into(), clock_hz)),
             Self::I8042 => Box::new(i8042::I8042::default()),
             Self::MaltaFpga => Box::new(malta_fpga::MaltaFpga::new(big_endian)),
+            Self::KeyboardAndDisplay => Box::new(KeyboardAndDisplay::new(clock_hz)),
+            Self::DigitalLab => Box::new(DigitalLab::default()),
+            Self::Terminal { pixels } => Box::new(Terminal::new(pixels)),
         }
     }
 }

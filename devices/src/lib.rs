@@ -2,6 +2,7 @@
 
 pub mod board;
 mod chip;
+mod classroom;
 mod clock;
 mod gic;
 mod gt64120;
@@ -19,3 +20,4 @@ mod receiver;
 mod uart16550;
 
 pub use chip::Chip;
+pub use classroom::FREE_BYTES;

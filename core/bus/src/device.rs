@@ -41,6 +41,11 @@ pub trait Device: Persist + Send {
 
     fn write(&mut self, access: Access, value: u64, context: &mut Context);
 
+    /// What a read would give, for a chip that can tell without a side effect.
+    fn peek(&self, _access: Access) -> Option<u64> {
+        None
+    }
+
     /// For a chip that places its own banks.
     fn power_on(&mut self, _context: &mut Context) {}
 
@@ -86,6 +91,11 @@ pub(crate) struct Host {
     pub(crate) input_ended: bool,
     /// Firmware found the queue empty when it last looked.
     pub(crate) input_awaited: bool,
+    /// The console keeps the core still until it has input.
+    pub(crate) holds_core: bool,
+    /// What the access in progress costs beyond the usual.
+    #[serde(skip)]
+    pub(crate) extra_cycles: u64,
     /// Not state: how often the host collects it must not show.
     #[serde(skip)]
     pub(crate) output: Vec<u8>,
@@ -138,6 +148,23 @@ impl Context<'_> {
 
     pub fn take_input(&mut self) -> Option<u8> {
         if self.is_console() { self.host.input.pop_front() } else { None }
+    }
+
+    /// Whether all input has been taken, and no more will come.
+    pub fn input_has_ended(&self) -> bool {
+        !self.is_console() || self.host.input_ended && self.host.input.is_empty()
+    }
+
+    /// Lets the console stop the core and its clock, until input wakes it and it lets go.
+    pub fn hold_core(&mut self, holds: bool) {
+        if self.is_console() {
+            self.host.holds_core = holds;
+        }
+    }
+
+    /// Makes the access in progress last longer.
+    pub fn take_time(&mut self, cycles: u64) {
+        self.host.extra_cycles += cycles;
     }
 
     fn is_console(&self) -> bool {

@@ -131,6 +131,12 @@ impl Bus {
         self.access(address, size, Some(value), now, memory)
     }
 
+    /// What a read would give, if the device there can tell without a side effect.
+    pub fn peek(&self, address: u64, size: u8) -> Option<u64> {
+        let (id, access) = self.state.map.decode(Space::System, address, size)?;
+        self.slots[id.0].device.peek(access)
+    }
+
     fn access(
         &mut self,
         address: u64,
@@ -161,7 +167,7 @@ impl Bus {
                 None => value = order(device.read(access, context)),
             });
             self.settle(now, memory);
-            return Some(Reply { value, cycles });
+            return Some(Reply { value, cycles: cycles + std::mem::take(&mut self.state.host.extra_cycles) });
         }
         match route.space {
             Space::System => self.open_bus.contains(&route.address).then_some(Reply { value: 0, cycles }),
@@ -235,10 +241,19 @@ impl Bus {
 
 /// The host's side.
 impl Bus {
-    /// Whether console output or a power request is waiting.
+    /// Whether console output or a power request is waiting, or the core is held.
     #[inline]
     pub fn has_news(&self) -> bool {
-        !self.state.host.output.is_empty() || self.state.host.request.is_some()
+        let host = &self.state.host;
+        !host.output.is_empty() || host.request.is_some() || host.holds_core
+    }
+
+    /// Whether the console still [holds the core](Context::hold_core), after another look at its input.
+    pub fn holds_core(&mut self, now: u64, memory: &mut Memory) -> bool {
+        if self.state.host.holds_core {
+            self.send_input(&[], now, memory);
+        }
+        self.state.host.holds_core
     }
 
     pub fn take_output(&mut self) -> Vec<u8> {
@@ -268,7 +283,7 @@ impl Bus {
     pub fn wants_input(&self) -> bool {
         let host = &self.state.host;
         let uart_listens = host.console.is_some_and(|id| self.slots[id.0].device.wants_input());
-        host.input.is_empty() && (host.input_awaited || uart_listens)
+        host.input.is_empty() && (host.input_awaited || host.holds_core || uart_listens)
     }
 
     /// For firmware: takes up to `most` bytes from the queue, which are none at the end of input.

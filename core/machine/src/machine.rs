@@ -127,6 +127,9 @@ impl<G: Guest> Machine<G> {
             match hardware.bus.take_request() {
                 Some(Power::Off) => return Err(Outcome::PowerOff),
                 Some(Power::Reset) => return Err(Outcome::Reset),
+                None if hardware.bus.holds_core(hardware.now(), &mut hardware.memory) => {
+                    return Err(Outcome::Limit);
+                }
                 None => {}
             }
         }

@@ -35,9 +35,12 @@ impl Board {
             self.check_pin(&wire.to, "input", core_inputs, Chip::inputs).map_err(at(&wire.to.0))?;
         }
         if let Some(name) = &self.console
-            && !self.known_part(name).map_err(at(name))?.chip.is_uart()
+            && !self.known_part(name).map_err(at(name))?.chip.can_be_console()
         {
-            return Err(text.error_at(name, format!("`{name}` cannot be the console, as it is not a UART")));
+            return Err(text.error_at(
+                name,
+                format!("`{name}` cannot be the console, as it is not a UART or a terminal"),
+            ));
         }
         self.check_settings().map_err(|(field, cause)| text.error_at_word(&format!("{field}:"), cause))
     }
@@ -62,7 +65,7 @@ impl Board {
         } else if let Some(entries @ (0 | 65..)) = self.tlb_entries {
             Err(("tlb_entries", format!("a TLB has from 1 to 64 entries, not {entries}")))
         } else {
-            Ok(())
+            self.display.map_or(Ok(()), |display| display.check()).map_err(|cause| ("display", cause))
         }
     }
 

@@ -2,9 +2,11 @@
 
 mod build;
 mod check;
+mod display;
 mod size;
 mod text;
 
+pub use display::Display;
 pub use size::Size;
 pub use text::{FileError, Name, Text};
 
@@ -47,6 +49,7 @@ pub struct Board {
     #[serde(default)]
     pub wires: Vec<Wire>,
     pub console: Option<Name>,
+    pub display: Option<Display>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

@@ -1,5 +1,6 @@
 //! Drives the chips of the built-in boards through the bus. Expected values are the data sheets'.
 
+mod classroom;
 mod files;
 mod malta;
 mod random;

@@ -33,7 +33,7 @@ fn targets(rig: &Rig) -> Vec<(u64, u64)> {
 
 #[test]
 fn random_accesses_give_the_same_results_however_often_events_are_polled_and_state_is_restored() {
-    for (name, seed) in (0..SEEDS).flat_map(|seed| [("virt", seed), ("malta", seed)]) {
+    for (name, seed) in (0..SEEDS).flat_map(|seed| [("virt", seed), ("malta", seed), ("classroom", seed)]) {
         let mut random = SmallRng::seed_from_u64(seed);
         let new = || Rig::with(name, |board| board.big_endian = name == "malta" && seed % 2 == 1);
         let (mut lazy, mut eager, mut now) = (new(), new(), 0);
