@@ -18,7 +18,7 @@ pub use bits::set_bits;
 pub use guest::{Guest, Request, RequestFault, World};
 pub use ops::*;
 pub use registers::{Mode, Registers, Slot, SlotSet, VectorSlot};
-pub use summary::{Flow, Summariser, Summary};
+pub use summary::{Flow, Knowledge, Summariser, Summary};
 pub use table::{Bits, FromField, Table};
 pub use timing::Class;
 

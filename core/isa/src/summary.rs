@@ -24,7 +24,26 @@ pub struct Summary {
     pub stops: bool,
 }
 
-pub struct Summariser<G: Guest> {
+/// What a [`Summariser`] may assume about registers and memory, and learns. `()` knows nothing.
+pub trait Knowledge: Default + 'static {
+    fn get(&self, _: Slot) -> Option<u64> {
+        None
+    }
+
+    fn set(&mut self, _: Slot, _: Option<u64>) {}
+
+    /// The bytes, as a little-endian number.
+    fn load(&mut self, _address: u64, _: Size) -> Option<u64> {
+        None
+    }
+
+    fn store(&mut self, _address: u64, _: Size, _: Option<u64>) {}
+}
+
+impl Knowledge for () {}
+
+pub struct Summariser<G: Guest, K: Knowledge = ()> {
+    pub known: K,
     semantics: Vec<Semantics<Self>>,
     pc: u64,
     mode: Mode,
@@ -32,14 +51,14 @@ pub struct Summariser<G: Guest> {
     guest: PhantomData<fn() -> G>,
 }
 
-impl<G: Guest> Default for Summariser<G> {
+impl<G: Guest, K: Knowledge> Default for Summariser<G, K> {
     fn default() -> Self {
         let (summary, mode) = (Summary::default(), G::PERMISSIVE_MODE);
-        Self { semantics: G::semantics(), pc: 0, mode, summary, guest: PhantomData }
+        Self { known: K::default(), semantics: G::semantics(), pc: 0, mode, summary, guest: PhantomData }
     }
 }
 
-impl<G: Guest> Summariser<G> {
+impl<G: Guest, K: Knowledge> Summariser<G, K> {
     pub fn summarise(&mut self, row: RowId, word: u32, pc: u64, mode: Mode) -> Summary {
         (self.pc, self.mode, self.summary) = (pc, mode, Summary::default());
         let stops = self.semantics[row.index()](self, word).is_err();
@@ -47,7 +66,7 @@ impl<G: Guest> Summariser<G> {
     }
 }
 
-impl<G: Guest> Ops for Summariser<G> {
+impl<G: Guest, K: Knowledge> Ops for Summariser<G, K> {
     type Guest = G;
     type Int = Option<u64>;
     type Bool = Option<bool>;
@@ -67,11 +86,12 @@ impl<G: Guest> Ops for Summariser<G> {
 
     fn get(&mut self, slot: Slot) -> Self::Int {
         self.summary.reads |= slot.bit() & !self.summary.writes;
-        None
+        self.known.get(slot)
     }
 
-    fn set(&mut self, slot: Slot, _: impl Into<Self::Int>) {
+    fn set(&mut self, slot: Slot, value: impl Into<Self::Int>) {
         self.summary.writes |= slot.bit();
+        self.known.set(slot, value.into());
     }
 
     fn get_vector(&mut self, slot: VectorSlot) {
@@ -119,11 +139,15 @@ impl<G: Guest> Ops for Summariser<G> {
         if condition? { yes.into() } else { no.into() }
     }
 
-    fn load(&mut self, _: Access, _: Self::Int) -> Step<Self::Int> {
-        Ok(None)
+    fn load(&mut self, access: Access, address: Self::Int) -> Step<Self::Int> {
+        let value = address.and_then(|address| self.known.load(address, access.size));
+        Ok(value.map(|value| if access.signed { access.size.sign_extend(value) as u64 } else { value }))
     }
 
-    fn store(&mut self, _: Access, _: Self::Int, _: impl Into<Self::Int>) -> Step {
+    fn store(&mut self, access: Access, address: Self::Int, value: impl Into<Self::Int>) -> Step {
+        if let Some(address) = address {
+            self.known.store(address, access.size, value.into());
+        }
         Ok(())
     }
 

@@ -41,12 +41,7 @@ fn symbol(elf: &Elf, offset: u64) -> Option<String> {
     let segment = elf.loadable().find(|segment| segment.in_file.contains(&(offset as usize)))?;
     let address = segment.address.wrapping_add(offset - segment.in_file.start as u64);
     let symbols = elf.symbols();
-    let before = symbols.iter().filter(|symbol| symbol.address <= address);
-    // Of several names for one place, the shortest is usually the one that the source uses.
-    let best = before
-        .max_by_key(|symbol| (address - symbol.address < symbol.size, symbol.address, !symbol.name.len()))?;
-    let distance = address - best.address;
-    (distance < best.size || best.size == 0).then(|| format!("{}+{distance:#x}", best.name))
+    symbols.symbol_at(address).map(|(symbol, distance)| format!("{}+{distance:#x}", symbol.name))
 }
 
 impl Kernel<'_> {

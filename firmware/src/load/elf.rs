@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use object::elf::{self, FileHeader32, FileHeader64};
-use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, Sym};
+use object::read::elf::{FileHeader, ProgramHeader, SectionHeader};
 use object::{Endian, Endianness};
 use orrery_devices::board::Architecture;
+use orrery_symbols::Symbols;
 
 use super::{File, LoadError};
 
@@ -31,15 +32,6 @@ pub struct Section {
     pub name: String,
     pub address: u64,
     pub in_file: Range<usize>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Symbol {
-    pub name: String,
-    pub address: u64,
-    pub size: u64,
-    /// Where the section that defines it starts in the file.
-    pub section_offset: usize,
 }
 
 /// Addresses are as a 64-bit core sees them: those of a 32-bit MIPS file are sign-extended.
@@ -79,15 +71,8 @@ impl Elf {
         &self.file.bytes[in_file.clone()]
     }
 
-    /// The named functions, labels and objects, by address. A damaged table gives none.
-    pub fn symbols(&self) -> Vec<Symbol> {
-        let symbols = match self.is_64_bit {
-            true => symbols::<FileHeader64<Endianness>>(&self.file.bytes),
-            false => symbols::<FileHeader32<Endianness>>(&self.file.bytes),
-        };
-        let mut symbols = symbols.unwrap_or_default();
-        symbols.sort_by_key(|symbol| symbol.address);
-        symbols
+    pub fn symbols(&self) -> Symbols {
+        Symbols::read(&self.file.bytes, 0)
     }
 
     fn parse_as<H: FileHeader<Endian = Endianness>>(file: File) -> Result<Self, LoadError> {
@@ -174,27 +159,4 @@ fn address<H: FileHeader>(word: H::Word) -> u64 {
 /// Names can share their bytes in the file, so only a limit keeps the copies small.
 fn name(bytes: &[u8]) -> String {
     String::from_utf8_lossy(&bytes[..bytes.len().min(512)]).into_owned()
-}
-
-fn symbols<H: FileHeader<Endian = Endianness>>(data: &[u8]) -> object::Result<Vec<Symbol>> {
-    let header = H::parse(data)?;
-    let endian = header.endian()?;
-    let sections = header.sections(endian, data)?;
-    let mut table = sections.symbols(endian, data, elf::SHT_SYMTAB)?;
-    if table.is_empty() {
-        table = sections.symbols(endian, data, elf::SHT_DYNSYM)?;
-    }
-    let symbols = table.enumerate().filter_map(|(index, symbol)| {
-        let section = sections.section(table.symbol_section(endian, symbol, index).ok()??).ok()?;
-        let name = name(table.symbol_name(endian, symbol).ok()?);
-        // Arm's `$x` and `$d` only mark where code and data start.
-        let is_named = !name.is_empty() && !name.starts_with('$') && symbol.st_type() != elf::STT_TLS;
-        is_named.then(|| Symbol {
-            name,
-            address: address::<H>(symbol.st_value(endian)),
-            size: symbol.st_size(endian).into(),
-            section_offset: section.sh_offset(endian).into() as usize,
-        })
-    });
-    Ok(symbols.collect())
 }

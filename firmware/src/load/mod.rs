@@ -5,7 +5,7 @@ mod file;
 mod image;
 mod placer;
 
-pub use elf::{Elf, Section, Segment, Symbol};
+pub use elf::{Elf, Section, Segment};
 pub use file::{File, LoadError};
 pub use image::Image;
 pub(crate) use placer::Placer;

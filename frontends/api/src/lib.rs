@@ -32,6 +32,7 @@ pub use orrery_machine::{
     Counters, Engine, Exits, HostTimes, Limits, Optimisations, Options, Outcome, Statistics,
 };
 pub use orrery_memory::Privilege;
+pub use orrery_symbols::{Frame, Line, Symbol, Symbols};
 
 /// Something wrong with what the user gave, or a refusal by the host. Never a guest's doing.
 #[derive(Debug, thiserror::Error)]

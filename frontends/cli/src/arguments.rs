@@ -6,10 +6,9 @@ use std::time::{Duration, Instant};
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use orrery_api::{
     Description, Engine, Executable, File, Limits, LinuxProgram, LoadError, Optimisations, Options, Program,
-    Size, Streams, is_linux_program,
+    Size, Streams, Symbols, is_linux_program,
 };
 
-use crate::perf_map::Symbols;
 use crate::session::Bounds;
 
 const CODE_BUFFER: std::ops::RangeInclusive<Size> = Size(64 << 10)..=Size(1 << 30);
@@ -139,7 +138,8 @@ impl Run {
         let Some(given) = &self.perf_map else { return Ok(None) };
         let path =
             given.clone().or_else(|| self.kernel.clone()).or_else(|| self.program.first().map(PathBuf::from));
-        path.map_or_else(|| Ok(Symbols::default()), |path| Symbols::read(&path)).map(Some)
+        let file = path.map(|path| File::read(&path, File::MAX_SIZE)).transpose()?;
+        Ok(Some(file.map_or_else(Symbols::default, |file| Symbols::read(&file.bytes, 0))))
     }
 
     fn optimisations(&self) -> Optimisations {

@@ -25,7 +25,10 @@ pub(super) const RULES: &[Rule<Mips>] = &[
     Rule::when("000101 sssss ttttt ----------------", NEVER_TAKEN, |step| step.field("s") == step.field("t")),
     Rule::always("000111 00000 ----- ----------------", NEVER_TAKEN),
     Rule::always("000001 00000 00000 ----------------", NEVER_TAKEN),
-    Rule::always("000000 ----- ----- ----- 0001- 0111--", "QEMU takes Release 6's dmul and ddiv for the older ones"),
+    Rule::always(
+        "000000 ----- ----- ----- 0001- 0111--",
+        "QEMU takes Release 6's dmul and ddiv for the older ones",
+    ),
     Rule::always("011110 --------------------------", LATER_EXTENSION),
     Rule::always("000000 ----- ----- ----- ----- 0-0101", LATER_EXTENSION),
     Rule::always("010001 1000- ----- ----- ----- 0111--", LATER_EXTENSION),

@@ -1,0 +1,149 @@
+//! Takes from an ELF file its symbols, and the sections that describe its code.
+
+use std::io::Read;
+use std::ops::Range;
+
+use flate2::read::ZlibDecoder;
+use gimli::{EndianSlice, RunTimeEndian};
+use object::elf::{self, FileHeader32, FileHeader64};
+use object::read::elf::{CompressionHeader, FileHeader, SectionHeader, SectionTable, Sym};
+use object::{Endian, Endianness};
+
+use crate::Symbol;
+
+const CLASS: usize = 4;
+const EF_MIPS_ABI2: u32 = 0x20;
+/// Names can share their bytes in the file, so only a limit keeps the copies small.
+const LONGEST_NAME: usize = 512;
+const LARGEST_INFLATED: u64 = 1 << 30;
+
+const WANTED: [&str; 9] = [
+    ".debug_abbrev",
+    ".debug_addr",
+    ".debug_frame",
+    ".debug_info",
+    ".debug_line",
+    ".debug_line_str",
+    ".debug_str",
+    ".debug_str_offsets",
+    ".eh_frame",
+];
+
+pub(crate) type Reader<'a> = EndianSlice<'a, RunTimeEndian>;
+
+#[derive(Default)]
+pub(crate) struct Sections {
+    contents: [Vec<u8>; WANTED.len()],
+    pub(crate) eh_frame_address: u64,
+    /// Where the instructions are, once loaded.
+    code: Vec<Range<u64>>,
+    endian: RunTimeEndian,
+    pub(crate) is_64_bit: bool,
+    /// Only o32 saves half of each register.
+    pub(crate) is_o32: bool,
+    bias: u64,
+}
+
+impl Sections {
+    /// A missing section is empty.
+    pub(crate) fn get(&self, name: &str) -> Reader<'_> {
+        let index = WANTED.iter().position(|&wanted| wanted == name);
+        Reader::new(index.map_or(&[], |index| &self.contents[index]), self.endian)
+    }
+
+    /// Where an address in the file is in the guest.
+    pub(crate) fn place(&self, address: u64) -> u64 {
+        place(address, self.is_64_bit, self.bias)
+    }
+
+    /// The linker leaves the DWARF of discarded functions behind, at addresses where there is no code.
+    pub(crate) fn is_code(&self, placed: u64) -> bool {
+        self.code.iter().any(|code| code.contains(&placed))
+    }
+}
+
+pub(crate) fn place(address: u64, is_64_bit: bool, bias: u64) -> u64 {
+    bias.wrapping_add(if is_64_bit { address } else { address as i32 as u64 })
+}
+
+pub(crate) fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST_NAME)]).into_owned()
+}
+
+pub(crate) fn read(data: &[u8], bias: u64) -> object::Result<(Vec<Symbol>, Sections)> {
+    match data.get(CLASS) {
+        Some(1) => read_as::<FileHeader32<Endianness>>(data, bias),
+        _ => read_as::<FileHeader64<Endianness>>(data, bias),
+    }
+}
+
+fn read_as<H: FileHeader<Endian = Endianness>>(
+    data: &[u8],
+    bias: u64,
+) -> object::Result<(Vec<Symbol>, Sections)> {
+    let header = H::parse(data)?;
+    let (endian, is_64_bit) = (header.endian()?, H::is_type_64_sized());
+    let table = header.sections(endian, data)?;
+    let named = |name: &str| table.section_by_name(endian, name.as_bytes()).map(|(_, section)| section);
+    let code = table.iter().filter(|section| section.sh_flags(endian).contains(elf::SHF_EXECINSTR));
+    let sections = Sections {
+        contents: WANTED
+            .map(|name| named(name).and_then(|it| contents::<H>(it, endian, data)).unwrap_or_default()),
+        eh_frame_address: named(".eh_frame").map_or(0, |section| section.sh_addr(endian).into()),
+        code: code.map(|section| span::<H>(section, endian, bias)).collect(),
+        endian: if endian.is_big_endian() { RunTimeEndian::Big } else { RunTimeEndian::Little },
+        is_64_bit,
+        is_o32: !is_64_bit && header.e_flags(endian).0 & EF_MIPS_ABI2 == 0,
+        bias,
+    };
+    Ok((symbols(&table, endian, data, bias).unwrap_or_default(), sections))
+}
+
+fn span<H: FileHeader>(section: &H::SectionHeader, endian: H::Endian, bias: u64) -> Range<u64> {
+    let start = place(section.sh_addr(endian).into(), H::is_type_64_sized(), bias);
+    start..start.saturating_add(section.sh_size(endian).into())
+}
+
+fn contents<H: FileHeader>(section: &H::SectionHeader, endian: H::Endian, data: &[u8]) -> Option<Vec<u8>> {
+    let stored = section.data(endian, data).ok()?;
+    let Some((header, ..)) = section.compression(endian, data).ok()? else { return Some(stored.into()) };
+    let size = Some(header.ch_size(endian).into()).filter(|&size| size <= LARGEST_INFLATED)?;
+    let mut inflated = Vec::new();
+    ZlibDecoder::new(stored.get(size_of_val(header)..)?).take(size).read_to_end(&mut inflated).ok()?;
+    Some(inflated)
+}
+
+fn symbols<H: FileHeader>(
+    sections: &SectionTable<'_, H>,
+    endian: H::Endian,
+    data: &[u8],
+    bias: u64,
+) -> object::Result<Vec<Symbol>> {
+    let mut table = sections.symbols(endian, data, elf::SHT_SYMTAB)?;
+    if table.is_empty() {
+        table = sections.symbols(endian, data, elf::SHT_DYNSYM)?;
+    }
+    let symbols = table.enumerate().filter_map(|(index, symbol)| {
+        let section = sections.section(table.symbol_section(endian, symbol, index).ok()??).ok()?;
+        let name = text(table.symbol_name(endian, symbol).ok()?);
+        let address = place(symbol.st_value(endian).into(), H::is_type_64_sized(), bias);
+        let size = symbol.st_size(endian).into();
+        // Arm's `$x` and `$d` only mark where code and data start.
+        let is_named = !name.is_empty() && !name.starts_with('$') && symbol.st_type() != elf::STT_TLS;
+        is_named.then(|| Symbol {
+            name,
+            address,
+            size,
+            is_code: section.sh_flags(endian).contains(elf::SHF_EXECINSTR),
+            is_global: symbol.st_bind() != elf::STB_LOCAL,
+            is_indirect: symbol.st_type() == elf::STT_GNU_IFUNC,
+            section_offset: section.sh_offset(endian).into() as usize,
+            reach: if size == 0 {
+                span::<H>(section, endian, bias).end.saturating_sub(address)
+            } else {
+                size
+            },
+        })
+    });
+    Ok(symbols.collect())
+}
