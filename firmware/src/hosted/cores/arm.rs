@@ -1,7 +1,7 @@
 //! Linux on AArch64.
 
 use orrery_arm::{Abort, Arm, Config, Exception, SystemRegister};
-use orrery_isa::{VectorSlot, World};
+use orrery_isa::VectorSlot;
 
 use super::*;
 
@@ -85,11 +85,9 @@ fn read_id_register(hardware: &mut Hardware<Arm>, space: &Space) -> Option<()> {
     if word & !0xfff != MRS_FROM_ID_SPACE || !matches!((crm, op2), (0, 0 | 5 | 6) | (2..8, _)) {
         return None;
     }
-    let world =
-        World { now: hardware.now(), instructions: hardware.instructions(), memory: &mut hardware.memory };
-    let value =
-        hardware.cpu.read_system_register(SystemRegister::new(3, 0, 0, crm, op2), &world).unwrap_or(0);
-    hardware.cpu.set_x(word as u8 & 31, value);
+    let register = SystemRegister::new(3, 0, 0, crm, op2);
+    let value = hardware.cpu.read_system_register(register, hardware.now(), hardware.instructions());
+    hardware.cpu.set_x(word as u8 & 31, value.unwrap_or(0));
     hardware.cpu.skip_instruction();
     Some(())
 }

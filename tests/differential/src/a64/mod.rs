@@ -108,7 +108,7 @@ impl Target for A64 {
         const SA0: u64 = 1 << 4;
         let (mut cpu, mut world) =
             (Arm::for_hosted_program(Config::default()), World { memory, now: 0, instructions: 0 });
-        cpu.read_system_register(SystemRegister::SCTLR_EL1, &world)
+        cpu.read_system_register(SystemRegister::SCTLR_EL1, world.now, world.instructions)
             .and_then(|control| {
                 cpu.write_system_register(SystemRegister::SCTLR_EL1, control & !SA0, &mut world)
             })
