@@ -57,7 +57,7 @@ const OBJDUMP: &[(u32, &str)] = &[
 ];
 
 #[test]
-fn rows_are_distinct_and_reachable() {
+fn rows_are_distinct_and_survive_reassembly() {
     assert_eq!(Arm::table().mistakes(), Vec::<String>::new());
 }
 

@@ -40,7 +40,7 @@ fn bare(text: &str) -> String {
 }
 
 #[test]
-fn rows_are_distinct_and_reachable() {
+fn rows_are_distinct_and_survive_reassembly() {
     assert_eq!(Mips::table().mistakes(), Vec::<String>::new());
 }
 

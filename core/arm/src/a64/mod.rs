@@ -7,9 +7,11 @@ mod fields;
 mod float;
 mod operands;
 mod simd;
+mod spellings;
 
 use std::sync::LazyLock;
 
+use orrery_isa::table::Notation;
 use orrery_isa::{Ops, Semantics, Step, Table};
 
 use crate::flags::{Cond, Flags, holds};
@@ -28,6 +30,11 @@ pub(crate) static TABLE: LazyLock<Table> = LazyLock::new(|| {
         [base::rows(), simd::rows(), float::rows()].concat(),
         [base::aliases(), simd::aliases(), float::aliases()].concat(),
         [operands::OPERANDS, base::OPERANDS, simd::OPERANDS, float::OPERANDS].concat(),
+        Notation {
+            spellings: spellings::ALIASES,
+            synonym: operands::synonym,
+            is_register: operands::is_register,
+        },
     )
 });
 

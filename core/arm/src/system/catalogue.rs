@@ -68,6 +68,15 @@ macro_rules! system_registers {
                 }
             }
 
+            /// The register of this core that has this name, in lower case.
+            pub(super) fn listed(name: &str) -> Option<Self> {
+                let numbered = |first: Self, count: usize, step: u16| (0..count as u16).map(move |n| Self(first.0 + n * step));
+                let plain = [$((stringify!($name), Self::$name)),*];
+                let found = plain.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+                found.map(|&(_, register)| register)
+                    $(.or_else(|| numbered(Self::$first, $count, $step).find(|one| one.to_string() == name)))*
+            }
+
             fn name(self) -> Option<String> {
                 match self.series() {
                     $((Self::$name, _) => Some(stringify!($name).to_lowercase()),)*

@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod debug;
+mod names;
 mod pmu;
 mod timer;
 

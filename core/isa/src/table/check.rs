@@ -1,6 +1,8 @@
 //! Finds mistakes in a table, for its tests.
 
-use super::{Row, Table};
+use super::{Form, Row, Table};
+
+const PC: u64 = 0x1234_5678;
 
 /// A spread of the words that have `value` under `mask`.
 fn samples(mask: u32, value: u32) -> impl Iterator<Item = u32> {
@@ -22,8 +24,8 @@ fn overrides(a: &Row, b: &Row) -> bool {
 }
 
 impl Table {
-    /// A line for each undeclared overlap and each row that no word reaches. It also prints words
-    /// of every row, which panics on a bad template.
+    /// A line for each undeclared overlap, each row that no word reaches, and each row or alias
+    /// whose text does not assemble to the same instruction. It panics on a bad template.
     pub fn mistakes(&self) -> Vec<String> {
         let mut mistakes = Vec::new();
         for (index, kind) in self.operands.iter().enumerate() {
@@ -44,11 +46,39 @@ impl Table {
                 }
             }
             let words = samples(row.form.pattern.mask, row.form.pattern.value);
-            let own = words.filter(|&word| self.decode(word) == Some(id)).take(64);
-            if own.map(|word| self.disassemble(word, 0)).filter(|text| !text.is_empty()).count() == 0 {
+            let mut own = words.filter(|&word| self.decode(word) == Some(id)).take(128).peekable();
+            if own.peek().is_none() {
                 mistakes.push(format!("no word decodes as `{}`", row.form.syntax));
             }
+            mistakes.extend(own.find_map(|word| self.round_trip(word, |word| self.without_alias(word))));
         }
+        for Form { pattern, .. } in &self.aliases {
+            let mut words = samples(pattern.mask, pattern.value).filter(|&word| self.decode(word).is_some());
+            mistakes.extend(words.find_map(|word| self.round_trip(word, |word| self.disassemble(word, PC))));
+        }
+        let empty = self.mnemonics().filter(|mnemonic| self.examples(mnemonic).is_empty());
+        mistakes.extend(empty.map(|mnemonic| format!("no instruction is spelt `{mnemonic}`")));
         mistakes
     }
+
+    fn without_alias(&self, word: u32) -> String {
+        let form = self.decode(word).map(|id| &self.row(id).form);
+        form.map(|form| self.print(form, form.syntax, word, Some(PC))).unwrap_or_default()
+    }
+
+    /// Words are compared as text, because some have bits that make no difference.
+    fn round_trip(&self, word: u32, print: impl Fn(u32) -> String) -> Option<String> {
+        let text = print(word);
+        let (mnemonic, operands) = text.split_once(' ').unwrap_or((&text, ""));
+        let again = self.assemble(mnemonic, operands, PC, &mut |text: &str| number(text).ok()).map(print);
+        let is_same =
+            again.as_ref().is_ok_and(|again| again.split(' ').map(number).eq(text.split(' ').map(number)));
+        (!is_same).then(|| format!("`{text}` assembles as {again:?}"))
+    }
+}
+
+/// The text itself, if it is no number.
+fn number(text: &str) -> Result<i64, &str> {
+    let hex = text.strip_prefix("0x").map(|digits| u64::from_str_radix(digits, 16).map(|value| value as i64));
+    hex.unwrap_or_else(|| text.parse()).map_err(|_| text)
 }

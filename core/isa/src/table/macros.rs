@@ -37,7 +37,8 @@ macro_rules! instructions {
     };
 }
 
-/// Defines `ALIASES`: other spellings, each a pattern, a syntax and perhaps an `if`.
+/// Defines `ALIASES`: other spellings, each a pattern, a syntax and perhaps an `if`. The assembler
+/// gives the bits that the syntax does not mention the lowest values that make an instruction.
 #[macro_export]
 macro_rules! aliases {
     ($($pattern:literal $syntax:literal $(if $guard:ident $guard_arguments:tt)?;)*) => {

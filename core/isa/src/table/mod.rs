@@ -1,16 +1,25 @@
 //! Encoding tables: one row for each instruction, read by the decoder, the disassembler and the
-//! encoder. [`instructions!`](crate::instructions) shows how to write them.
+//! assembler. [`instructions!`](crate::instructions) shows how to write them.
 
+mod assemble;
 mod check;
 mod decode;
 mod encode;
 mod macros;
+mod mnemonics;
+mod operand;
 mod pattern;
+mod reader;
+mod refusal;
 mod syntax;
 
 pub use encode::EncodeError;
+pub use operand::{Operand, OperandKind, Read, Reading, Style};
 pub use pattern::{Bits, Field, FromField, Pattern};
-pub use syntax::{Operand, OperandKind};
+pub use reader::{Notation, Reader, Scope, Stuck};
+pub use refusal::{Reason, Refusal};
+
+use std::sync::OnceLock;
 
 use crate::Class;
 use decode::Decoder;
@@ -54,13 +63,15 @@ pub struct Table {
     rows: Vec<Row>,
     aliases: Vec<Form>,
     operands: Vec<OperandKind>,
+    notation: Notation,
     decoder: Decoder,
+    mnemonics: OnceLock<mnemonics::Index>,
 }
 
 impl Table {
     /// An alias is another spelling of some words. The first that matches is the one printed.
-    pub fn new(rows: Vec<Row>, aliases: Vec<Form>, operands: Vec<OperandKind>) -> Self {
-        Self { decoder: Decoder::new(&rows), rows, aliases, operands }
+    pub fn new(rows: Vec<Row>, aliases: Vec<Form>, operands: Vec<OperandKind>, notation: Notation) -> Self {
+        Self { decoder: Decoder::new(&rows), rows, aliases, operands, notation, mnemonics: OnceLock::new() }
     }
 
     pub fn rows(&self) -> impl Iterator<Item = (RowId, &Row)> {
@@ -82,6 +93,6 @@ impl Table {
             return format!(".inst {word:#010x}");
         };
         let form = self.aliases.iter().find(|alias| alias.matches(word)).unwrap_or(&self.row(id).form);
-        self.print(form, form.syntax, word, pc)
+        self.print(form, form.syntax, word, Some(pc))
     }
 }

@@ -38,6 +38,17 @@ impl Pattern {
             .map(|(_, c)| c)
     }
 
+    /// The runs of bits that are set apart by spaces or belong to different fields, from the top
+    /// down, each as its marks and its lowest bit.
+    pub fn groups(&self) -> impl Iterator<Item = (&'static [u8], u32)> {
+        let together = |a: &u8, b: &u8| a == b || a.is_ascii_digit() && b.is_ascii_digit();
+        let groups = self.text.split(' ').flat_map(move |group| group.as_bytes().chunk_by(together));
+        groups.scan(32, |low, marks| {
+            *low -= marks.len() as u32;
+            Some((marks, *low))
+        })
+    }
+
     /// The bits of each letter in `name`, joined with the first letter highest.
     pub const fn field(&self, name: &str) -> Field {
         let mut field = Field { runs: [(0, 0); _], width: 0 };
@@ -102,6 +113,44 @@ impl Field {
             value >>= width;
         }
         word
+    }
+
+    pub(super) fn mask(self) -> u32 {
+        self.insert(0, u64::MAX)
+    }
+}
+
+/// A word that is being put together.
+#[derive(Clone, Copy)]
+pub(super) struct Draft {
+    pub(super) word: u32,
+    known: u32,
+}
+
+impl Draft {
+    pub(super) fn new(pattern: &Pattern) -> Self {
+        Self { word: pattern.blank(), known: pattern.mask | pattern.blank() }
+    }
+
+    pub(super) fn set(self, field: Field, value: u32) -> Self {
+        Self { word: field.insert(self.word, value.into()), known: self.known | field.mask() }
+    }
+
+    /// The same, unless it contradicts what is known.
+    pub(super) fn agreeing(self, field: Field, value: u32) -> Option<Self> {
+        Some(self.set(field, value)).filter(|new| (new.word ^ self.word) & self.known == 0)
+    }
+
+    pub(super) fn unknown(self, fields: &[Field]) -> u32 {
+        fields.iter().fold(0, |mask, field| mask | field.mask()) & !self.known
+    }
+
+    /// Each way to settle the unknown bits of `mask`, zeros first.
+    pub(super) fn completions(self, mask: u32) -> impl Iterator<Item = Self> {
+        let free = mask & !self.known;
+        let next = move |&bits: &u32| Some(bits.wrapping_sub(free) & free).filter(|&next| next != 0);
+        std::iter::successors(Some(0), next)
+            .map(move |bits| Self { word: self.word | bits, known: self.known | free })
     }
 }
 

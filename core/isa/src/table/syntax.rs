@@ -1,75 +1,74 @@
 //! Syntax templates: text with `{kind:fields}` and `{this|that:field}` in it. `{{` is a brace, and
 //! a `}` that closes nothing stands for itself.
 
-use super::{Bits, Form, Table};
+use smallvec::SmallVec;
 
-/// What an [`OperandKind`] is given to print.
-pub struct Operand<'a> {
-    pub fields: &'a [Bits],
-    pub pc: u64,
+use super::operand::NUMBERS;
+use super::{Bits, Field, Form, Operand, OperandKind, Style, Table};
+
+#[derive(Clone)]
+pub(super) enum Piece {
+    Text(&'static str),
+    /// The options have `|` between them.
+    Choice(&'static str, Field),
+    Operand(OperandKind, Vec<Field>),
 }
 
-impl Operand<'_> {
-    pub fn values<const N: usize>(&self) -> [u32; N] {
-        std::array::from_fn(|index| self.fields[index].value)
+impl Piece {
+    pub(super) fn fields(&self) -> &[Field] {
+        match self {
+            Self::Text(_) => &[],
+            Self::Choice(_, field) => std::slice::from_ref(field),
+            Self::Operand(_, fields) => fields,
+        }
     }
 }
 
-/// One way to write fields: a register, a scaled offset, a condition. Every table has `u`
-/// (decimal), `i` (signed decimal) and `hex`.
-#[derive(Clone, Copy)]
-pub struct OperandKind {
-    pub name: &'static str,
-    pub print: fn(&Operand<'_>) -> String,
-}
-
-const NUMBERS: &[OperandKind] = &[
-    OperandKind { name: "u", print: |operand| operand.fields[0].value.to_string() },
-    OperandKind { name: "i", print: |operand| operand.fields[0].signed().to_string() },
-    OperandKind { name: "hex", print: |operand| format!("{:#x}", operand.fields[0].value) },
-];
-
-pub(super) enum Piece<'a> {
-    Text(&'a str),
-    Operand { kind: &'a str, fields: Vec<&'a str> },
-}
-
-pub(super) fn pieces(mut template: &str) -> impl Iterator<Item = Piece<'_>> {
-    std::iter::from_fn(move || {
-        if let Some(rest) = template.strip_prefix("{{") {
-            template = rest;
-            return Some(Piece::Text("{"));
-        }
-        if let Some((inside, rest)) = template.strip_prefix('{').and_then(|rest| rest.split_once('}')) {
-            template = rest;
-            let (kind, fields) = inside.rsplit_once(':').unwrap_or((inside, ""));
-            return Some(Piece::Operand { kind, fields: fields.split_terminator(',').collect() });
-        }
-        let (text, rest) = template.split_at(template.find('{').unwrap_or(template.len()));
-        template = rest;
-        (!text.is_empty()).then_some(Piece::Text(text))
-    })
+pub(super) fn extract(fields: &[Field], word: u32) -> SmallVec<[Bits; 6]> {
+    fields.iter().map(|field| field.extract(word)).collect()
 }
 
 impl Table {
-    /// Fills in `template`, which is the form's syntax or a part of it.
-    pub(super) fn print(&self, form: &Form, template: &str, word: u32, pc: u64) -> String {
-        let print = |piece| match piece {
-            Piece::Text(text) => str::to_owned(text),
-            Piece::Operand { kind, fields } => {
-                let fields: Vec<Bits> =
-                    fields.iter().map(|name| form.pattern.field(name).extract(word)).collect();
-                self.print_operand(kind, &Operand { fields: &fields, pc })
-                    .unwrap_or_else(|| panic!("`{kind}` cannot print {word:#010x} in `{}`", form.syntax))
-            }
+    /// The first piece of `template`, which is the form's syntax or a part of it, and the rest.
+    pub(super) fn first_piece(&self, form: &Form, template: &'static str) -> Option<(Piece, &'static str)> {
+        if let Some(rest) = template.strip_prefix("{{") {
+            return Some((Piece::Text("{"), rest));
+        }
+        let Some((inside, rest)) = template.strip_prefix('{').and_then(|rest| rest.split_once('}')) else {
+            let (text, rest) = template.split_at(template.find('{').unwrap_or(template.len()));
+            return (!text.is_empty()).then_some((Piece::Text(text), rest));
         };
-        pieces(template).map(print).collect()
+        let (name, fields) = inside.rsplit_once(':').unwrap_or((inside, ""));
+        if name.contains('|') {
+            return Some((Piece::Choice(name, form.pattern.field(fields)), rest));
+        }
+        let kind = self.operands.iter().chain(NUMBERS).find(|kind| kind.name == name);
+        let kind = kind.unwrap_or_else(|| panic!("`{}` has an unknown kind of operand", form.syntax));
+        let fields = fields.split_terminator(',').map(|name| form.pattern.field(name)).collect();
+        Some((Piece::Operand(*kind, fields), rest))
     }
 
-    fn print_operand(&self, kind: &str, operand: &Operand<'_>) -> Option<String> {
-        if kind.contains('|') {
-            return kind.split('|').nth(operand.fields[0].value as usize).map(str::to_owned);
-        }
-        self.operands.iter().chain(NUMBERS).find(|known| known.name == kind).map(|kind| (kind.print)(operand))
+    pub(super) fn pieces(&self, form: &Form, mut template: &'static str) -> impl Iterator<Item = Piece> {
+        std::iter::from_fn(move || {
+            let (piece, rest) = self.first_piece(form, template)?;
+            template = rest;
+            Some(piece)
+        })
+    }
+
+    /// Fills in `template`. With no `pc`, an address is written as `label`.
+    pub(super) fn print(&self, form: &Form, template: &'static str, word: u32, pc: Option<u64>) -> String {
+        let print = |piece| match piece {
+            Piece::Text(text) => str::to_owned(text),
+            Piece::Choice(options, field) => {
+                let option = options.split('|').nth(field.extract(word).value as usize);
+                option.unwrap_or_else(|| panic!("`{}` cannot print {word:#010x}", form.syntax)).to_owned()
+            }
+            Piece::Operand(kind, _) if pc.is_none() && kind.style() == Some(Style::Address) => "label".into(),
+            Piece::Operand(kind, fields) => {
+                kind.print(&Operand { fields: &extract(&fields, word), pc: pc.unwrap_or_default() })
+            }
+        };
+        self.pieces(form, template).map(print).collect()
     }
 }

@@ -28,10 +28,10 @@ instructions! { Mips;
     Alu "001011 sssss ttttt iiiiiiiiiiiiiiii"   "sltiu {r:t}, {r:s}, {i:i}"  => slti({Below}, t, s, i);
 
     // Software should repeat rd in rt, but only rd counts.
-    Alu "011100 sssss ttttt ddddd 00000 100000" "clz {r:d}, {r:s}"  => clz({W32}, d, s);
-    Alu "011100 sssss ttttt ddddd 00000 100001" "clo {r:d}, {r:s}"  => clo({W32}, d, s);
-    Alu "011100 sssss ttttt ddddd 00000 100100" "dclz {r:d}, {r:s}" => clz({W64}, d, s);
-    Alu "011100 sssss ttttt ddddd 00000 100101" "dclo {r:d}, {r:s}" => clo({W64}, d, s);
+    Alu "011100 sssss ttttt ddddd 00000 100000" "clz {twice:d,t}, {r:s}"  => clz({W32}, d, s);
+    Alu "011100 sssss ttttt ddddd 00000 100001" "clo {twice:d,t}, {r:s}"  => clo({W32}, d, s);
+    Alu "011100 sssss ttttt ddddd 00000 100100" "dclz {twice:d,t}, {r:s}" => clz({W64}, d, s);
+    Alu "011100 sssss ttttt ddddd 00000 100101" "dclo {twice:d,t}, {r:s}" => clo({W64}, d, s);
 
     Alu "011111 00000 ttttt ddddd 10000 100000" "seb {r:d}, {r:t}" => sign_extend({Size::B1}, d, t);
     Alu "011111 00000 ttttt ddddd 11000 100000" "seh {r:d}, {r:t}" => sign_extend({Size::B2}, d, t);

@@ -12,8 +12,10 @@ mod logical;
 mod multiply;
 mod operands;
 mod privileged;
+mod spellings;
 mod trap;
 
+use orrery_isa::table::Notation;
 use orrery_isa::{Bits, FromField, Mode, Ops, Size, Step, Table, Width, instruction_groups};
 
 use crate::{Exception, Mips, Quirks, mode, slots};
@@ -24,7 +26,12 @@ instruction_groups! { Mips;
 }
 
 pub(crate) fn table() -> Table {
-    Table::new(rows(), aliases::ALIASES.to_vec(), operands::KINDS.to_vec())
+    let notation = Notation {
+        spellings: spellings::ALIASES,
+        synonym: operands::synonym,
+        is_register: operands::is_register,
+    };
+    Table::new(rows(), aliases::ALIASES.to_vec(), operands::KINDS.to_vec(), notation)
 }
 
 /// A word in a coprocessor's part of the opcode space is refused before it is decoded.

@@ -14,8 +14,8 @@ instructions! { Mips;
     MultiplyToHiLo "011100 sssss ttttt 00000 00000 00000u" "madd{|u:u} {r:s}, {r:t}"        => accumulate({Add}, u, s, t);
     MultiplyToHiLo "011100 sssss ttttt 00000 00000 00010u" "msub{|u:u} {r:s}, {r:t}"        => accumulate({Sub}, u, s, t);
     Multiply64     "000000 sssss ttttt 00000 00000 01110u" "dmult{|u:u} {r:s}, {r:t}"       => dmult(u, s, t);
-    Divide         "000000 sssss ttttt 00000 00000 01101u" "div{|u:u} $zero, {r:s}, {r:t}"  => div({W32}, u, s, t);
-    Divide64       "000000 sssss ttttt 00000 00000 01111u" "ddiv{|u:u} $zero, {r:s}, {r:t}" => div({W64}, u, s, t);
+    Divide         "000000 sssss ttttt 00000 00000 01101u" "div{|u:u} {zero}, {r:s}, {r:t}"  => div({W32}, u, s, t);
+    Divide64       "000000 sssss ttttt 00000 00000 01111u" "ddiv{|u:u} {zero}, {r:s}, {r:t}" => div({W64}, u, s, t);
 
     // From Release 6, for a core with `Quirks::THREE_OPERAND_MULTIPLY`.
     Multiply64     "000000 sssss ttttt ddddd 0001h 01110u" "{dmul|dmuh:h}{|u:u} {r:d}, {r:s}, {r:t}" => dmul(h, u, d, s, t);

@@ -11,9 +11,9 @@ instructions! { Arm;
     Alu "0 ll 10000 hhhhhhhhhhhhhhhhhhh ddddd" "adr {x:d}, {byte_label:hl}" => adr(d, hl);
     Alu "1 ll 10000 hhhhhhhhhhhhhhhhhhh ddddd" "adrp {x:d}, {page_label:hl}" => adrp(d, hl);
 
-    Alu "s o 0 100010 h iiiiiiiiiiii nnnnn ddddd" "{add|sub:o} {rsp:s,d}, {rsp:s,n}, #{hex:i}{|, lsl #12:h}"
+    Alu "s o 0 100010 h iiiiiiiiiiii nnnnn ddddd" "{add|sub:o} {rsp:s,d}, {rsp:s,n}, #{hex:i}{lsl12:h}"
         => add_immediate(s, o, d, n, i, h);
-    Alu "s o 1 100010 h iiiiiiiiiiii nnnnn ddddd" "{adds|subs:o} {r:s,d}, {rsp:s,n}, #{hex:i}{|, lsl #12:h}"
+    Alu "s o 1 100010 h iiiiiiiiiiii nnnnn ddddd" "{adds|subs:o} {r:s,d}, {rsp:s,n}, #{hex:i}{lsl12:h}"
         => adds_immediate(s, o, d, n, i, h);
 
     Alu overrides "s o f 01011 00 0 mmmmm 000000 nnnnn ddddd" "{add|adds|sub|subs:of} {r:s,d}, {r:s,n}, {r:s,m}"
@@ -32,7 +32,7 @@ instructions! { Arm;
 
 aliases! {
     "s 0 0 100010 0 000000000000 nnnnn ddddd" "mov {rsp:s,d}, {rsp:s,n}" if either_is_sp(d, n);
-    "s o 1 100010 h iiiiiiiiiiii nnnnn 11111" "{cmn|cmp:o} {rsp:s,n}, #{hex:i}{|, lsl #12:h}";
+    "s o 1 100010 h iiiiiiiiiiii nnnnn 11111" "{cmn|cmp:o} {rsp:s,n}, #{hex:i}{lsl12:h}";
     "s o 1 01011 hh 0 mmmmm iiiiii nnnnn 11111" "{cmn|cmp:o} {r:s,n}, {r:s,m}{shift:h,i}";
     "s 1 f 01011 hh 0 mmmmm iiiiii 11111 ddddd" "{neg|negs:f} {r:s,d}, {r:s,m}{shift:h,i}";
     "s o 1 01011 00 1 mmmmm xxx iii nnnnn 11111" "{cmn|cmp:o} {rsp:s,n}, {extended:s,m,x,i,n}";

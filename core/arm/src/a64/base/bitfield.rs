@@ -37,7 +37,7 @@ aliases! {
     "s 01 100110 - rrrrrr iiiiii 11111 ddddd" "bfc {r:s,d}, #{insertion:s,r}, #{length:i}" if inserts(r, i);
     "s oo 100110 - rrrrrr iiiiii nnnnn ddddd"
         "{sbfiz|bfi|ubfiz:o} {r:s,d}, {r:s,n}, #{insertion:s,r}, #{length:i}" if inserts(r, i);
-    "s oo 100110 - rrrrrr iiiiii nnnnn ddddd" "{sbfx|bfxil|ubfx:o} {r:s,d}, {r:s,n}, #{u:r}, #{length:i,r}";
+    "s oo 100110 - rrrrrr iiiiii nnnnn ddddd" "{sbfx|bfxil|ubfx:o} {r:s,d}, {r:s,n}, #{u:r}, #{span:i,r}" if extracts(r, i);
     "s 00 100111 - 0 mmmmm iiiiii nnnnn ddddd" "ror {r:s,d}, {r:s,n}, #{u:i}" if same(n, m);
 }
 
@@ -45,7 +45,7 @@ fn in_range(width: Width, n: Width, rotation: u32, top: u32) -> bool {
     width == n && fits(width, rotation) && fits(width, top)
 }
 
-fn is_top_bit(width: Width, top: u32) -> bool {
+pub(in crate::a64) fn is_top_bit(width: Width, top: u32) -> bool {
     top == width.bits() - 1
 }
 
@@ -56,6 +56,10 @@ fn follows(rotation: u32, top: u32) -> bool {
 /// Whether the field moves up from bit 0, rather than down to it.
 fn inserts(rotation: u32, top: u32) -> bool {
     top < rotation
+}
+
+fn extracts(rotation: u32, top: u32) -> bool {
+    !inserts(rotation, top)
 }
 
 fn same(n: Reg, m: Reg) -> bool {

@@ -9,18 +9,18 @@ use crate::a64::{ArmOps, Reg, RegOrSp, access, base_address};
 use crate::slots::{MONITOR, MONITOR_OPEN};
 
 instructions! { Arm;
-    Load  "zz 001000 0 1 0 +++++ a +++++ nnnnn ttttt" "ld{|a:a}xr{b|h||:z} {data:z,t}, [{xsp:n}]" => ldxr(z, t, n);
-    Store "zz 001000 0 0 0 rrrrr a +++++ nnnnn ttttt" "st{|l:a}xr{b|h||:z} {w:r}, {data:z,t}, [{xsp:n}]"
+    Load  "zz 001000 0 1 0 +++++ a +++++ nnnnn ttttt" "ld{|a:a}xr{b|h||:z} {data:z,t}, [{xsp:n}{no_offset}]" => ldxr(z, t, n);
+    Store "zz 001000 0 0 0 rrrrr a +++++ nnnnn ttttt" "st{|l:a}xr{b|h||:z} {w:r}, {data:z,t}, [{xsp:n}{no_offset}]"
         => stxr(z, r, t, n);
-    LoadMultiple  "1s 001000 0 1 1 +++++ a uuuuu nnnnn ttttt" "ld{|a:a}xp {r:s,t}, {r:s,u}, [{xsp:n}]"
+    LoadMultiple  "1s 001000 0 1 1 +++++ a uuuuu nnnnn ttttt" "ld{|a:a}xp {r:s,t}, {r:s,u}, [{xsp:n}{no_offset}]"
         => ldxp(s, t, u, n);
-    StoreMultiple "1s 001000 0 0 1 rrrrr a uuuuu nnnnn ttttt" "st{|l:a}xp {w:r}, {r:s,t}, {r:s,u}, [{xsp:n}]"
+    StoreMultiple "1s 001000 0 0 1 rrrrr a uuuuu nnnnn ttttt" "st{|l:a}xp {w:r}, {r:s,t}, {r:s,u}, [{xsp:n}{no_offset}]"
         => stxp(s, r, t, u, n);
-    Nop "1101010100 0 00 011 0011 iiii 010 11111" "clrex{unless_15:i}" => clrex();
+    Nop "1101010100 0 00 011 0011 iiii 010 11111" "clrex #{hex:i}" => clrex();
 
-    Load  "zz 001000 1 1 0 +++++ 1 +++++ nnnnn ttttt" "ldar{b|h||:z} {data:z,t}, [{xsp:n}]"
+    Load  "zz 001000 1 1 0 +++++ 1 +++++ nnnnn ttttt" "ldar{b|h||:z} {data:z,t}, [{xsp:n}{no_offset}]"
         => ordered({Transfer::Load}, z, t, n);
-    Store "zz 001000 1 0 0 +++++ 1 +++++ nnnnn ttttt" "stlr{b|h||:z} {data:z,t}, [{xsp:n}]"
+    Store "zz 001000 1 0 0 +++++ 1 +++++ nnnnn ttttt" "stlr{b|h||:z} {data:z,t}, [{xsp:n}{no_offset}]"
         => ordered({Transfer::Store}, z, t, n);
 }
 

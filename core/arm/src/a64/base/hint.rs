@@ -16,7 +16,7 @@ instructions! { Arm;
 
     System "1101010100 0 00 011 0011 iiii 100 11111" "dsb {barrier:i}" => nop();
     System "1101010100 0 00 011 0011 iiii 101 11111" "dmb {barrier:i}" => nop();
-    System "1101010100 0 00 011 0011 iiii 110 11111" "isb{unless_15:i}" => nop();
+    System "1101010100 0 00 011 0011 iiii 110 11111" "isb #{hex:i}" => nop();
 }
 
 // Most of these belong to later architectures, whose programs count on their doing nothing here.
@@ -30,6 +30,7 @@ aliases! {
     "1101010100 0 00 011 0010 0011oks 11111" "{pac|aut:o}i{a|b:k}{z|sp:s}";
     "1101010100 0 00 011 0010 0100tt0 11111" "bti{| c| j| jc:t}";
     "1101010100 0 00 011 0011 0p00 100 11111" "{ssbb|pssbb:p}";
+    "1101010100 0 00 011 0011 1111 i10 11111" "{clrex|isb:i}";
 }
 
 #[inline(always)]

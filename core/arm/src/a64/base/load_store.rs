@@ -58,7 +58,7 @@ instructions! { Arm;
 
     Load "11 011 0 00 iiiiiiiiiiiiiiiiiii ttttt" "prfm {prefetch:t}, {label:i}" => nop();
     Load "11 111 0 00 10 0 iiiiiiiii 00 nnnnn ttttt" "prfum {prefetch:t}, [{xsp:n}{unscaled:i}]" => nop();
-    Load "zz 111 0 01 10 iiiiiiiiiiii nnnnn ttttt" "prfm {prefetch:t}, [{xsp:n}{scaled:i,z}]"
+    Load "zz 111 0 01 10 iiiiiiiiiiii nnnnn ttttt" "prfm {prefetch:t}, [{xsp:n}{doublewords:i}]"
         if is_prefetch(z) => nop();
     Load "zz 111 0 00 10 1 mmmmm xxx S 10 nnnnn ttttt" "prfm {prefetch:t}, [{xsp:n}, {index:m,x,S,z}]"
         if is_prefetch_with_index(z, x) => nop();

@@ -20,11 +20,11 @@ instructions! { Arm;
         "{and|bic|orr|orn|eor|eon|ands|bics:ov} {r:s,d}, {r:s,n}, {r:s,m}{shift:h,i}"
         if fits(s, i) => logical_shifted(s, o, v, d, n, m, h, i);
 
-    Alu "s 00 100101 hh iiiiiiiiiiiiiiii ddddd" "movn {r:s,d}, #{hex:i}{|, lsl #16|, lsl #32|, lsl #48:h}"
+    Alu "s 00 100101 hh iiiiiiiiiiiiiiii ddddd" "movn {r:s,d}, #{hex:i}{lsl16:h}"
         if has_halfword(s, h) => movn(s, d, i, h);
-    Alu "s 10 100101 hh iiiiiiiiiiiiiiii ddddd" "movz {r:s,d}, #{hex:i}{|, lsl #16|, lsl #32|, lsl #48:h}"
+    Alu "s 10 100101 hh iiiiiiiiiiiiiiii ddddd" "movz {r:s,d}, #{hex:i}{lsl16:h}"
         if has_halfword(s, h) => movz(d, i, h);
-    Alu "s 11 100101 hh iiiiiiiiiiiiiiii ddddd" "movk {r:s,d}, #{hex:i}{|, lsl #16|, lsl #32|, lsl #48:h}"
+    Alu "s 11 100101 hh iiiiiiiiiiiiiiii ddddd" "movk {r:s,d}, #{hex:i}{lsl16:h}"
         if has_halfword(s, h) => movk(s, d, i, h);
 }
 

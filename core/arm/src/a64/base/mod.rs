@@ -20,6 +20,7 @@ use orrery_isa::{Binary, Step, Width, instruction_groups};
 
 use super::{ArmOps, Reg};
 use crate::{Arm, Exception};
+pub(super) use bitfield::is_top_bit;
 pub(super) use operands::OPERANDS;
 
 instruction_groups!(

@@ -18,13 +18,13 @@ instructions! { Arm;
         => binary({Op::Mul}, z, d, n, m);
     FloatMultiply "00011110 0z 1 mmmmm 1000 10 nnnnn ddddd" "fnmul {f:z,d}, {f:z,n}, {f:z,m}"
         => fnmul(z, d, n, m);
-    FloatDivide "00011110 00 1 mmmmm 0001 10 nnnnn ddddd" "fdiv s{u:d}, s{u:n}, s{u:m}"
+    FloatDivide "00011110 00 1 mmmmm 0001 10 nnnnn ddddd" "fdiv {s:d}, {s:n}, {s:m}"
         => binary({Op::Div}, {SINGLE}, d, n, m);
-    FloatDivide64 "00011110 01 1 mmmmm 0001 10 nnnnn ddddd" "fdiv d{u:d}, d{u:n}, d{u:m}"
+    FloatDivide64 "00011110 01 1 mmmmm 0001 10 nnnnn ddddd" "fdiv {d:d}, {d:n}, {d:m}"
         => binary({Op::Div}, {DOUBLE}, d, n, m);
-    FloatDivide "00011110 00 1 000011 10000 nnnnn ddddd" "fsqrt s{u:d}, s{u:n}"
+    FloatDivide "00011110 00 1 000011 10000 nnnnn ddddd" "fsqrt {s:d}, {s:n}"
         => unary({Op::Sqrt}, {SINGLE}, d, n);
-    FloatDivide64 "00011110 01 1 000011 10000 nnnnn ddddd" "fsqrt d{u:d}, d{u:n}"
+    FloatDivide64 "00011110 01 1 000011 10000 nnnnn ddddd" "fsqrt {d:d}, {d:n}"
         => unary({Op::Sqrt}, {DOUBLE}, d, n);
     FloatAdd "00011110 0z 1 mmmmm 01No 10 nnnnn ddddd" "f{max|min:o}{|nm:N} {f:z,d}, {f:z,n}, {f:z,m}"
         => extreme(o, N, z, d, n, m);

@@ -10,7 +10,7 @@ use crate::a64::{ArmOps, Cond, Flags, holds, require_fp};
 
 instructions! { Arm;
     FloatCompare "00011110 0z 1 mmmmm 00 1000 nnnnn e 0000" "fcmp{|e:e} {f:z,n}, {f:z,m}" => fcmp(e, z, n, m);
-    FloatCompare "00011110 0z 1 ----- 00 1000 nnnnn e 1000" "fcmp{|e:e} {f:z,n}, #0.0" => fcmp_zero(e, z, n);
+    FloatCompare "00011110 0z 1 ----- 00 1000 nnnnn e 1000" "fcmp{|e:e} {f:z,n}, #{float_zero}" => fcmp_zero(e, z, n);
     FloatCompare "00011110 0z 1 mmmmm cccc 01 nnnnn e ffff" "fccmp{|e:e} {f:z,n}, {f:z,m}, #{hex:f}, {cond:c}"
         => fccmp(e, z, n, m, f, c);
 
@@ -21,11 +21,11 @@ instructions! { Arm;
     FloatCompare "0q1s1110 1z 1 mmmmm 1110a 1 nnnnn ddddd" "f{cm|ac:a}gt {f:szq,d}, {f:szq,n}, {f:szq,m}"
         if allocated(szq) => test({Op::Greater}, a, szq, d, n, m);
 
-    FloatCompare "0q0s1110 1z 10000 01101 10 nnnnn ddddd" "fcmeq {f:szq,d}, {f:szq,n}, #0.0"
+    FloatCompare "0q0s1110 1z 10000 01101 10 nnnnn ddddd" "fcmeq {f:szq,d}, {f:szq,n}, #{float_zero}"
         if allocated(szq) => test_zero({Op::Equal}, {false}, szq, d, n);
-    FloatCompare "0q1s1110 1z 10000 0110l 10 nnnnn ddddd" "fcm{g|l:l}e {f:szq,d}, {f:szq,n}, #0.0"
+    FloatCompare "0q1s1110 1z 10000 0110l 10 nnnnn ddddd" "fcm{g|l:l}e {f:szq,d}, {f:szq,n}, #{float_zero}"
         if allocated(szq) => test_zero({Op::GreaterOrEqual}, l, szq, d, n);
-    FloatCompare "0q0s1110 1z 10000 011l0 10 nnnnn ddddd" "fcm{g|l:l}t {f:szq,d}, {f:szq,n}, #0.0"
+    FloatCompare "0q0s1110 1z 10000 011l0 10 nnnnn ddddd" "fcm{g|l:l}t {f:szq,d}, {f:szq,n}, #{float_zero}"
         if allocated(szq) => test_zero({Op::Greater}, l, szq, d, n);
 }
 

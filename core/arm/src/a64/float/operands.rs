@@ -1,18 +1,30 @@
-//! Ways of writing floating-point operands.
+//! Ways of writing and reading floating-point operands.
 
 use orrery_float::Format;
 use orrery_isa::FromField;
-use orrery_isa::table::{Operand, OperandKind};
+use orrery_isa::table::{Operand, OperandKind as Kind, Reader, Reading, Stuck, Style};
 
 use super::shape::Shape;
+use crate::a64::simd::{read_indexed, read_vector};
 
-pub(in crate::a64) const OPERANDS: &[OperandKind] = &[
+pub(in crate::a64) const OPERANDS: &[Kind] = &[
     // `{f:szq,n}`: a register of that `Shape`.
-    OperandKind { name: "f", print: register },
+    Kind::text("f", register, |r| read_vector(r, 1)),
+    Kind::text("s", |o| format!("s{}", o.unsigned(0)), |r| read_vector(r, 0)),
+    Kind::text("d", |o| format!("d{}", o.unsigned(0)), |r| read_vector(r, 0)),
     // `{felement:z,m,HL}`.
-    OperandKind { name: "felement", print: element },
-    OperandKind { name: "fbits", print: |o| (64 - o.fields[0].value).to_string() },
+    Kind::text("felement", element, |r| read_indexed(r, Some(1))),
+    Kind::number("fbits", Style::Decimal, |o| 64 - o.unsigned(0)),
+    Kind::text("float_zero", |_| "0.0".into(), read_zero),
 ];
+
+fn read_zero(reader: &mut Reader<'_>) -> Result<Reading, Stuck> {
+    if reader.expression().parse().map(f64::to_bits) == Ok(0) {
+        Ok(Reading::Done)
+    } else {
+        Err(Stuck::Expected("`#0.0`"))
+    }
+}
 
 fn register(operand: &Operand<'_>) -> String {
     let (shape, number) = (Shape::from_field(operand.fields[0]), operand.fields[1].value);

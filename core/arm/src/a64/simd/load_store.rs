@@ -6,13 +6,13 @@ use super::*;
 use crate::a64::{Extend, Reg, RegOrSp, access, base_address, register_offset};
 
 instructions! { Arm;
-    FloatLoad "zz 111 1 01 h1 iiiiiiiiiiii nnnnn ttttt" "ldr {scalar:t,hz}, [{xsp:n}{unsigned_offset:i,hz}]" if sized(hz)
+    FloatLoad "zz 111 1 01 h1 iiiiiiiiiiii nnnnn ttttt" "ldr {scalar:t,hz}, [{xsp:n}{scaled:i,hz}]" if sized(hz)
         => scaled({Load}, hz, t, n, i);
-    Store "zz 111 1 01 h0 iiiiiiiiiiii nnnnn ttttt" "str {scalar:t,hz}, [{xsp:n}{unsigned_offset:i,hz}]" if sized(hz)
+    Store "zz 111 1 01 h0 iiiiiiiiiiii nnnnn ttttt" "str {scalar:t,hz}, [{xsp:n}{scaled:i,hz}]" if sized(hz)
         => scaled({Store}, hz, t, n, i);
-    FloatLoad "zz 111 1 00 h1 0 iiiiiiiii 00 nnnnn ttttt" "ldur {scalar:t,hz}, [{xsp:n}{unscaled_offset:i}]" if sized(hz)
+    FloatLoad "zz 111 1 00 h1 0 iiiiiiiii 00 nnnnn ttttt" "ldur {scalar:t,hz}, [{xsp:n}{unscaled:i}]" if sized(hz)
         => single({Load}, {false}, {true}, hz, t, n, i);
-    Store "zz 111 1 00 h0 0 iiiiiiiii 00 nnnnn ttttt" "stur {scalar:t,hz}, [{xsp:n}{unscaled_offset:i}]" if sized(hz)
+    Store "zz 111 1 00 h0 0 iiiiiiiii 00 nnnnn ttttt" "stur {scalar:t,hz}, [{xsp:n}{unscaled:i}]" if sized(hz)
         => single({Store}, {false}, {true}, hz, t, n, i);
     FloatLoad "zz 111 1 00 h1 0 iiiiiiiii p1 nnnnn ttttt" "ldr {scalar:t,hz}, [{xsp:n}{]|:p}, #{i:i}{|]!:p}" if sized(hz)
         => single({Load}, {true}, p, hz, t, n, i);
@@ -24,15 +24,15 @@ instructions! { Arm;
         => indexed({Store}, hz, t, n, m, o, s);
     FloatLoad "zz 011 1 00 iiiiiiiiiiiiiiiiiii ttttt" "ldr {s|d|q:z}{u:t}, {label:i}" if sdq(z) => literal(z, t, i);
 
-    LoadMultiple "zz 101 1 0 p0 1 iiiiiii uuuuu nnnnn ttttt" "ld{n|:p}p {s|d|q:z}{u:t}, {s|d|q:z}{u:u}, [{xsp:n}{pair_offset:i,z}]"
+    LoadMultiple "zz 101 1 0 p0 1 iiiiiii uuuuu nnnnn ttttt" "ld{n|:p}p {s|d|q:z}{u:t}, {s|d|q:z}{u:u}, [{xsp:n}{pair_scaled:i,z}]"
         if sdq(z) => pair({Load}, {false}, {true}, z, t, u, n, i);
-    StoreMultiple "zz 101 1 0 p0 0 iiiiiii uuuuu nnnnn ttttt" "st{n|:p}p {s|d|q:z}{u:t}, {s|d|q:z}{u:u}, [{xsp:n}{pair_offset:i,z}]"
+    StoreMultiple "zz 101 1 0 p0 0 iiiiiii uuuuu nnnnn ttttt" "st{n|:p}p {s|d|q:z}{u:t}, {s|d|q:z}{u:u}, [{xsp:n}{pair_scaled:i,z}]"
         if sdq(z) => pair({Store}, {false}, {true}, z, t, u, n, i);
     LoadMultiple "zz 101 1 0 p1 1 iiiiiii uuuuu nnnnn ttttt"
-        "ldp {s|d|q:z}{u:t}, {s|d|q:z}{u:u}, [{xsp:n}{]|:p}, #{pair_step:i,z}{|]!:p}"
+        "ldp {s|d|q:z}{u:t}, {s|d|q:z}{u:u}, [{xsp:n}{]|:p}, #{pair_index:i,z}{|]!:p}"
         if sdq(z) => pair({Load}, {true}, p, z, t, u, n, i);
     StoreMultiple "zz 101 1 0 p1 0 iiiiiii uuuuu nnnnn ttttt"
-        "stp {s|d|q:z}{u:t}, {s|d|q:z}{u:u}, [{xsp:n}{]|:p}, #{pair_step:i,z}{|]!:p}"
+        "stp {s|d|q:z}{u:t}, {s|d|q:z}{u:u}, [{xsp:n}{]|:p}, #{pair_index:i,z}{|]!:p}"
         if sdq(z) => pair({Store}, {true}, p, z, t, u, n, i);
 }
 

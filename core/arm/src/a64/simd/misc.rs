@@ -33,15 +33,15 @@ instructions! { Arm;
     Vector "0qu 01110 zz 10000 00110 10 nnnnn ddddd" "{s|u:u}adalp {paired:d,qz}, {v:n,qz}" if bhs(qz)
         => pairs_long({Some(Lanes::add)}, qz, u, d, n);
 
-    Vector "0q0 s1110 zz 10000 01000 10 nnnnn ddddd" "cmgt {v:d,sqz}, {v:n,sqz}, #0" if scalar_is_d(sqz)
+    Vector "0q0 s1110 zz 10000 01000 10 nnnnn ddddd" "cmgt {v:d,sqz}, {v:n,sqz}, #{zero}" if scalar_is_d(sqz)
         => against_zero({Lanes::greater}, sqz, d, n);
-    Vector "0q1 s1110 zz 10000 01000 10 nnnnn ddddd" "cmge {v:d,sqz}, {v:n,sqz}, #0" if scalar_is_d(sqz)
+    Vector "0q1 s1110 zz 10000 01000 10 nnnnn ddddd" "cmge {v:d,sqz}, {v:n,sqz}, #{zero}" if scalar_is_d(sqz)
         => against_zero({Lanes::at_least}, sqz, d, n);
-    Vector "0q0 s1110 zz 10000 01001 10 nnnnn ddddd" "cmeq {v:d,sqz}, {v:n,sqz}, #0" if scalar_is_d(sqz)
+    Vector "0q0 s1110 zz 10000 01001 10 nnnnn ddddd" "cmeq {v:d,sqz}, {v:n,sqz}, #{zero}" if scalar_is_d(sqz)
         => against_zero({Lanes::equal}, sqz, d, n);
-    Vector "0q1 s1110 zz 10000 01001 10 nnnnn ddddd" "cmle {v:d,sqz}, {v:n,sqz}, #0" if scalar_is_d(sqz)
+    Vector "0q1 s1110 zz 10000 01001 10 nnnnn ddddd" "cmle {v:d,sqz}, {v:n,sqz}, #{zero}" if scalar_is_d(sqz)
         => against_zero({Lanes::at_most}, sqz, d, n);
-    Vector "0q0 s1110 zz 10000 01010 10 nnnnn ddddd" "cmlt {v:d,sqz}, {v:n,sqz}, #0" if scalar_is_d(sqz)
+    Vector "0q0 s1110 zz 10000 01010 10 nnnnn ddddd" "cmlt {v:d,sqz}, {v:n,sqz}, #{zero}" if scalar_is_d(sqz)
         => against_zero({Lanes::less}, sqz, d, n);
 
     Vector "0q0 01110 zz 10000 10010 10 nnnnn ddddd" "xtn{|2:q} {v:d,qz}, {wide:n,qz}" if bhs(qz) => xtn(qz, d, n);

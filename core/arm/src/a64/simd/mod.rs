@@ -16,6 +16,7 @@ mod lanes;
 mod load_store;
 mod misc;
 mod permute;
+mod reading;
 mod same;
 mod saturate;
 mod shape;
@@ -26,6 +27,7 @@ mod syntax;
 pub(super) use file::*;
 pub(super) use immediate::expand_float;
 pub(super) use permute::unzip;
+pub(super) use reading::{read_indexed, read_vector};
 pub(super) use shape::{Element, Lane, Shape, Shift};
 pub(super) use syntax::OPERANDS;
 

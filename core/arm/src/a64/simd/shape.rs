@@ -48,7 +48,7 @@ impl Shape {
 
     #[inline(always)]
     pub(crate) const fn count(self) -> u32 {
-        1 << (self.extent().log2() - self.size.log2())
+        1 << self.extent().log2() >> self.size.log2()
     }
 
     /// The wide side of an instruction whose narrow side has this shape.
@@ -138,7 +138,7 @@ impl Shift {
 
     #[inline(always)]
     pub(crate) fn left(self) -> u8 {
-        self.immediate - self.shape.size.bits() as u8
+        self.immediate & (self.shape.size.bits() as u8 - 1)
     }
 
     #[inline(always)]

@@ -1,66 +1,63 @@
 //! Ways of writing SIMD&FP operands. They follow GNU objdump.
 
-use orrery_isa::table::{Operand, OperandKind};
+use orrery_isa::table::Style::{Decimal, Hex};
+use orrery_isa::table::{Operand, OperandKind as Kind};
 use orrery_isa::{FromField, Size};
 
 use super::immediate::{byte_mask, expand_float};
+use super::reading::*;
 use super::structures::{Multiple, Single};
 use super::{Element, Lane, Shape, Shift};
-use crate::a64::operands::offset;
+use crate::a64::operands::{read_register, register};
 
-pub(crate) const OPERANDS: &[OperandKind] = &[
+pub(crate) const OPERANDS: &[Kind] = &[
     // `{v:d,sqz}` is `v0.4s` or `s0`. The next two have lanes of twice the size, as many or half as many.
-    OperandKind { name: "v", print: |o| field::<Shape>(o, 1).register(field(o, 0)) },
-    OperandKind { name: "wide", print: |o| field::<Shape>(o, 1).wide().register(field(o, 0)) },
-    OperandKind { name: "paired", print: |o| field::<Shape>(o, 1).paired().register(field(o, 0)) },
+    vector("v", |o| field::<Shape>(o, 1).register(field(o, 0))),
+    vector("wide", |o| field::<Shape>(o, 1).wide().register(field(o, 0))),
+    vector("paired", |o| field::<Shape>(o, 1).paired().register(field(o, 0))),
     // The same, from the fields of a `Shift`.
-    OperandKind { name: "shifted", print: |o| field::<Shift>(o, 1).shape.register(field(o, 0)) },
-    OperandKind { name: "shifted_wide", print: |o| field::<Shift>(o, 1).shape.wide().register(field(o, 0)) },
-    OperandKind { name: "left", print: |o| field::<Shift>(o, 0).left().to_string() },
-    OperandKind { name: "right", print: |o| field::<Shift>(o, 0).right().to_string() },
+    vector("shifted", |o| field::<Shift>(o, 1).shape.register(field(o, 0))),
+    vector("shifted_wide", |o| field::<Shift>(o, 1).shape.wide().register(field(o, 0))),
+    Kind::number("left", Decimal, |o| field::<Shift>(o, 0).left().into()),
+    Kind::number("right", Decimal, |o| field::<Shift>(o, 0).right().into()),
     // `{scalar:t,z}` is a register of `1 << z` bytes.
-    OperandKind { name: "scalar", print: |o| Shape::scalar(field(o, 1)).register(field(o, 0)) },
-    OperandKind {
-        name: "element",
-        print: |o| field::<Element>(o, 0).lane.of(field::<Element>(o, 0).register),
-    },
+    vector("scalar", |o| Shape::scalar(field(o, 1)).register(field(o, 0))),
+    Kind::text(
+        "element",
+        |o| field::<Element>(o, 0).lane.of(field::<Element>(o, 0).register),
+        |r| read_indexed(r, None),
+    ),
     // From `imm5`: `{lane:n,i}`, then a vector and a scalar of that size, and a lane indexed by `imm4`.
-    OperandKind { name: "lane", print: |o| field::<Lane>(o, 1).of(field(o, 0)) },
-    OperandKind {
-        name: "lanes",
-        print: |o| Shape::vector(field::<Lane>(o, 1).size, field(o, 2)).register(field(o, 0)),
-    },
-    OperandKind {
-        name: "one_lane",
-        print: |o| Shape::scalar(field::<Lane>(o, 1).size).register(field(o, 0)),
-    },
-    OperandKind { name: "other_lane", print: |o| field::<Lane>(o, 1).at_byte(field(o, 2)).of(field(o, 0)) },
+    Kind::text("lane", |o| field::<Lane>(o, 1).of(field(o, 0)), |r| read_indexed(r, Some(0))),
+    vector("lanes", |o| Shape::vector(field::<Lane>(o, 1).size, field(o, 2)).register(field(o, 0))),
+    vector("one_lane", |o| Shape::scalar(field::<Lane>(o, 1).size).register(field(o, 0))),
+    Kind::text(
+        "other_lane",
+        |o| field::<Lane>(o, 1).at_byte(field(o, 2)).of(field(o, 0)),
+        |r| read_indexed(r, Some(0)),
+    ),
     // The general register that matches a lane: `{lane_r:n,i}`.
-    OperandKind {
-        name: "lane_r",
-        print: |o| crate::a64::operands::register(field::<Lane>(o, 1).size == Size::B8, field(o, 0)),
-    },
-    OperandKind { name: "byte_mask", print: |o| format!("{:#x}", byte_mask(field(o, 0))) },
-    OperandKind { name: "vector_float", print: |o| scientific(expand_float(field(o, 0))) },
-    OperandKind { name: "table", print: |o| list(field(o, 0), field::<u8>(o, 1) + 1, "16b") },
-    // `{unsigned_offset:i,z}` is scaled by the access. A pair's is signed, and its size field is 2 less.
-    OperandKind {
-        name: "unsigned_offset",
-        print: |o| offset(i64::from(field::<u32>(o, 0)) << field::<u32>(o, 1)),
-    },
-    OperandKind { name: "unscaled_offset", print: |o| offset(field(o, 0)) },
-    OperandKind { name: "pair_offset", print: |o| offset(field::<i64>(o, 0) << (field::<u32>(o, 1) + 2)) },
-    OperandKind {
-        name: "pair_step",
-        print: |o| (field::<i64>(o, 0) << (field::<u32>(o, 1) + 2)).to_string(),
-    },
+    Kind::text(
+        "lane_r",
+        |o| register(field::<Lane>(o, 1).size == Size::B8, field(o, 0)),
+        |r| read_register(r, 0),
+    ),
+    Kind::number("byte", Hex, |o| o.unsigned(0)).read_by(read_byte),
+    Kind::number("byte_mask", Hex, |o| byte_mask(field(o, 0)) as i64).read_by(read_byte_mask),
+    Kind::text("vector_float", |o| scientific(expand_float(field(o, 0))), read_float),
+    Kind::text("table", |o| list(field(o, 0), field::<u8>(o, 1) + 1, "16b"), read_list),
     // `{multiple:t,qzo}` is the register list, and `{multiple_step:p,m,qzo}` the post-index, if any.
-    OperandKind { name: "interleaving", print: |o| field::<Multiple>(o, 0).interleaving.to_string() },
-    OperandKind { name: "multiple", print: multiple },
-    OperandKind { name: "multiple_step", print: |o| step(o, field::<Multiple>(o, 2).bytes()) },
-    OperandKind { name: "single", print: single },
-    OperandKind { name: "single_step", print: |o| step(o, Single::new(field(o, 2), field(o, 3)).bytes()) },
+    Kind::number("interleaving", Decimal, |o| field::<Multiple>(o, 0).interleaving.into()),
+    Kind::text("multiple", multiple, read_list),
+    Kind::text("multiple_step", |o| step(o, field::<Multiple>(o, 2).bytes()), read_step),
+    Kind::text("single", single, read_list),
+    Kind::text("single_step", |o| step(o, Single::new(field(o, 2), field(o, 3)).bytes()), read_step),
 ];
+
+/// A register whose number is the first field.
+const fn vector(name: &'static str, print: fn(&Operand<'_>) -> String) -> Kind {
+    Kind::text(name, print, |reader| read_vector(reader, 0))
+}
 
 fn field<T: FromField>(operand: &Operand<'_>, index: usize) -> T {
     T::from_field(operand.fields[index])
@@ -96,7 +93,7 @@ fn scientific(value: f64) -> String {
     if text.contains("e-") { text.replace("e-", "e-0") } else { text.replace('e', "e+0") }
 }
 
-fn list(first: u8, count: u8, suffix: &str) -> String {
+pub(super) fn list(first: u8, count: u8, suffix: &str) -> String {
     let names: Vec<String> =
         (first..first + count).map(|number| format!("v{}.{suffix}", number % 32)).collect();
     match &names[..] {
