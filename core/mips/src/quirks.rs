@@ -17,7 +17,7 @@ impl Quirks {
     /// Coprocessors 0 and 1 are usable whatever Status says.
     pub const OPEN_COPROCESSORS: Self = Self(1 << 2);
     /// A rising edge on any pin asks for one interrupt. Cause only records which, and software may
-    /// overwrite all of it.
+    /// overwrite all of it. The timer is quiet until Count or Compare is written.
     pub const EDGE_INTERRUPTS: Self = Self(1 << 3);
     /// `mul` leaves the whole product in HI and LO.
     pub const MUL_SETS_HI_LO: Self = Self(1 << 4);

@@ -9,7 +9,7 @@ pub(crate) use fields::debug;
 pub use fields::{cause, status};
 pub(crate) use timer::Timer;
 
-use orrery_isa::{Cycles, Slot, World};
+use orrery_isa::{Cycles, NEVER, Slot, World};
 use orrery_memory::Scope;
 
 use crate::mmu::{ASID, VPN2, XCONTEXT_BASE, watch};
@@ -127,7 +127,11 @@ impl Mips {
         self[Cp0::Config] |= u64::from(self.big_endian) << 15;
         self[Cp0::Config1] |= self.tlb.last_index() << 25;
         self[Cp0::Random] = self.tlb.last_index();
-        self.set_count(0, 0);
+        if self.quirks.has(Quirks::EDGE_INTERRUPTS) {
+            self.timer.deadline = NEVER;
+        } else {
+            self.set_count(0, 0);
+        }
         self.update_mode();
     }
 
