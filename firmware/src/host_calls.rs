@@ -1,14 +1,15 @@
 //! What Arm semihosting and MIPS UHI have in common: files, the console and arguments.
 
-use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
+use std::io::SeekFrom;
 
-use cap_std::fs::{File, OpenOptions};
+use orrery_bus::{Persist, RestoreError};
 use orrery_devices::board::Board;
 use orrery_isa::Guest;
 use orrery_machine::Hardware;
 use orrery_memory::Privilege;
+use serde::{Deserialize, Serialize};
 
-use crate::Folder;
+use crate::host::{Errno, Handle, Host, Opened, Opening, Request, Target};
 use crate::load::Program;
 
 const MAX_OPEN_FILES: usize = 256;
@@ -17,6 +18,8 @@ const MAX_TRANSFER: u64 = 16 << 20;
 const MAX_STRING: usize = 64 << 10;
 /// A call takes this, and a cycle for each byte that it moves, so that a limit bounds the host's work.
 const CALL_CYCLES: u64 = 1000;
+/// The permissions of a file that the guest makes.
+pub(crate) const NEW_FILE: u32 = 0o666;
 const INPUT_POLLS_PER_SECOND: u64 = 1000;
 
 /// Why a call has no result.
@@ -28,7 +31,6 @@ pub(crate) enum Failure {
     Retry,
 }
 
-pub(crate) const NOT_FOUND: Failure = Failure::Errno(2);
 const IO_ERROR: Failure = Failure::Errno(5);
 const BAD_FILE: Failure = Failure::Errno(9);
 pub(crate) const DENIED: Failure = Failure::Errno(13);
@@ -38,17 +40,11 @@ const TOO_MANY_FILES: Failure = Failure::Errno(24);
 const NOT_SEEKABLE: Failure = Failure::Errno(29);
 pub(crate) const UNSUPPORTED: Failure = Failure::Errno(88);
 
-impl From<io::Error> for Failure {
-    fn from(error: io::Error) -> Self {
-        use io::ErrorKind::*;
-        match error.kind() {
-            NotFound => NOT_FOUND,
-            PermissionDenied => DENIED,
-            AlreadyExists => Self::Errno(17),
-            NotADirectory => Self::Errno(20),
-            IsADirectory => Self::Errno(21),
-            InvalidInput | InvalidFilename => INVALID,
-            StorageFull => Self::Errno(28),
+impl From<Errno> for Failure {
+    /// Linux and newlib agree on the numbers that Unix has always had.
+    fn from(errno: Errno) -> Self {
+        match errno.numbers() {
+            (number @ ..=34, _) => Self::Errno(number as u8),
             _ => IO_ERROR,
         }
     }
@@ -56,16 +52,43 @@ impl From<io::Error> for Failure {
 
 pub(crate) type Answer<T = u64> = Result<T, Failure>;
 
-pub(crate) enum Stream {
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Source {
     Console,
-    File(File),
-    Constant(Cursor<&'static [u8]>),
+    File(Handle),
+    Constant(Vec<u8>),
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Rights {
+    pub(crate) read: bool,
+    pub(crate) write: bool,
+    pub(crate) append: bool,
+}
+
+impl Rights {
+    pub(crate) const READ: Self = Self { read: true, write: false, append: false };
+    pub(crate) const BOTH: Self = Self { write: true, ..Self::READ };
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stream {
+    source: Source,
+    rights: Rights,
+    position: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct State {
+    /// The first three start as the console.
+    streams: Vec<Option<Stream>>,
+    /// Of the last call that failed, for an interface that asks afterwards.
+    pub(crate) errno: u8,
 }
 
 pub(crate) struct HostCalls {
-    folder: Option<Folder>,
-    /// The first three start as the console.
-    streams: Vec<Option<Stream>>,
+    host: Box<dyn Host>,
+    pub(crate) state: State,
     pub(crate) arguments: Vec<String>,
     pub(crate) clock_hz: u64,
     /// A kernel's user programs must not reach the host.
@@ -73,7 +96,7 @@ pub(crate) struct HostCalls {
 }
 
 impl HostCalls {
-    pub(crate) fn new(board: &Board, program: &Program, folder: Option<Folder>) -> Self {
+    pub(crate) fn new(board: &Board, program: &Program, host: Box<dyn Host>) -> Self {
         let (arguments, any_privilege) = match program {
             Program::BareMetal { arguments, .. } => (arguments.clone(), true),
             Program::Kernel { command_line, .. } => {
@@ -82,8 +105,17 @@ impl HostCalls {
             }
             Program::Bios(_) | Program::Hosted(_) => (Vec::new(), false),
         };
-        let streams = (0..3).map(|_| Some(Stream::Console)).collect();
-        Self { folder, streams, arguments, clock_hz: board.clock_hz, any_privilege }
+        let console = |_| Some(Stream { source: Source::Console, rights: Rights::BOTH, position: 0 });
+        let state = State { streams: (0..3).map(console).collect(), errno: 0 };
+        Self { host, state, arguments, clock_hz: board.clock_hz, any_privilege }
+    }
+
+    pub(crate) fn save(&self) -> Vec<u8> {
+        self.state.save()
+    }
+
+    pub(crate) fn restore(&mut self, saved: &[u8]) -> Result<(), RestoreError> {
+        Ok(self.state.restore(saved)?)
     }
 
     /// Whether the core may make a call now. If so, the call is charged for.
@@ -95,68 +127,77 @@ impl HostCalls {
         admitted
     }
 
-    pub(crate) fn folder(&self) -> Answer<&Folder> {
-        self.folder.as_ref().ok_or(DENIED)
+    pub(crate) fn open(&mut self, name: &[u8], rights: Rights, how: Opening) -> Answer {
+        let free = self.free_handle()?;
+        let Opened::File { handle, .. } = self.host.open(name, Opening { write: rights.write, ..how })? else {
+            return Err(Errno::EISDIR.into());
+        };
+        self.state.streams[free] = Some(Stream { source: Source::File(handle), rights, position: 0 });
+        Ok(free as u64)
     }
 
-    pub(crate) fn open(&mut self, name: &[u8], options: &OpenOptions) -> Answer {
-        self.add(Stream::File(self.folder()?.open(name, options)?))
+    pub(crate) fn add(&mut self, source: Source, rights: Rights) -> Answer {
+        let free = self.free_handle()?;
+        self.state.streams[free] = Some(Stream { source, rights, position: 0 });
+        Ok(free as u64)
     }
 
-    pub(crate) fn add(&mut self, stream: Stream) -> Answer {
-        // Semihosting's handles are never zero.
-        let free = (1..self.streams.len()).find(|&handle| self.streams[handle].is_none());
-        let handle = free.unwrap_or(self.streams.len());
-        if handle == MAX_OPEN_FILES {
-            return Err(TOO_MANY_FILES);
-        }
-        self.streams.resize_with(self.streams.len().max(handle + 1), || None);
-        self.streams[handle] = Some(stream);
-        Ok(handle as u64)
+    /// Semihosting's handles are never zero.
+    fn free_handle(&mut self) -> Answer<usize> {
+        let streams = &mut self.state.streams;
+        let free = (1..MAX_OPEN_FILES).find(|&handle| streams.get(handle).is_none_or(Option::is_none));
+        let free = free.ok_or(TOO_MANY_FILES)?;
+        streams.resize_with(streams.len().max(free + 1), || None);
+        Ok(free)
     }
 
     pub(crate) fn close(&mut self, handle: u64) -> Answer {
-        self.streams.get_mut(handle as usize).and_then(Option::take).map(|_| 0).ok_or(BAD_FILE)
+        match self.state.streams.get_mut(handle as usize).and_then(Option::take).ok_or(BAD_FILE)?.source {
+            Source::File(file) => self.ask(Request::Close(file)),
+            _ => Ok(0),
+        }
     }
 
-    pub(crate) fn remove(&self, name: &[u8]) -> Answer {
-        let folder = self.folder()?;
-        folder.dir().remove_file(folder.resolve(name)?)?;
-        Ok(0)
+    /// For a request whose only reply is that it is done.
+    pub(crate) fn ask(&mut self, request: Request<'_>) -> Answer {
+        Ok(self.host.perform(request).map(|_| 0)?)
     }
 
     fn stream(&mut self, handle: u64) -> Answer<&mut Stream> {
-        self.streams.get_mut(handle as usize).and_then(Option::as_mut).ok_or(BAD_FILE)
+        self.state.streams.get_mut(handle as usize).and_then(Option::as_mut).ok_or(BAD_FILE)
     }
 
     /// `None` for the console.
     pub(crate) fn length(&mut self, handle: u64) -> Answer<Option<u64>> {
-        Ok(match self.stream(handle)? {
-            Stream::Console => None,
-            Stream::File(file) => Some(file.metadata()?.len()),
-            Stream::Constant(bytes) => Some(bytes.get_ref().len() as u64),
+        Ok(match self.stream(handle)?.source {
+            Source::Console => None,
+            Source::File(file) => Some(self.host.status(Target::File(file))?.size),
+            Source::Constant(ref bytes) => Some(bytes.len() as u64),
         })
     }
 
-    pub(crate) fn seek(&mut self, handle: u64, position: SeekFrom) -> Answer {
-        match self.stream(handle)? {
-            Stream::Console => Err(NOT_SEEKABLE),
-            Stream::File(file) => Ok(file.seek(position)?),
-            Stream::Constant(bytes) => Ok(bytes.seek(position)?),
-        }
+    pub(crate) fn seek(&mut self, handle: u64, to: SeekFrom) -> Answer {
+        let length = self.length(handle)?.ok_or(NOT_SEEKABLE)?;
+        let stream = self.stream(handle)?;
+        let position = match to {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::Current(offset) => stream.position.checked_add_signed(offset),
+            SeekFrom::End(offset) => length.checked_add_signed(offset),
+        };
+        stream.position = position.filter(|&position| position <= i64::MAX as u64).ok_or(INVALID)?;
+        Ok(stream.position)
     }
 
-    pub(crate) fn read<G: Guest>(
-        &mut self,
-        hardware: &mut Hardware<G>,
-        [handle, buffer, length]: [u64; 3],
-    ) -> Answer {
-        let (mut bytes, length) = (Vec::new(), length.min(MAX_TRANSFER));
-        match self.stream(handle)? {
-            Stream::Console => bytes = self.read_console(hardware, length)?,
-            Stream::File(file) => _ = file.take(length).read_to_end(&mut bytes)?,
-            Stream::Constant(constant) => _ = constant.take(length).read_to_end(&mut bytes)?,
-        }
+    pub(crate) fn read<G: Guest>(&mut self, hardware: &mut Hardware<G>, [handle, buffer, length]: [u64; 3]) -> Answer {
+        let (stream, length) = (self.stream(handle)?, length.min(MAX_TRANSFER) as usize);
+        let offset = stream.position;
+        let bytes = match stream.source {
+            _ if !stream.rights.read => return Err(BAD_FILE),
+            Source::Console => self.read_console(hardware, length as u64)?,
+            Source::File(file) => self.host.bytes(Request::Read { file, offset, length })?,
+            Source::Constant(ref bytes) => bytes.iter().skip(offset as usize).take(length).copied().collect(),
+        };
+        self.stream(handle)?.position += bytes.len() as u64;
         store(hardware, buffer, &bytes)?;
         Ok(bytes.len() as u64)
     }
@@ -173,14 +214,19 @@ impl HostCalls {
         hardware: &mut Hardware<G>,
         [handle, buffer, length]: [u64; 3],
     ) -> Answer {
-        let stream = self.stream(handle)?;
-        let bytes = fetch(hardware, buffer, length.min(MAX_TRANSFER))?;
-        match stream {
-            Stream::Console => hardware.print(&bytes),
-            Stream::File(file) => file.write_all(&bytes)?,
-            Stream::Constant(_) => return Err(BAD_FILE),
+        if self.stream(handle)?.rights.append {
+            self.seek(handle, SeekFrom::End(0))?;
         }
-        Ok(bytes.len() as u64)
+        let data = &fetch(hardware, buffer, length.min(MAX_TRANSFER))?;
+        let stream = self.stream(handle)?;
+        let offset = stream.position;
+        match stream.source {
+            Source::Console => hardware.print(data),
+            Source::File(file) if stream.rights.write => _ = self.ask(Request::Write { file, offset, data })?,
+            _ => return Err(BAD_FILE),
+        }
+        self.stream(handle)?.position += data.len() as u64;
+        Ok(data.len() as u64)
     }
 }
 

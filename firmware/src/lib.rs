@@ -2,13 +2,13 @@
 //! that a debugger or a hypervisor would give on a real board.
 
 mod arm;
-mod folder;
+pub mod host;
 mod host_calls;
 pub mod hosted;
 pub mod load;
 mod mips;
 
-pub use folder::Folder;
+use host::Host;
 
 use load::{LoadError, Program};
 use orrery_devices::board::Board;
@@ -23,6 +23,6 @@ pub trait Platform: Guest {
     /// Loads `program`, and leaves freshly reset hardware as its boot protocol says.
     fn boot(hardware: &mut Hardware<Self>, board: &Board, program: &Program) -> Result<(), LoadError>;
 
-    /// The guest can open only the host files that are in `folder`.
-    fn firmware(board: &Board, program: &Program, folder: Option<Folder>) -> Box<dyn Firmware<Self>>;
+    
+    fn firmware(board: &Board, program: &Program, host: Box<dyn Host>) -> Box<dyn Firmware<Self>>;
 }

@@ -4,15 +4,15 @@ use std::path::Path;
 
 use orrery_arm::Arm;
 use orrery_devices::board::{Board, Text};
-use orrery_firmware::Folder;
-use orrery_firmware::hosted::host::{Host, Opening, Request};
+use orrery_firmware::host::{Errno, Folder, Host, NativeHost, Opening, Request};
 use orrery_firmware::hosted::{
-    Errno, HostedCore, Linux, LinuxProgram, NativeHost, Streams, is_linux_program,
+    HostedCore, Linux, LinuxProgram, is_linux_program,
 };
 use orrery_firmware::load::{Elf, File, LoadError};
+use orrery_engines::Engines;
 use orrery_isa::Guest;
 use orrery_isa::timing::CoreTiming;
-use orrery_machine::{Firmware, Hardware, Limits, Machine, Options, Outcome};
+use orrery_machine::{AnyMachine, Firmware, Hardware, Limits, Options, Outcome};
 use orrery_memory::{Layout, Memory};
 use orrery_mips::Mips;
 use rand::rngs::SmallRng;
@@ -79,13 +79,13 @@ fn start<G: HostedCore>(
     Linux::start(program, &board, Memory::new(Layout::flat(0, 10 << 20)).unwrap(), Box::new(host))
 }
 
-fn machine<G: HostedCore>(program: &LinuxProgram) -> Machine<G> {
+fn machine<G: HostedCore + Engines>(program: &LinuxProgram) -> Box<dyn AnyMachine> {
     let ((hardware, linux), options) =
         (start(program, None).unwrap(), Options { code_buffer: 1 << 20, ..Options::default() });
-    Machine::new(hardware, Box::new(linux), &CoreTiming::default(), &options).unwrap()
+    G::machine(hardware, Box::new(linux), &CoreTiming::default(), &options).unwrap()
 }
 
-fn failure<G: HostedCore>(program: &LinuxProgram) -> (i32, String) {
+fn failure<G: HostedCore + Engines>(program: &LinuxProgram) -> (i32, String) {
     match machine::<G>(program).run(Limits::NONE) {
         Outcome::Fault { message, status } => (status, message),
         outcome => panic!("it ended with {outcome:?}"),
@@ -95,10 +95,13 @@ fn failure<G: HostedCore>(program: &LinuxProgram) -> (i32, String) {
 #[test]
 fn a_program_copies_its_input_and_exits() {
     let code = [call(63, &[0, DATA, 100]), call(64, &[1, DATA, 5]), call(94, &[0x107])].concat();
-    let program = LinuxProgram { streams: Streams::Console { input: b"hello".into() }, ..a64(&code, &[]) };
+    let program = a64(&code, &[]);
     assert!(is_linux_program(&program.elf, false) && !is_linux_program(&program.elf, true));
     let mut machine = machine::<Arm>(&program);
-    assert_eq!((machine.run(Limits::NONE), machine.take_output()), (Outcome::Exit(7), b"hello".into()));
+    assert_eq!(machine.run(Limits::NONE), Outcome::AwaitingInput);
+let (bus, memory) = machine.bus_and_memory();
+bus.send_input(b"hello", 0, memory);
+assert_eq!((machine.run(Limits::NONE), machine.take_output()), (Outcome::Exit(7), b"hello".into()));
     assert_eq!(machine.statistics().instructions, code.len() as u64);
 }
 

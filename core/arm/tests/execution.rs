@@ -4,7 +4,7 @@ use orrery_arm::{Arm, Config};
 use orrery_bus::Bus;
 use orrery_isa::Guest;
 use orrery_isa::timing::CoreTiming;
-use orrery_machine::{Hardware, Limits, Machine, NoFirmware, Options, Outcome};
+use orrery_machine::{AnyMachine, Hardware, Limits, Machine, NoFirmware, Options, Outcome};
 use orrery_memory::{Layout, Memory};
 
 fn encode(mnemonic: &str, fields: &[(&str, i64)]) -> u32 {

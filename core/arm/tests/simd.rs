@@ -4,7 +4,7 @@ use orrery_arm::{Arm, Config};
 use orrery_bus::Bus;
 use orrery_isa::timing::CoreTiming;
 use orrery_isa::{Guest, Size, VectorSlot};
-use orrery_machine::{Hardware, Limits, Machine, NoFirmware, Options};
+use orrery_machine::{AnyMachine, Hardware, Limits, Machine, NoFirmware, Options};
 use orrery_memory::{Layout, Memory};
 
 struct Core(Machine<Arm>);

@@ -38,7 +38,7 @@ pub struct Reply {
 
 #[derive(Debug, thiserror::Error)]
 pub enum RestoreError {
-    #[error("the devices' state is damaged: {0}")]
+    #[error("the machine's state is damaged: {0}")]
     Damaged(#[from] rmp_serde::decode::Error),
     #[error("the state is of a board with {saved} devices, but this one has {present}")]
     OtherBoard { saved: usize, present: usize },

@@ -4,7 +4,7 @@ use orrery_isa::timing::TICKS_PER_CYCLE;
 use orrery_isa::{Access, Guest, Ops, Request, RequestFault, Step};
 use orrery_memory::{AccessKind, Frame, PAGE_MASK, PAGE_SIZE, RamAddress};
 
-use crate::interpreter::Interpreter;
+use crate::interpreter::{Interpreter, copy};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Place {
@@ -17,21 +17,27 @@ pub(crate) enum Place {
 struct Piece {
     request: Request,
     place: Place,
+ 
+ physical: u64,
 }
 
 impl<G: Guest> Interpreter<G> {
-    /// Asks the MMU, and caches its answer.
+    /// Asks the MMU, and caches its answer. Gives the physical address too.
     #[inline(always)]
-    pub(crate) fn locate(&mut self, request: Request) -> Result<Place, G::Exception> {
+    pub(crate) fn locate(&mut self, request: Request) -> Result<(Place, u64), G::Exception> {
         let hardware = &mut self.hardware;
-        let translation = match self.firmware.translate(request, &hardware.memory) {
+        let mut translation = match self.firmware.translate(request, &hardware.memory) {
             Some(answer) => answer.map_err(|fault| hardware.cpu.request_fault(request, fault))?,
             None => hardware.cpu.translate(request, &hardware.memory)?,
         };
-        Ok(match hardware.memory.fill(request.privilege, request.address, translation, request.kind) {
+        if self.traps.any() {
+            translation.permissions = self.traps.restrict(request, translation, &mut hardware.memory);
+        }
+        let place = match hardware.memory.fill(request.privilege, request.address, translation, request.kind) {
             Some((at, writable)) if writable || request.kind != AccessKind::Write => Place::Ram(at),
             _ => Place::Bus(translation.physical),
-        })
+        };
+        Ok((place, translation.physical))
     }
 
     /// The frame that holds `pc`, and whether the rest of the page may be fetched without asking.
@@ -52,13 +58,13 @@ impl<G: Guest> Interpreter<G> {
     fn fetch_slowly(&mut self, request: Request) -> Option<(Frame, bool)> {
         let fault = |core: &Self, fault| core.hardware.cpu.request_fault(request, fault);
         let exception = match request.address.is_multiple_of(4).then(|| self.locate(request)) {
-            Some(Ok(Place::Ram(at))) => {
+            Some(Ok((Place::Ram(at), _))) => {
                 return Some((
                     at.frame(),
                     self.hardware.memory.fast_fetch(request.privilege, request.address).is_some(),
                 ));
             }
-            Some(Ok(Place::Bus(_))) => fault(self, RequestFault::Bus),
+            Some(Ok((Place::Bus(_), _))) => fault(self, RequestFault::Bus),
             Some(Err(exception)) => exception,
             None => fault(self, RequestFault::Misaligned),
         };
@@ -69,26 +75,26 @@ impl<G: Guest> Interpreter<G> {
 
     /// Translates every page of an access before any of it happens.
     #[inline]
-    fn pieces(&mut self, kind: AccessKind, access: Access, address: u64) -> Step<[Option<Piece>; 2]> {
+    fn pieces(&mut self, kind: AccessKind, access: Access, address: u64) -> Step<(Piece, Option<Piece>)> {
         let request = access.request(kind, address, self.mode());
         if access.is_misaligned(address) {
             return Err(self.fail(request, RequestFault::Misaligned));
         }
         let mut piece = |request: Request| match self.locate(request) {
-            Ok(place) => Ok(Piece { request, place }),
+            Ok((place, physical)) => Ok(Piece { request, place, physical }),
             Err(exception) => Err(self.raise(exception)),
         };
         let first = piece(request)?;
         let room = PAGE_SIZE - (address & PAGE_MASK);
         if u64::from(request.length) <= room {
-            return Ok([Some(first), None]);
+            return Ok((first, None));
         }
         let rest = piece(Request {
             address: address.wrapping_add(room),
             length: request.length - room as u8,
             ..request
         })?;
-        Ok([Some(Piece { request: Request { length: room as u8, ..request }, ..first }), Some(rest)])
+        Ok((Piece { request: Request { length: room as u8, ..request }, ..first }, Some(rest)))
     }
 
     fn fail(&mut self, request: Request, fault: RequestFault) -> orrery_isa::Stop {
@@ -103,44 +109,84 @@ impl<G: Guest> Interpreter<G> {
     #[cold]
     #[inline(never)]
     pub(crate) fn read_slowly(&mut self, access: Access, address: u64) -> Step<u128> {
-        let mut bytes = [0; 16];
-        self.transfer(AccessKind::Read, access, address, &mut bytes)?;
-        Ok(u128::from_le_bytes(bytes))
+        self.transfer(AccessKind::Read, access, address, 0)
     }
 
     #[cold]
     #[inline(never)]
     pub(crate) fn write_slowly(&mut self, access: Access, address: u64, value: u128) -> Step {
-        self.transfer(AccessKind::Write, access, address, &mut value.to_le_bytes())
+        self.transfer(AccessKind::Write, access, address, value).map(drop)
     }
 
-    fn transfer(&mut self, kind: AccessKind, access: Access, address: u64, mut bytes: &mut [u8]) -> Step {
-        for Piece { request, place } in self.pieces(kind, access, address)?.into_iter().flatten() {
+    /// Gives what was read or written.
+    #[inline(always)]
+    fn transfer(&mut self, kind: AccessKind, access: Access, address: u64, value: u128) -> Step<u128> {
+        let mut bytes = value.to_le_bytes();
+        let place = match self.is_observed.then(|| self.use_table(kind, access, address, &mut bytes)).flatten() {
+            Some(at) => Place::Ram(at),
+            None => self.use_mmu(kind, access, address, &mut bytes)?,
+        };
+        let value = u128::from_le_bytes(bytes);
+        if self.is_observed {
+            self.note_transfer(kind, access, address, place, value);
+        }
+        Ok(value)
+    }
+
+    /// The fast path, for an observed access, which does not take it inline.
+    #[inline(always)]
+    fn use_table(&mut self, kind: AccessKind, access: Access, address: u64, bytes: &mut [u8]) -> Option<RamAddress> {
+        let (privilege, length) = (access.privilege(self.mode()), access.size.bytes() as usize);
+        let memory = Some(&mut self.hardware.memory).filter(|_| !access.is_misaligned(address))?;
+        let found = if kind == AccessKind::Write {
+            let found = memory.fast_write(privilege, address, length)?;
+            copy(found, bytes, access.size);
+            found.as_ptr()
+        } else {
+            let found = memory.fast_read(privilege, address, length)?;
+            copy(bytes, found, access.size);
+            found.as_ptr()
+        };
+        Some(memory.place_of(found))
+    }
+
+    /// Gives the place of the first byte.
+    fn use_mmu(&mut self, kind: AccessKind, access: Access, address: u64, mut bytes: &mut [u8]) -> Step<Place> {
+        let (first, rest) = self.pieces(kind, access, address)?;
+        for Piece { request, place, physical } in [Some(first), rest].into_iter().flatten() {
             let part;
             (part, bytes) = bytes.split_at_mut(request.length.into());
             let memory = &mut self.hardware.memory;
             match place {
                 Place::Ram(at) if kind == AccessKind::Write => {
-                    let overwrites_code = memory.holds_code(at, part.len());
+                    let is_guarded = memory.is_guarded(at, part.len());
                     memory.bytes_mut(at, part.len()).copy_from_slice(part);
-                    if overwrites_code {
-                        self.demand_attention();
+                    if is_guarded {
+                        self.disturb();
                     }
                 }
                 Place::Ram(at) => part.copy_from_slice(memory.bytes(at, part.len())),
-                Place::Bus(physical) => {
+                Place::Bus(_) => {
                     for (offset, beat) in (0..).step_by(8).zip(part.chunks_mut(8)) {
                         self.use_bus(request, physical.wrapping_add(offset), beat)?;
                     }
                 }
             }
+            if let Some(hit) = self.traps.hit(request, physical) {
+                self.stop = Some(hit);
+                self.disturb();
+            }
         }
-        Ok(())
+        Ok(first.place)
+    }
+
+    fn disturb(&mut self) {
+        self.demand_attention();
+        self.disturbed = true;
     }
 
     fn use_bus(&mut self, request: Request, physical: u64, beat: &mut [u8]) -> Step {
-        self.demand_attention();
-        self.used_bus = true;
+        self.disturb();
         let (now, size) = (self.hardware.now(), beat.len() as u8);
         let (bus, memory) = (&mut self.hardware.bus, &mut self.hardware.memory);
         let reply = if request.kind == AccessKind::Write {
@@ -152,6 +198,7 @@ impl<G: Guest> Interpreter<G> {
         let reply = reply.ok_or_else(|| self.fail(request, RequestFault::Bus))?;
         beat.copy_from_slice(&reply.value.to_le_bytes()[..beat.len()]);
         self.hardware.ticks += reply.cycles * TICKS_PER_CYCLE;
+self.device_ticks = self.device_ticks.wrapping_add(reply.cycles * TICKS_PER_CYCLE);
         Ok(())
     }
 }

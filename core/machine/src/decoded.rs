@@ -22,6 +22,14 @@ pub(crate) struct Decoded<G: Guest> {
     pub(crate) heat: u8,
 }
 
+impl<G: Guest> Clone for Decoded<G> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<G: Guest> Copy for Decoded<G> {}
+
 pub(crate) type DecodedPage<G> = [Decoded<G>; WORDS];
 
 fn undefined<G: Guest>(interpreter: &mut Interpreter<G>, word: u32) -> Step {

@@ -9,16 +9,18 @@ use orrery_memory::{AccessKind, Frame, Memory, PAGE_MASK, PAGE_SIZE};
 
 use crate::access::Place;
 use crate::decoded::{DecodedCode, Decoder, Pages, word_index};
-use crate::interpreter::Interpreter;
+use crate::interpreter::{Interpreter, Meanings};
 use crate::targets::Targets;
-use crate::{Engine, Options, Outcome, lockstep};
+use crate::{Audience, Engine, Options, Outcome, lockstep};
 
 /// The interpreter walks the last few instructions to each event. Where it lands then is not hot.
 const NEAR_EVENT: Ticks = 1024;
 
 pub(crate) struct Engines<G: Guest> {
     code: DecodedCode<G>,
-    pub(crate) jit: Option<Jit<G>>,
+ /// Made when a run is first observed.
+ meanings: Option<Meanings<G>>,
+ pub(crate) jit: Option<Jit<G>>,
     pub(crate) beacon: Beacon,
     threshold: u8,
     lockstep: bool,
@@ -35,7 +37,8 @@ impl<G: Guest> Engines<G> {
                 pages: Pages::new(&core.hardware.memory),
                 decoder: Decoder::new(core.timing.clone()),
             },
-            jit: (options.engine != Engine::Interpreter).then(jit).transpose()?,
+            meanings: None,
+jit: (options.engine != Engine::Interpreter).then(jit).transpose()?,
             beacon,
             threshold: options.threshold,
             lockstep: options.engine == Engine::Lockstep,
@@ -45,7 +48,7 @@ impl<G: Guest> Engines<G> {
 
     /// Runs instructions, none of which starts at or after `deadline`.
     #[inline(always)]
-    pub(crate) fn execute(&mut self, core: &mut Interpreter<G>, deadline: Ticks) -> Result<(), Outcome> {
+    pub(crate) fn execute(&mut self, core: &mut Interpreter<G>, deadline: Ticks, audience: &mut Audience<'_, '_>) -> Result<(), Outcome> {
         let hardware = &mut core.hardware;
         if hardware.memory.has_stale_code() {
             self.drop_stale_code(&mut hardware.memory);
@@ -57,6 +60,7 @@ impl<G: Guest> Engines<G> {
         hardware.memory.select_space(registers.space);
         if let Some(jit) = &mut self.jit
             && !self.lockstep
+&& !core.is_observed
             && budget > NEAR_EVENT
             && let Some(run) = jit.resume(budget, core)
         {
@@ -64,12 +68,20 @@ impl<G: Guest> Engines<G> {
             self.after(run, core, deadline);
             return Ok(());
         }
-        self.dispatch(core, deadline)
-    }
+        self.dispatch(core, deadline, audience) }
 
     /// The long way, which finds or compiles a region and teaches generated code to find it.
     #[inline(never)]
-    fn dispatch(&mut self, core: &mut Interpreter<G>, deadline: Ticks) -> Result<(), Outcome> {
+    fn dispatch(&mut self, core: &mut Interpreter<G>, deadline: Ticks, audience: &mut Audience<'_, '_>) -> Result<(), Outcome> {
+        // Before the fetch, which may change the TLB.
+        if core.stops_here() {
+            core.traps.passed = Some(core.hardware.ticks);
+            return Err(Outcome::Breakpoint);
+        }
+        if core.is_observed {
+            core.run_observed(&mut self.code, self.meanings.get_or_insert_default(), deadline, audience);
+            return Ok(());
+        }
         let Some((frame, whole_page)) = core.fetch() else { return Ok(()) };
         let registers = core.hardware.cpu.registers();
         let (key, in_delay_slot) =
@@ -101,8 +113,7 @@ impl<G: Guest> Engines<G> {
     #[inline(always)]
     fn after(&mut self, run: Run, core: &mut Interpreter<G>, deadline: Ticks) {
         self.jit_instructions += run.instructions;
-        if run.interpret
-            && let Some((frame, whole_page)) = core.fetch()
+        if run.interpret && !core.stops_here() && let Some((frame, whole_page)) = core.fetch()
         {
             core.run(&mut self.code, frame, if whole_page { deadline } else { 0 });
         }
@@ -163,7 +174,7 @@ impl<G: Guest> Source for Profile<'_, G> {
         let frame: Frame = hardware.memory.fast_fetch(privilege, pc).filter(|_| pc.is_multiple_of(4))?;
         let page = if self.eager { self.code.pages.page(frame) } else { self.code.pages.existing(frame)? };
         let decoded = &mut page[word_index(pc)];
-        if decoded.cost == 0 && self.eager {
+        if decoded.cost == 0 && self.eager && !self.core.traps.holds(frame.at(pc)) {
             *decoded = self.code.decoder.decode(frame.at(pc), &hardware.cpu, &mut hardware.memory);
         }
         (decoded.cost != 0).then_some(Fetched {
@@ -180,6 +191,11 @@ impl<G: Guest> Source for Profile<'_, G> {
 }
 
 impl<G: Guest> Interpreter<G> {
+    #[inline(always)]
+    fn stops_here(&self) -> bool {
+        self.traps.stops(self.hardware.cpu.registers().pc, self.hardware.ticks)
+    }
+
     #[inline(always)]
     fn account(&mut self, run: Run) {
         self.hardware.ticks += run.ticks;
@@ -204,9 +220,10 @@ impl<G: Guest> Host for Interpreter<G> {
         if access.is_misaligned(address) || (address & PAGE_MASK) + length > PAGE_SIZE {
             return Resolution::Interpret;
         }
-        let at = match self.locate(access.request(kind, address, self.mode())) {
-            Ok(Place::Ram(at)) => at,
-            Ok(Place::Bus(_)) => return Resolution::Interpret,
+        let request = access.request(kind, address, self.mode());
+        let at = match self.locate(request) {
+            Ok((Place::Ram(at), physical)) if !self.traps.any() || self.traps.hit(request, physical).is_none() => at,
+            Ok(_) => return Resolution::Interpret,
             Err(_) if access.incomplete => return Resolution::Interpret,
             Err(exception) => {
                 self.exception = Some(exception);
@@ -215,7 +232,7 @@ impl<G: Guest> Host for Interpreter<G> {
         };
         let memory = &mut self.hardware.memory;
         if kind == AccessKind::Write {
-            if memory.holds_code(at, length as usize) {
+            if memory.is_guarded(at, length as usize) {
                 return Resolution::Interpret;
             }
             memory.bytes_mut(at, length as usize);

@@ -1,5 +1,6 @@
 //! The hooks through which host code stands in for a guest's firmware or kernel.
 
+use orrery_bus::RestoreError;
 use orrery_isa::{Cycles, Guest, NEVER, Request, RequestFault};
 use orrery_memory::{Memory, Translation};
 
@@ -29,6 +30,11 @@ pub trait Firmware<G: Guest>: Send {
         None
     }
 
+    /// For a debugger: where [`Self::translate`] would lead, were the access allowed.
+    fn peek(&self, _address: u64) -> Option<Option<u64>> {
+        None
+    }
+
     /// When [`Self::alarm`] is next wanted. Asked at the start and after each trap or alarm.
     fn next_alarm(&self) -> Cycles {
         NEVER
@@ -39,9 +45,14 @@ pub trait Firmware<G: Guest>: Send {
         None
     }
 
-    /// The state that the guest could observe, for the machine's hash.
+    /// All of its state, the same on any host.
     fn save(&self) -> Vec<u8> {
         Vec::new()
+    }
+
+    /// Returns to what [`Self::save`] gave for firmware that was built the same way.
+    fn restore(&mut self, _saved: &[u8]) -> Result<(), RestoreError> {
+        Ok(())
     }
 }
 

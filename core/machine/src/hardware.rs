@@ -17,8 +17,8 @@ pub struct Hardware<G> {
     pub(crate) idle_cycles: Cycles,
     pub(crate) output: Vec<u8>,
     /// The levels last passed to and from the core.
-    inputs: u32,
-    outputs: u32,
+    pub(crate) inputs: u32,
+ pub(crate) outputs: u32,
 }
 
 impl<G: Guest> Hardware<G> {
@@ -115,7 +115,7 @@ impl<G: Guest> Hardware<G> {
 }
 
 /// Cuts a virtual range at page boundaries: each piece's address, and its place in the range.
-fn pieces(address: u64, length: usize) -> impl Iterator<Item = (u64, std::ops::Range<usize>)> {
+pub fn pieces(address: u64, length: usize) -> impl Iterator<Item = (u64, std::ops::Range<usize>)> {
     let mut done = 0;
     std::iter::from_fn(move || {
         let (start, address) = (done, address.wrapping_add(done as u64));

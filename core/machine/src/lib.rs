@@ -1,20 +1,28 @@
 //! The interpreter and the run loop: a core, its memory and its bus, moving through time.
 
 mod access;
+mod any;
 mod decoded;
 mod engine;
+mod exceptions;
 mod firmware;
 mod hardware;
 mod interpreter;
 mod lockstep;
 mod machine;
 mod options;
+mod state;
 mod stopwatch;
 mod targets;
+mod traps;
 
+pub use any::AnyMachine;
+pub use exceptions::{Exceptional, Exceptions};
 pub use firmware::{Firmware, Handling, NoFirmware};
-pub use hardware::Hardware;
+pub use hardware::{Hardware, pieces};
+pub use interpreter::Audience;
 pub use machine::{Machine, MachineError};
-pub use options::{Engine, Limits, Options, Outcome, Statistics};
+pub use options::{Engine, Limits, Options, Outcome, Statistics, Until};
 pub use orrery_jit::{Counters, Exits, Optimisations};
 pub use stopwatch::HostTimes;
+pub use traps::{Address, Watch};

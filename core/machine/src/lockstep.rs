@@ -6,7 +6,7 @@
 use orrery_isa::timing::Ticks;
 use orrery_isa::{Guest, Registers, Slot, VectorSlot};
 use orrery_jit::{Jit, Key, RegionId, Run};
-use orrery_memory::{Frame, Memory, Page, RamAddress};
+use orrery_memory::{Frame, Keeper, Memory, Page, RamAddress};
 
 use crate::decoded::DecodedCode;
 use crate::interpreter::Interpreter;
@@ -22,16 +22,16 @@ pub(crate) fn run<G: Guest>(
     core: &mut Interpreter<G>,
     code: &mut DecodedCode<G>,
 ) -> Result<Option<Run>, String> {
-    core.hardware.memory.checkpoint();
-    let before = core.hardware.cpu.registers().clone();
+    core.hardware.memory.checkpoint(Keeper::Lockstep);
+let before = core.hardware.cpu.registers().clone();
     let Some(mut run) = jit.run(key, region, budget.min(STRETCH), core) else { return Ok(None) };
 
     let (start, raised) = (before.pc, core.exception.take());
     let compiled = std::mem::replace(core.hardware.cpu.registers_mut(), before);
-    let mut pages = core.hardware.memory.checkpoint();
-    pages.iter_mut().for_each(|(frame, page)| core.hardware.memory.swap_frame(*frame, page));
+    let mut pages = core.hardware.memory.checkpoint(Keeper::Lockstep);
+core.hardware.memory.exchange(&mut pages);
 
-    let (ticks, instructions) =
+let (ticks, instructions) =
         (core.hardware.ticks + run.ticks, core.hardware.instructions + run.instructions);
     while core.hardware.ticks < ticks && core.exception.is_none() {
         if let Some((frame, _)) = core.fetch() {
@@ -45,11 +45,10 @@ pub(crate) fn run<G: Guest>(
     differences.extend(difference("ticks", hardware.ticks, ticks));
     differences.extend(difference("instructions", hardware.instructions, instructions));
     // Generated code left the frames that only the interpreter wrote as they were.
-    let untouched = hardware.memory.checkpoint();
-    let untouched = untouched.iter().filter(|(frame, _)| pages.iter().all(|(written, _)| written != frame));
-    let expected = pages.iter().chain(untouched);
-    let mut bytes: Vec<_> =
-        expected.flat_map(|(frame, page)| differing_bytes(&hardware.memory, *frame, page)).collect();
+    let untouched = hardware.memory.checkpoint(Keeper::Lockstep);
+    let untouched = untouched.pages().filter(|(frame, _)| pages.frames().all(|written| written != *frame));
+    let expected = pages.pages().chain(untouched);
+    let mut bytes: Vec<_> = expected.flat_map(|(frame, page)| differing_bytes(&hardware.memory, frame, page)).collect();
     if run.interpret && differences.is_empty() && !bytes.is_empty() {
         // Generated code may give up on an instruction after its first store. Let that catch up.
         if let Some((frame, _)) = core.fetch() {
@@ -65,7 +64,7 @@ pub(crate) fn run<G: Guest>(
         return Ok(Some(run));
     }
     let (count, differences) = (run.instructions, differences.join("\n  "));
-    Err(format!("the engines differ after {count} instructions from {start:#x}:\n  {differences}"))
+    Err(format!("a bug in Orrery: the engines differ after {count} instructions from {start:#x}:\n  {differences}"))
 }
 
 fn difference<T: PartialEq + std::fmt::Debug>(name: &str, interpreted: T, compiled: T) -> Option<String> {
@@ -92,7 +91,7 @@ fn register_differences<G: Guest>(interpreted: &Registers, compiled: &Registers)
 
 /// Where a frame differs from what generated code left in it, and what that left.
 fn differing_bytes(memory: &Memory, frame: Frame, compiled: &Page) -> Vec<(RamAddress, u8)> {
-    let interpreted = memory.bytes(frame.start(), compiled.len());
+    let interpreted = memory.page(frame);
     if interpreted == compiled {
         return Vec::new();
     }

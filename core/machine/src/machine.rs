@@ -1,17 +1,20 @@
 //! The run loop. Between any two instructions it does the same things in the same order, whichever
 //! engine ran them; an engine only skips the boundaries at which nothing can be due.
+//!
+//! A run always stops at the same point of a boundary, whatever stops it: after what was due, and
+//! before an interrupt is taken. Each instruction and exception takes a tick, so the time names that state.
 
 use orrery_bus::Power;
+use orrery_isa::observe::Trap;
 use orrery_isa::timing::{CoreTiming, FastTiming, TICKS_PER_CYCLE};
 use orrery_isa::{Cycles, Guest};
-use orrery_jit::{Activity, Jit};
-use xxhash_rust::xxh3::Xxh3;
+use orrery_jit::Activity;
 
 use crate::engine::Engines;
 use crate::hardware::END_OF_TIME;
 use crate::interpreter::Interpreter;
 use crate::stopwatch::Stopwatch;
-use crate::{Firmware, Handling, Hardware, Limits, Options, Outcome, Statistics};
+use crate::{Audience, Exceptions, Firmware, Handling, Hardware, Options, Outcome, Until};
 
 #[derive(Debug, thiserror::Error)]
 pub enum MachineError {
@@ -21,12 +24,23 @@ pub enum MachineError {
     Thread(std::io::Error),
 }
 
+/// It is used through [`AnyMachine`](crate::AnyMachine).
 pub struct Machine<G: Guest> {
-    core: Interpreter<G>,
-    engines: Engines<G>,
-    stopwatch: Option<Stopwatch>,
+    pub(crate) core: Interpreter<G>,
+    pub(crate) engines: Engines<G>,
+    pub(crate) stopwatch: Option<Stopwatch>,
     /// [`Firmware::next_alarm`], as last asked.
-    alarm: Cycles,
+    pub(crate) alarm: Cycles,
+    pub(crate) ended: Option<Outcome>,
+    pub(crate) exceptions: Option<Exceptions>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Entry {
+    Interrupt,
+    Exception,
+    /// Firmware has dealt with it.
+    Served,
 }
 
 impl<G: Guest> Machine<G> {
@@ -40,7 +54,7 @@ impl<G: Guest> Machine<G> {
         let engines = Engines::new(&mut core, options).map_err(MachineError::CodeBuffer)?;
         let stopwatch = options.measure_host_time.then(|| Stopwatch::start(engines.beacon.clone()));
         let stopwatch = stopwatch.transpose().map_err(MachineError::Thread)?;
-        Ok(Self { alarm: core.firmware.next_alarm(), engines, stopwatch, core })
+        Ok(Self { alarm: core.firmware.next_alarm(), engines, stopwatch, core, ended: None, exceptions: None })
     }
 
     pub fn hardware(&self) -> &Hardware<G> {
@@ -51,147 +65,131 @@ impl<G: Guest> Machine<G> {
         &mut self.core.hardware
     }
 
-    /// What the guest has written to its console since the last call.
-    pub fn take_output(&mut self) -> Vec<u8> {
-        self.core.hardware.print(&[]);
-        std::mem::take(&mut self.core.hardware.output)
-    }
-
-    pub fn send_input(&mut self, bytes: &[u8]) {
-        let hardware = &mut self.core.hardware;
-        hardware.bus.send_input(bytes, hardware.now(), &mut hardware.memory);
-    }
-
-    /// If the core sleeps, when the next event is due. That may be [`NEVER`](orrery_isa::NEVER).
-    pub fn sleeping_until(&self) -> Option<Cycles> {
-        let cpu = &self.core.hardware.cpu;
-        (cpu.registers().waiting && !cpu.wakes()).then(|| self.next_event())
-    }
-
-    pub fn statistics(&self) -> Statistics {
-        let Hardware { instructions, idle_cycles, .. } = self.core.hardware;
-        Statistics {
-            instructions,
-            cycles: self.core.hardware.now(),
-            idle_cycles,
-            jit_instructions: self.engines.jit_instructions,
-            jit: self.engines.jit.as_ref().map(Jit::counters).unwrap_or_default(),
-            table_refills: self.core.hardware.memory.refills(),
-            host_times: self.stopwatch.as_ref().map(Stopwatch::read).unwrap_or_default(),
+    pub(crate) fn run_for(&mut self, audience: &mut Audience<'_, '_>, until: Until) -> Outcome {
+        if let Some(outcome) = &self.ended {
+            return outcome.clone();
         }
-    }
-
-    /// Every live region's guest code, IR and host code, as text.
-    pub fn dump_regions(&self) -> impl Iterator<Item = String> {
-        self.engines.jit.iter().flat_map(Jit::listings).map(|listing| listing.to_string())
-    }
-
-    /// The host addresses of each region's code, and the guest address at which it starts.
-    pub fn code_map(&self) -> Vec<(std::ops::Range<usize>, u64)> {
-        self.engines.jit.iter().flat_map(Jit::code_map).collect()
-    }
-
-    /// Covers registers, TLBs, RAM, devices, pending events and the clock, and is the same on any host.
-    pub fn state_hash(&self) -> u64 {
-        let hardware = &self.core.hardware;
-        let core = rmp_serde::to_vec(&(&hardware.cpu, hardware.ticks, hardware.instructions));
-        let mut hash = Xxh3::new();
-        hash.update(&core.expect("a core is plain data"));
-        hash.update(&hardware.bus.save());
-        hash.update(&self.core.firmware.save());
-        hash.update(hardware.memory.contents());
-        hash.digest()
-    }
-
-    pub fn run(&mut self, limits: Limits) -> Outcome {
+        self.core.track_watches();
+        self.core.is_observed = audience.is_present();
         self.engines.beacon.show(Activity::Interpreter);
-        loop {
-            if let Err(outcome) = self.advance(limits) {
-                self.engines.beacon.show(Activity::Other);
-                return outcome;
+        let outcome = loop {
+            if let Err(outcome) = self.advance(until, audience) {
+                break outcome;
             }
+        };
+        self.engines.beacon.show(Activity::Other);
+        if outcome.ends_program() {
+            let ticks = &mut self.core.hardware.ticks;
+            *ticks += audience.model.as_mut().map_or(0, |model| model.finish(*ticks));
+            (self.ended, self.core.stop) = (Some(outcome.clone()), None);
         }
+        outcome
     }
 
     #[inline]
-    fn next_event(&self) -> Cycles {
+    pub(crate) fn next_event(&self) -> Cycles {
         self.core.hardware.next_event().min(self.alarm)
     }
 
-    /// Does what is due at this boundary, then runs to a later one.
+    /// Does all that is due at this boundary.
     #[inline]
-    fn advance(&mut self, limits: Limits) -> Result<(), Outcome> {
+    fn settle(&mut self) -> Result<(), Outcome> {
         let hardware = &mut self.core.hardware;
-        if hardware.bus.has_news() {
-            hardware.print(&[]);
-            match hardware.bus.take_request() {
-                Some(Power::Off) => return Err(Outcome::PowerOff),
-                Some(Power::Reset) => return Err(Outcome::Reset),
-                None if hardware.bus.holds_core(hardware.now(), &mut hardware.memory) => {
-                    return Err(Outcome::Limit);
-                }
-                None => {}
-            }
-        }
-        if hardware.instructions >= limits.instructions || hardware.now() >= limits.cycles {
-            return Err(Outcome::Limit);
-        }
         hardware.settle();
         if self.alarm <= hardware.now() {
             let outcome = self.core.firmware.alarm(hardware);
             // Time must move on between alarms, unless the run stops here.
             self.alarm = self.core.firmware.next_alarm().max(hardware.now() + u64::from(outcome.is_none()));
-            return outcome.map_or(Ok(()), Err);
+            outcome.map_or(Ok(()), Err)?;
+            hardware.settle();
         }
-
-        let horizon = self.next_event().min(limits.cycles);
-        let hardware = &mut self.core.hardware;
-        if hardware.cpu.registers().waiting {
-            if !hardware.cpu.wakes() {
-                if horizon >= END_OF_TIME {
-                    return Err(Outcome::Stuck);
+        if hardware.bus.has_news() {
+            hardware.print(&[]);
+            match hardware.bus.take_request() {
+                Some(Power::Off) => return Err(Outcome::PowerOff),
+                Some(Power::Reset) => return Err(Outcome::Reset),
+                None if hardware.bus.holds_core(hardware.now(), &mut hardware.memory) => { return Err(Outcome::AwaitingInput);
                 }
-                hardware.idle_until(horizon);
-                return Ok(());
+                None => {}
             }
+        }
+        if hardware.cpu.registers().waiting && hardware.cpu.wakes() {
             hardware.cpu.registers_mut().waiting = false;
         }
+        if let Some(at) = hardware.memory.take_watched_write() {
+            self.core.stop = self.core.stop.take().or_else(|| self.core.tracked_hit(at));
+        }
+        if self.core.stop.is_some() { self.core.stop.take().map_or(Ok(()), Err) } else { Ok(()) }
+    }
+
+    /// Runs from one boundary to a later one.
+    #[inline]
+    fn advance(&mut self, until: Until, audience: &mut Audience<'_, '_>) -> Result<(), Outcome> {
+        self.settle()?;
+        let horizon = self.next_event().min(until.ticks.div_ceil(TICKS_PER_CYCLE));
+        let hardware = &mut self.core.hardware;
+        if hardware.instructions >= until.instructions || hardware.ticks >= until.ticks {
+            return Err(Outcome::Limit);
+        }
+        if hardware.cpu.registers().waiting {
+            if horizon >= END_OF_TIME {
+                return Err(Outcome::Stuck);
+            }
+            hardware.idle_until(horizon);
+            return Ok(());
+        }
         if let Some(exception) = hardware.cpu.pending_exception() {
-            self.deliver(exception);
+            self.deliver(exception, Entry::Interrupt, audience);
             return Ok(());
         }
 
         // An instruction takes a tick at least, so a deadline can stand for the instruction limit.
-        let instructions_left = limits.instructions - hardware.instructions;
-        let deadline =
-            horizon.saturating_mul(TICKS_PER_CYCLE).min(hardware.ticks.saturating_add(instructions_left));
-        self.core.used_bus = false;
+        let by_count = hardware.ticks.saturating_add(until.instructions - hardware.instructions);
+        let deadline = horizon.saturating_mul(TICKS_PER_CYCLE).min(until.ticks).min(by_count);
+        self.core.disturbed = false;
         // Most exceptions and system instructions disturb nothing above, so they need not go round.
         loop {
-            self.engines.execute(&mut self.core, deadline)?;
+            self.engines.execute(&mut self.core, deadline, audience)?;
             if let Some(exception) = self.core.exception {
                 self.core.exception = None;
+                let from = self.core.hardware.cpu.registers().pc;
                 match self.core.firmware.trap(exception, &mut self.core.hardware) {
-                    Handling::Deliver => self.deliver(exception),
-                    Handling::Resume => break,
+                    Handling::Deliver => self.deliver(exception, Entry::Exception, audience),
+                    Handling::Resume => {
+                        self.charge(exception, from, Entry::Served, audience);
+                        self.alarm = self.core.firmware.next_alarm();
+                        return Ok(());
+                    }
                     Handling::End(outcome) => return Err(outcome),
                 }
             }
-            if self.core.hardware.ticks >= deadline
-                || self.core.used_bus
-                || !self.core.hardware.is_settled(horizon)
-            {
+            let hardware = &self.core.hardware;
+            if hardware.ticks >= deadline || self.core.disturbed || !hardware.is_settled(horizon) {
                 return Ok(());
             }
         }
-        self.core.hardware.ticks += self.core.timing.exception;
-        self.alarm = self.core.firmware.next_alarm();
-        Ok(())
     }
 
     #[inline]
-    fn deliver(&mut self, exception: G::Exception) {
+    fn deliver(&mut self, exception: G::Exception, entry: Entry, audience: &mut Audience<'_, '_>) {
+        let from = self.core.hardware.cpu.registers().pc;
         self.core.hardware.with_world(|cpu, world| cpu.take_exception(exception, world));
-        self.core.hardware.ticks += self.core.timing.exception;
+        self.charge(exception, from, entry, audience);
+    }
+
+    /// Accounts for an exception that has been taken or served.
+    #[inline]
+    fn charge(&mut self, exception: G::Exception, from: u64, entry: Entry, audience: &mut Audience<'_, '_>) {
+        let (hardware, mut cost) = (&mut self.core.hardware, self.core.timing.exception);
+        let (start, is_interrupt) = (hardware.ticks, entry == Entry::Interrupt);
+        if self.core.is_observed {
+            let (registers, is_served) = (hardware.cpu.registers(), entry == Entry::Served);
+            let trap = Trap { exception: &exception, from, to: registers.pc, is_interrupt, is_served, start, registers };
+            cost = audience.trap(&trap, cost);
+        }
+        hardware.ticks += cost;
+        if let Some(exceptions) = &mut self.exceptions {
+            exceptions.note(hardware.ticks, from, is_interrupt, &exception);
+        }
     }
 }

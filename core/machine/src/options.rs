@@ -1,7 +1,10 @@
 //! How a machine is to run, and how a run ended.
 
 use orrery_isa::Cycles;
+use orrery_isa::timing::{TICKS_PER_CYCLE, Ticks};
 use orrery_jit::{Counters, Optimisations};
+
+use serde::{Deserialize, Serialize};
 
 use crate::HostTimes;
 
@@ -51,7 +54,28 @@ impl Limits {
     pub const NONE: Self = Self { instructions: u64::MAX, cycles: Cycles::MAX };
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// [`Limits`] to a fraction of a cycle, so that they can name any boundary between instructions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Until {
+    pub instructions: u64,
+    pub ticks: Ticks,
+}
+
+impl Until {
+    pub fn tick(ticks: Ticks) -> Self {
+        Self { instructions: u64::MAX, ticks }
+    }
+}
+
+impl From<Limits> for Until {
+    fn from(Limits { instructions, cycles }: Limits) -> Self {
+        Self { instructions, ticks: cycles.saturating_mul(TICKS_PER_CYCLE) }
+    }
+}
+
+/// Why a run stopped.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Outcome {
     Limit,
     Exit(i32),
@@ -64,8 +88,28 @@ pub enum Outcome {
     },
     /// The core waits, no event is coming, and there is no cycle limit to skip to.
     Stuck,
-    /// The engines disagree, which is a bug in Orrery.
+    /// The program has asked for input, and no time passes for it until there is some.
+    AwaitingInput,
+    /// Another thread, or an observer, asked for it.
+    Paused,
+    /// The next instruction has a breakpoint.
+    Breakpoint,
+    /// The memory of the watch with this index has just been reached.
+    Watchpoint {
+        index: usize,
+        address: u64,
+        is_write: bool,
+    },
+    /// A replay has come to where its recording stopped. Running on is running live.
+    EndOfRecording,
+    /// The engines disagree, or a replay differs from its recording.
     Divergence(String),
+}
+
+impl Outcome {
+    pub fn ends_program(&self) -> bool {
+        matches!(self, Self::Exit(_) | Self::PowerOff | Self::Reset | Self::Fault { .. })
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

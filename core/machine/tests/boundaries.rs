@@ -3,7 +3,7 @@
 use orrery_bus::Bus;
 use orrery_isa::Guest;
 use orrery_isa::timing::{Class, ClassTiming, CoreTiming, Unit};
-use orrery_machine::{Engine, Hardware, Limits, Machine, NoFirmware, Options, Outcome};
+use orrery_machine::{AnyMachine, Engine, Hardware, Limits, Machine, NoFirmware, Options, Outcome};
 use orrery_memory::{Layout, Memory};
 use orrery_mips::{Config, Mips};
 

@@ -6,6 +6,7 @@
 
 mod access;
 mod inspect;
+mod journal;
 mod ram;
 pub mod table;
 mod tracker;
@@ -13,7 +14,9 @@ mod tracker;
 pub use access::{AccessKind, Permissions, Privilege, Scope, Translation};
 pub use inspect::FlatEntry;
 pub use ram::{Frame, Layout, MemoryError, RamAddress, Window};
-pub use tracker::Page;
+pub use journal::{Journal, Keeper};
+
+use std::ops::Range;
 
 use ram::Ram;
 use table::Tables;
@@ -22,6 +25,8 @@ use tracker::Tracker;
 pub const PAGE_BITS: u32 = 12;
 pub const PAGE_SIZE: u64 = 1 << PAGE_BITS;
 pub const PAGE_MASK: u64 = PAGE_SIZE - 1;
+
+pub type Page = [u8; PAGE_SIZE as usize];
 
 /// A physical range that is not all backed by one window of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -52,6 +57,23 @@ impl Memory {
     /// All of the backing store, whichever windows show it.
     pub fn contents(&self) -> &[u8] {
         self.ram.bytes()
+    }
+
+    /// The frames that are not all zeros, in order.
+    pub fn pages(&self) -> impl Iterator<Item = (Frame, &Page)> {
+        let pages = self.tracker.touched().map(|frame| (frame, self.page(frame)));
+        pages.filter(|(_, page)| **page != [0; _])
+    }
+
+    pub fn page(&self, frame: Frame) -> &Page {
+        &self.contents().as_chunks().0[frame.index()]
+    }
+
+    /// The first physical address at which a place in the backing store shows.
+    #[inline]
+    pub fn physical(&self, RamAddress(at): RamAddress) -> Option<u64> {
+        let inside = |window: &Window| (at as u64).checked_sub(window.offset).filter(|&at| at < window.size);
+        self.windows().iter().find_map(|window| Some(window.base + inside(window)?))
     }
 
     /// Where a physical range lies in the backing store, and whether the guest may write it.
@@ -108,6 +130,12 @@ impl Memory {
         let host = self.tables.entry(privilege, address).writable(address, length)?;
         // SAFETY: as for reading, and the loan is exclusive.
         Some(unsafe { std::slice::from_raw_parts_mut(std::ptr::with_exposed_provenance_mut(host), length) })
+    }
+
+    /// Where bytes lie that [`Self::fast_read`] or [`Self::fast_write`] gave.
+    #[inline]
+    pub fn place_of(&self, bytes: *const u8) -> RamAddress {
+        RamAddress(bytes.addr() - self.contents().as_ptr().addr())
     }
 
     /// The frame from which `address` executes, if the table has it.
@@ -191,6 +219,17 @@ impl Memory {
         self.tracker.holds_code(at, length)
     }
 
+    /// Whether a write to this range of one frame would overwrite code or be noticed by a watch.
+    #[inline]
+    pub fn is_guarded(&self, at: RamAddress, length: usize) -> bool {
+        self.holds_code(at, length) || self.tracker.first_watched(at, length).is_some()
+    }
+
+    /// As if the frame's code had been overwritten.
+    pub fn spoil_code(&mut self, frame: Frame) {
+        self.tracker.spoil_code(frame);
+    }
+
     #[inline]
     pub fn has_stale_code(&self) -> bool {
         self.tracker.has_stale_code()
@@ -203,23 +242,37 @@ impl Memory {
         self.tracker.take_stale_code()
     }
 
-    /// Returns what each frame written since the last checkpoint held at that time, in the order of
-    /// first writes, and starts afresh. The first call turns this journal on.
-    pub fn checkpoint(&mut self) -> Vec<(Frame, Box<Page>)> {
-        let Some(journal) = self.tracker.checkpoint() else {
+    /// Replaces the watched ranges, each of which lies in one frame.
+    pub fn watch(&mut self, ranges: Vec<Range<RamAddress>>) {
+        ranges.iter().for_each(|range| self.protect(range.start.frame()));
+        self.tracker.watch(ranges);
+    }
+
+    /// The first watched byte that has been written since the last call.
+    #[inline]
+    pub fn take_watched_write(&mut self) -> Option<RamAddress> {
+        self.tracker.take_watched_write()
+    }
+
+    /// Returns what each frame written since the keeper's last checkpoint held at that time, and
+    /// starts afresh. The first call turns its journal on.
+    pub fn checkpoint(&mut self, keeper: Keeper) -> Journal {
+        let Some(journal) = self.tracker.checkpoint(keeper) else {
             self.invalidate(Scope::All);
-            return Vec::new();
+            return Journal::default();
         };
-        for &(frame, _) in &journal {
-            self.protect(frame);
-        }
+        journal.frames().for_each(|frame| self.protect(frame));
         journal
     }
 
-    /// Exchanges a frame's contents with `page`, unseen by the tracker: for going back to a
-    /// checkpoint, when no code in the frame has changed since.
-    pub fn swap_frame(&mut self, frame: Frame, page: &mut Page) {
-        self.ram.bytes_mut()[frame.start().0..][..page.len()].swap_with_slice(page);
+    /// Takes memory to the journal's other end, and leaves the journal as the way back. No journal
+    /// notes this, so it must directly follow a checkpoint.
+    pub fn exchange(&mut self, journal: &mut Journal) {
+        for (frame, page) in journal.pages_mut() {
+            let current = &mut self.ram.bytes_mut().as_chunks_mut().0[frame.index()];
+            self.tracker.note_exchange(frame, current, page);
+            std::mem::swap(current, page);
+        }
     }
 
     /// Removes the frame's fast write entries, under every alias.

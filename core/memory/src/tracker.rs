@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use crate::journal::{Journal, Keeper};
 use crate::table::{EntryId, SPACES};
-use crate::{Frame, PAGE_SIZE, RamAddress};
+use crate::{Frame, PAGE_SIZE, Page, RamAddress};
 
-pub type Page = [u8; PAGE_SIZE as usize];
+
 
 /// Code is tracked in pieces of this many bytes, so data beside it can be written freely.
 const GRAIN: usize = 4;
@@ -15,7 +16,14 @@ const GRAIN: usize = 4;
 const WRITERS: usize = SPACES;
 
 const HOLDS_CODE: u8 = 1;
-const JOURNALLED: u8 = 2;
+const WATCHED: u8 = 2;
+/// Without this, the frame holds zeros.
+const TOUCHED: u8 = 4;
+
+/// The mark of a frame that is in this keeper's journal.
+fn journalled(keeper: Keeper) -> u8 {
+    8 << keeper as u8
+}
 
 type CodeMap = [u64; PAGE_SIZE as usize / GRAIN / 64];
 
@@ -25,7 +33,11 @@ pub(crate) struct Tracker {
     writers: Vec<[u32; WRITERS]>,
     code: FxHashMap<Frame, CodeMap>,
     stale_code: Vec<Frame>,
-    journal: Option<Vec<(Frame, Box<Page>)>>,
+    journals: [Journal; Keeper::ALL.len()],
+    /// The marks of the journals that are being kept.
+    keeping: u8,
+    watched: Vec<Range<RamAddress>>,
+    watched_write: Option<RamAddress>,
 }
 
 fn grains(at: RamAddress, length: usize) -> Range<usize> {
@@ -39,13 +51,13 @@ impl Tracker {
             writers: vec![[0; WRITERS]; frames],
             code: FxHashMap::default(),
             stale_code: Vec::new(),
-            journal: None,
+            journals: Default::default(), keeping: 0, watched: Vec::new(), watched_write: None,
         }
     }
 
     #[inline]
     pub(crate) fn is_tracked(&self, frame: Frame) -> bool {
-        self.has(frame, HOLDS_CODE) || self.is_clean(frame)
+        (self.marks[frame.index()] ^ self.keeping) & (HOLDS_CODE | WATCHED | self.keeping) != 0
     }
 
     #[inline]
@@ -53,15 +65,15 @@ impl Tracker {
         self.marks[frame.index()] & mark != 0
     }
 
-    #[inline]
-    fn is_clean(&self, frame: Frame) -> bool {
-        self.journal.is_some() && !self.has(frame, JOURNALLED)
+    pub(crate) fn touched(&self) -> impl Iterator<Item = Frame> {
+        (0..self.marks.len() as u32).map(Frame).filter(|&frame| self.has(frame, TOUCHED))
     }
 
     /// Returns the entry that must lose its write permission to make room.
     #[inline]
     pub(crate) fn add_writer(&mut self, frame: Frame, id: EntryId) -> Option<EntryId> {
-        let writers = &mut self.writers[frame.index()];
+        self.marks[frame.index()] |= TOUCHED;
+let writers = &mut self.writers[frame.index()];
         if writers.contains(&(id + 1)) {
             return None;
         }
@@ -89,11 +101,16 @@ impl Tracker {
     /// The range lies in one frame.
     #[inline]
     pub(crate) fn holds_code(&self, at: RamAddress, length: usize) -> bool {
-        self.has(at.frame(), HOLDS_CODE)
-            && self
-                .code
-                .get(&at.frame())
-                .is_some_and(|map| grains(at, length).any(|grain| map[grain / 64] >> (grain % 64) & 1 != 0))
+        self.has(at.frame(), HOLDS_CODE) && self.any_code(at.frame(), grains(at, length))
+    }
+
+    fn any_code(&self, frame: Frame, mut grains: impl Iterator<Item = usize>) -> bool {
+        self.code.get(&frame).is_some_and(|map| grains.any(|grain| map[grain / 64] >> (grain % 64) & 1 != 0))
+    }
+
+    pub(crate) fn spoil_code(&mut self, frame: Frame) {
+        self.marks[frame.index()] &= !HOLDS_CODE;
+        self.stale_code.extend(self.code.remove(&frame).map(|_| frame));
     }
 
     #[inline]
@@ -114,6 +131,7 @@ impl Tracker {
             if self.is_tracked(at.frame()) {
                 self.note_tracked_write(at, piece, ram);
             }
+self.marks[at.frame().index()] |= TOUCHED;
             (at.0, length) = (at.0 + piece, length - piece);
         }
     }
@@ -121,21 +139,52 @@ impl Tracker {
     fn note_tracked_write(&mut self, at: RamAddress, length: usize, ram: &[u8]) {
         let frame = at.frame();
         if self.holds_code(at, length) {
-            self.marks[frame.index()] &= !HOLDS_CODE;
-            self.code.remove(&frame);
-            self.stale_code.push(frame);
+            self.spoil_code(frame);
         }
-        if !self.has(frame, JOURNALLED)
-            && let Some(journal) = &mut self.journal
-        {
-            self.marks[frame.index()] |= JOURNALLED;
-            journal.push((frame, Box::new(ram.as_chunks().0[frame.index()])));
+        self.watched_write = self.watched_write.or(self.first_watched(at, length));
+        for keeper in Keeper::ALL {
+            if self.keeping & !self.marks[frame.index()] & journalled(keeper) != 0 {
+                let old = self.has(frame, TOUCHED).then(|| &ram.as_chunks().0[frame.index()]);
+                self.journals[keeper as usize].add(frame, old);
+                self.marks[frame.index()] |= journalled(keeper);
+            }
         }
     }
 
-    pub(crate) fn checkpoint(&mut self) -> Option<Vec<(Frame, Box<Page>)>> {
-        let journal = self.journal.replace(Vec::new())?;
-        journal.iter().for_each(|(frame, _)| self.marks[frame.index()] &= !JOURNALLED);
-        Some(journal)
+    /// A frame is changing to what it held at another time. No journal or watch counts that as a write.
+    pub(crate) fn note_exchange(&mut self, frame: Frame, old: &Page, new: &Page) {
+        let (old, new) = (old.as_chunks::<GRAIN>().0, new.as_chunks::<GRAIN>().0);
+        if self.any_code(frame, (0..old.len()).filter(|&grain| old[grain] != new[grain])) {
+            self.spoil_code(frame);
+        }
+    }
+
+    /// Gives nothing the first time, when it turns the journal on.
+    pub(crate) fn checkpoint(&mut self, keeper: Keeper) -> Option<Journal> {
+        let was_keeping = self.keeping & journalled(keeper) != 0;
+        self.keeping |= journalled(keeper);
+        let journal = std::mem::take(&mut self.journals[keeper as usize]);
+        journal.frames().for_each(|frame| self.marks[frame.index()] &= !journalled(keeper));
+        was_keeping.then_some(journal)
+    }
+
+    /// Each range lies in one frame.
+    pub(crate) fn watch(&mut self, ranges: Vec<Range<RamAddress>>) {
+        self.watched.iter().for_each(|range| self.marks[range.start.frame().index()] &= !WATCHED);
+        self.watched = ranges;
+        self.watched.iter().for_each(|range| self.marks[range.start.frame().index()] |= WATCHED);
+    }
+
+    /// The range lies in one frame.
+    #[inline]
+    pub(crate) fn first_watched(&self, at: RamAddress, length: usize) -> Option<RamAddress> {
+        let ranges = if self.has(at.frame(), WATCHED) { &self.watched[..] } else { &[] };
+        let found = ranges.iter().find(|range| at < range.end && range.start.0 < at.0 + length)?;
+        Some(found.start.max(at))
+    }
+
+    #[inline]
+    pub(crate) fn take_watched_write(&mut self) -> Option<RamAddress> {
+        self.watched_write.take()
     }
 }

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use orrery_memory::AccessKind::{Read, Write};
 use orrery_memory::Privilege::{Kernel, User};
-use orrery_memory::{Frame, Layout, Memory, Permissions, Privilege, RamAddress, Scope, Translation, Window};
+use orrery_memory::{Frame, Journal, Keeper, Layout, Memory, Permissions, Privilege, RamAddress, Scope, Translation, Window};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
@@ -49,13 +49,18 @@ fn a_checkpoint_gives_the_old_contents_of_what_was_written() {
     let mut memory = memory();
     memory.write(0x2000, &[7]).unwrap();
     memory.fill(User, 0, to(0x2000), Write);
-    memory.checkpoint();
-    assert!(memory.fast_write(User, 0, 1).is_none());
+    memory.checkpoint(Keeper::History);
+assert!(memory.fast_write(User, 0, 1).is_none());
     memory.write(0x2000, &[8]).unwrap();
     memory.write(0x2000, &[9]).unwrap();
-    let journal = memory.checkpoint();
-    assert_eq!(journal.iter().map(|(frame, page)| (*frame, page[0])).collect::<Vec<_>>(), [(Frame(2), 7)]);
-    assert!(memory.checkpoint().is_empty());
+    memory.write(0x3000, &[1]).unwrap();
+    let mut journal = memory.checkpoint(Keeper::History);
+    let firsts = |journal: &Journal| journal.pages().map(|(frame, page)| (frame, page[0])).collect::<Vec<_>>();
+    assert_eq!(firsts(&journal), [(Frame(2), 7), (Frame(3), 0)]);
+    memory.exchange(&mut journal);
+    assert_eq!(memory.pages().map(|(frame, page)| (frame, page[0])).collect::<Vec<_>>(), [(Frame(2), 7)]);
+    assert_eq!(firsts(&journal), [(Frame(2), 9), (Frame(3), 1)]);
+    assert_eq!(firsts(&memory.checkpoint(Keeper::History)), []);
 }
 
 /// The table may forget anything. It must never remember too much, nor let code be written unseen.

@@ -14,6 +14,7 @@ pub struct FileError {
 }
 
 /// A description file's name and contents.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub struct Text {
     file: String,
     source: String,

@@ -6,6 +6,7 @@ mod psci;
 mod semihosting;
 
 use orrery_arm::{Arm, Config, Exception};
+use orrery_bus::RestoreError;
 use orrery_devices::board::Board;
 use orrery_isa::Guest;
 use orrery_machine::{Firmware, Handling, Hardware};
@@ -13,7 +14,8 @@ use semihosting::Semihosting;
 
 use crate::host_calls::HostCalls;
 use crate::load::{Executable, LoadError, Program};
-use crate::{Folder, Platform};
+use crate::Platform;
+use crate::host::Host;
 
 /// The immediate of the `hlt` that calls the host.
 const SEMIHOSTING_CALL: u16 = 0xf000;
@@ -27,19 +29,19 @@ impl Platform for Arm {
         boot::boot(hardware, board, program)
     }
 
-    fn firmware(board: &Board, program: &Program, folder: Option<Folder>) -> Box<dyn Firmware<Self>> {
+    fn firmware(board: &Board, program: &Program, host: Box<dyn Host>) -> Box<dyn Firmware<Self>> {
         let program_end = match program.executable() {
             Some(Executable::Elf(elf)) => {
                 elf.loadable().map(|part| part.physical.saturating_add(part.size)).max()
             }
             _ => None,
         };
-        let host = HostCalls::new(board, program, folder);
+        let host = HostCalls::new(board, program, host);
         Box::new(Semihosting {
             host,
             epoch: board.epoch.into(),
             program_end: program_end.unwrap_or(0),
-            errno: 0,
+            
         })
     }
 }
@@ -54,6 +56,10 @@ impl Firmware<Arm> for Semihosting {
     }
 
     fn save(&self) -> Vec<u8> {
-        vec![self.errno]
+        self.host.save()
+    }
+
+    fn restore(&mut self, saved: &[u8]) -> Result<(), RestoreError> {
+        self.host.restore(saved)
     }
 }

@@ -1,14 +1,14 @@
 //! Arm semihosting, version 2: the operation is in w0, and x1 points at its parameters.
 
-use std::io::{Cursor, SeekFrom};
+use std::io::SeekFrom;
 
-use cap_std::fs::OpenOptions;
 use orrery_arm::Arm;
 use orrery_isa::{Guest, Slot};
 use orrery_machine::{Handling, Hardware, Outcome};
 
+use crate::host::{Opening, Request};
 use crate::host_calls::{
-    Answer, DENIED, Failure, HostCalls, INVALID, Stream, UNSUPPORTED, fetch, fetch_string, store,
+    Answer, DENIED, Failure, HostCalls, INVALID, NEW_FILE, Rights, Source, UNSUPPORTED, fetch, fetch_string, store,
 };
 
 const OPEN: u32 = 0x01;
@@ -45,7 +45,7 @@ pub(super) struct Semihosting {
     pub(super) epoch: u64,
     /// The first address after the program.
     pub(super) program_end: u64,
-    pub(super) errno: u8,
+    
 }
 
 impl Semihosting {
@@ -65,7 +65,7 @@ impl Semihosting {
             Ok(result) => result,
             Err(Failure::Retry) => return Handling::Resume,
             Err(Failure::Errno(errno)) => {
-                self.errno = errno;
+                self.host.state.errno = errno;
                 match (operation, parameters(hardware, block)) {
                     (READ | WRITE, Ok([_, _, untouched])) => untouched,
                     _ => u64::MAX,
@@ -119,19 +119,17 @@ impl Semihosting {
             }
             REMOVE => {
                 let [name, length] = parameters(hardware, block)?;
-                host.remove(&fetch(hardware, name, length)?)
+                host.ask(Request::Remove { path: &fetch(hardware, name, length)?, directory: false })
             }
             RENAME => {
                 let [old, old_length, new, new_length] = parameters(hardware, block)?;
                 let (old, new) = (fetch(hardware, old, old_length)?, fetch(hardware, new, new_length)?);
-                let folder = host.folder()?;
-                folder.dir().rename(folder.resolve(&old)?, folder.dir(), folder.resolve(&new)?)?;
-                Ok(0)
-            }
+                host.ask(Request::Rename { from: &old, to: &new })
+}
             CLOCK => Ok(hardware.now() / (host.clock_hz / 100)),
             TIME => Ok(self.epoch + hardware.now() / host.clock_hz),
             SYSTEM => Err(DENIED),
-            ERRNO => Ok(self.errno.into()),
+            ERRNO => Ok(host.state.errno.into()),
             GET_CMDLINE => {
                 let ([buffer, room], line) = (parameters(hardware, block)?, host.arguments.join(" "));
                 store_string(hardware, buffer, room, &line)?;
@@ -152,14 +150,14 @@ impl Semihosting {
         let (kind, update) = (mode / 4, mode & 2 != 0);
         match name {
             _ if kind > 2 => Err(INVALID),
-            b":tt" => self.host.add(Stream::Console),
+            b":tt" => self.host.add(Source::Console, Rights::BOTH),
             b":semihosting-features" if mode > 1 => Err(DENIED),
-            b":semihosting-features" => self.host.add(Stream::Constant(Cursor::new(FEATURES))),
+            b":semihosting-features" => self.host.add(Source::Constant(FEATURES.into()), Rights::READ),
             _ => {
-                let mut options = OpenOptions::new();
-                options.read(kind == 0 || update).write(kind != 0 || update);
-                self.host.open(name, options.create(kind != 0).truncate(kind == 1).append(kind == 2))
-            }
+                let rights = Rights { read: kind == 0 || update, write: kind != 0 || update, append: kind == 2 };
+                let create = (kind != 0).then_some(NEW_FILE);
+                self.host.open(name, rights, Opening { create, truncate: kind == 1, ..Opening::default() })
+}
         }
     }
 

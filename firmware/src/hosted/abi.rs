@@ -1,8 +1,8 @@
 //! The ways in which Linux talks to a program, and C structures as each lays them out.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Convention {
     A64,
     O32,
@@ -10,7 +10,7 @@ pub(super) enum Convention {
     N64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Abi {
     pub convention: Convention,
     pub big_endian: bool,
@@ -131,5 +131,12 @@ impl Fields {
 
     pub(super) fn word(&mut self) -> u64 {
         self.number(self.abi.word())
+    }
+}
+
+impl super::Errno {
+    pub(super) fn number(self, abi: Abi) -> u64 {
+        let (generic, mips) = self.numbers();
+        abi.pick(generic, mips)
     }
 }

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use orrery_isa::{Cycles, NEVER};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Errno;
 use super::signals::{Info, Origin, Signal, Signals};
 
 const NANOSECONDS: u128 = 1_000_000_000;
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Source {
     Calendar,
     Monotonic,
@@ -31,7 +31,7 @@ impl Source {
     }
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Timer {
     pub source: Source,
     pub signal: Option<Signal>,
@@ -49,7 +49,7 @@ impl Timer {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct Clock {
     hertz: u64,
     epoch: Duration,

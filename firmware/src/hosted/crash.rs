@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use orrery_machine::Outcome;
 use orrery_memory::AccessKind;
+use serde::{Deserialize, Serialize};
 
 use super::cores::{Cause, Fault};
 use super::signals::Signal;
@@ -11,6 +12,7 @@ use super::{Kernel, STACK_GUARD};
 use crate::load::{Elf, File};
 
 /// Code that was mapped from a file.
+#[derive(Serialize, Deserialize)]
 struct Image {
     addresses: Range<u64>,
     /// The guest's path to it, unless it is the program.
@@ -19,16 +21,12 @@ struct Image {
 }
 
 /// Where code came from. Symbols are read only when they are wanted.
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Images {
-    program: Elf,
     mapped: Vec<Image>,
 }
 
 impl Images {
-    pub(super) fn new(program: Elf) -> Self {
-        Self { program, mapped: Vec::new() }
-    }
-
     pub(super) fn add(&mut self, addresses: Range<u64>, path: Option<Vec<u8>>, offset: u64) {
         self.mapped
             .retain(|old| old.addresses.end <= addresses.start || addresses.end <= old.addresses.start);
@@ -49,7 +47,7 @@ impl Kernel<'_> {
         let images = &self.process.images;
         let image = images.mapped.iter().find(|image| image.addresses.contains(&address))?;
         let offset = image.offset + (address - image.addresses.start);
-        let Some(path) = &image.path else { return symbol(&images.program, offset) };
+        let Some(path) = &image.path else { return symbol(self.program, offset) };
         let name = String::from_utf8_lossy(path).into_owned();
         let library = self
             .host

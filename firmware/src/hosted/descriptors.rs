@@ -2,25 +2,25 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::host::{Entry, Handle, Host, Request};
+use crate::host::{Entry, Handle, Host, Request};
 use super::{Errno, Streams};
 
 /// `RLIMIT_NOFILE`.
 pub(super) const MAX_DESCRIPTORS: i32 = 1024;
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Device {
     Null,
     Zero,
     Full,
     Random,
-    /// The machine's, for output.
+    /// The machine's.
     Console,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) enum Object {
     Stream(Handle),
     File {
@@ -35,7 +35,7 @@ pub(super) enum Object {
 }
 
 /// What POSIX calls an open file description.
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct Open {
     pub object: Object,
     pub readable: bool,
@@ -64,13 +64,13 @@ impl Open {
     }
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Descriptor {
     pub open: u64,
     pub close_on_exec: bool,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Descriptors {
     table: BTreeMap<i32, Descriptor>,
     opens: BTreeMap<u64, Open>,
@@ -79,15 +79,12 @@ pub(super) struct Descriptors {
 }
 
 impl Descriptors {
-    pub(super) fn standard(streams: &Streams) -> Self {
+    pub(super) fn standard(streams: Streams) -> Self {
         let mut descriptors = Self::default();
         let objects = match streams {
             Streams::Host => [0, 1, 2].map(Object::Stream),
-            Streams::Console { input } => {
-                descriptors.pipe(0).extend(input);
-                [Object::Pipe(0), Object::Device(Device::Console), Object::Device(Device::Console)]
-            }
-        };
+            Streams::Console => [Device::Console; 3].map(Object::Device),
+};
         for (fd, object) in (0..).zip(objects) {
             descriptors.add(fd, Open::new(object, fd == 0, fd != 0), false);
         }

@@ -1,13 +1,15 @@
 //! What happens between a program's exception and its next instruction.
 
-use orrery_isa::NEVER;
+use orrery_bus::Bus;
+use orrery_isa::{Cycles, NEVER};
 use orrery_machine::Outcome;
 use orrery_memory::Memory;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::calls::Unfinished;
 use super::cores::{Core, Delivery, Event, Fault};
-use super::host::Host;
+use crate::host::Host;
+use crate::load::Elf;
 use super::signals::{Action, Info, Origin, Signal};
 use super::{Abi, Errno, Process};
 
@@ -15,7 +17,7 @@ use super::{Abi, Errno, Process};
 const STUCK_STATUS: i32 = 124;
 
 /// Unless the process is running, `pc` is at a system call that is to be tried again.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Activity {
     Running,
     Asleep,
@@ -27,7 +29,10 @@ pub(super) struct Kernel<'a> {
     pub abi: Abi,
     pub process: &'a mut Process,
     pub host: &'a mut dyn Host,
-    pub memory: &'a mut Memory,
+    pub program: &'a Elf,
+ pub now: Cycles,
+ pub bus: &'a mut Bus,
+pub memory: &'a mut Memory,
     pub core: &'a mut dyn Core,
     /// Output for the machine's console.
     pub console: Vec<u8>,

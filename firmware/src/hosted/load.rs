@@ -140,7 +140,7 @@ impl Process {
             heap: 0..0,
             mappings_top: stack.start - STACK_GUARD - PAGE_SIZE,
             stack,
-            files: Descriptors::standard(&program.streams),
+            files: Descriptors::standard(program.streams),
             directory: b".".into(),
             umask: 0o022,
             signals: Signals::new(abi),
@@ -148,7 +148,7 @@ impl Process {
             limits: Default::default(),
             random_state: 0,
             executable: [b"/", name.as_encoded_bytes()].concat(),
-            images: Images::new(program.elf.clone()),
+            images: Images::default(),
             unknown_calls: BTreeSet::new(),
         }
     }

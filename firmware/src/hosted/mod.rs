@@ -9,37 +9,37 @@ mod clock;
 mod cores;
 mod crash;
 mod descriptors;
-mod errno;
-pub mod host;
+
 mod kernel;
 mod load;
-mod native;
+
 mod shared;
 mod signals;
 mod space;
 
 pub use cores::HostedCore;
-pub use errno::Errno;
+
 pub use load::is_linux_program;
-pub use native::NativeHost;
+
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::PathBuf;
 
-use orrery_bus::Bus;
+use orrery_bus::{Bus, Persist, RestoreError};
 use orrery_devices::board::{Board, Size};
 use orrery_isa::{Cycles, Request, RequestFault};
 use orrery_machine::{Firmware, Handling, Hardware, Outcome};
-use orrery_memory::{Memory, Translation};
-use serde::Serialize;
+use orrery_memory::{AccessKind, Memory, Privilege, Translation};
+use serde::{Deserialize, Serialize};
 
+use crate::host::{Errno, Host};
 use crate::load::{Elf, LoadError};
 use abi::{Abi, Convention};
 use clock::Clock;
 use crash::Images;
 use descriptors::Descriptors;
-use host::Host;
+
 use kernel::{Activity, Kernel};
 use shared::SharedFile;
 use signals::Signals;
@@ -58,6 +58,7 @@ const USER_ID: u64 = 1000;
 const UNSUPPORTED_STATUS: i32 = 125;
 
 /// A Linux program, and what it starts with.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct LinuxProgram {
     pub elf: Elf,
     /// They start with the program's name.
@@ -65,28 +66,29 @@ pub struct LinuxProgram {
     /// Each is `NAME=VALUE`.
     pub environment: Vec<String>,
     /// A read-only root file system, with the dynamic linker and the libraries.
-    pub sysroot: Option<PathBuf>,
+    #[serde(skip)]
+pub sysroot: Option<PathBuf>,
     pub streams: Streams,
 }
 
 /// Where standard input, output and error lead.
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Streams {
-    /// To the host process's own. While it waits for input, a run stops early with
-    /// [`Outcome::Limit`], and can be resumed.
+    /// To the host process's own.
     Host,
-    /// Output and errors go to the machine's console.
-    Console { input: Vec<u8> },
+    /// To the machine's console, which passes for a terminal.
+    Console,
 }
 
 impl LinuxProgram {
-    /// With no arguments or input, and with its output on the console.
+    /// With no arguments and on the console.
     pub fn new(elf: Elf) -> Self {
-        let (arguments, streams) = (vec![elf.file.name.clone()], Streams::Console { input: Vec::new() });
+        let (arguments, streams) = (vec![elf.file.name.clone()], Streams::Console);
         Self { elf, arguments, environment: Vec::new(), sysroot: None, streams }
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 struct Process {
     abi: Abi,
     activity: Activity,
@@ -109,9 +111,7 @@ struct Process {
     random_state: u64,
     executable: Vec<u8>,
     /// These two serve only messages to the user.
-    #[serde(skip)]
-    images: Images,
-    #[serde(skip)]
+ images: Images,
     unknown_calls: BTreeSet<u64>,
 }
 
@@ -130,7 +130,8 @@ impl Process {
 
 pub struct Linux {
     process: Process,
-    host: Box<dyn Host>,
+ program: Elf,
+ host: Box<dyn Host>,
 }
 
 impl Linux {
@@ -144,7 +145,7 @@ impl Linux {
     ) -> Result<(Hardware<G>, Self), LoadError> {
         let (process, start) = load::load(program, board, &mut memory, &mut *host, G::SIGNAL_RETURNS)?;
         let hardware = Hardware::new(G::at_start(board, &start), memory, Bus::default());
-        Ok((hardware, Self { process, host }))
+        Ok((hardware, Self { process, program: program.elf.clone(), host }))
     }
 
     fn enter<G: HostedCore>(
@@ -156,8 +157,11 @@ impl Linux {
         let mut kernel = Kernel {
             abi: self.process.abi,
             process: &mut self.process,
-            host: &mut *self.host,
-            memory: &mut hardware.memory,
+            program: &self.program,
+host: &mut *self.host,
+            now: hardware.now(),
+ bus: &mut hardware.bus,
+memory: &mut hardware.memory,
             core: &mut hardware.cpu,
             console: Vec::new(),
         };
@@ -183,6 +187,11 @@ impl<G: HostedCore> Firmware<G> for Linux {
         Some(self.process.space.translate(G::untagged(request), request.kind))
     }
 
+    fn peek(&self, address: u64) -> Option<Option<u64>> {
+        let request = Request { address, length: 1, kind: AccessKind::Read, privilege: Privilege::User, note: 0 };
+        Some(self.process.space.physical(G::untagged(request)))
+    }
+
     fn next_alarm(&self) -> Cycles {
         let Process { activity, clock, waking, .. } = &self.process;
         match (activity, waking) {
@@ -194,10 +203,14 @@ impl<G: HostedCore> Firmware<G> for Linux {
 
     fn alarm(&mut self, hardware: &mut Hardware<G>) -> Option<Outcome> {
         let outcome = self.enter(hardware, |kernel| kernel.tick());
-        outcome.or((self.process.activity == Activity::AwaitingInput).then_some(Outcome::Limit))
+        outcome.or((self.process.activity == Activity::AwaitingInput).then_some(Outcome::AwaitingInput))
     }
 
     fn save(&self) -> Vec<u8> {
-        rmp_serde::to_vec(&self.process).expect("a process is plain data")
+        self.process.save()
+    }
+
+    fn restore(&mut self, saved: &[u8]) -> Result<(), RestoreError> {
+        Ok(self.process.restore(saved)?)
     }
 }

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use orrery_memory::{PAGE_MASK, PAGE_SIZE};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::host::{Handle, Request, Target};
+use crate::host::{Handle, Request, Target};
 use super::space::{Area, Backing};
 use super::{Errno, Kernel};
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct SharedFile {
     /// The open file that keeps the handle alive: a writable one, if any was mapped.
     open: u64,

@@ -1,6 +1,6 @@
 //! Signals: their names, and what a process has asked to be done with them.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::abi::{Fields, Record};
 use super::{Abi, Errno};
@@ -18,7 +18,7 @@ const FIRST_REAL_TIME: u32 = 32;
 const MAX_PENDING: usize = 4096;
 
 /// As the guest numbers it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Signal(pub u32);
 
 pub(super) type SignalSet = u128;
@@ -79,7 +79,7 @@ impl Abi {
 }
 
 /// Where a signal came from, which decides the rest of its `siginfo_t`.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) enum Origin {
     Fault {
         code: i32,
@@ -98,7 +98,7 @@ pub(super) enum Origin {
     Kernel,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Info {
     pub signal: Signal,
     pub origin: Origin,
@@ -133,7 +133,7 @@ impl Info {
     }
 }
 
-#[derive(Clone, Copy, Default, Serialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Action {
     pub handler: u64,
     pub flags: u64,
@@ -157,7 +157,7 @@ impl Action {
 }
 
 /// `stack_t`.
-#[derive(Clone, Copy, Default, Serialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct AlternateStack {
     pub base: u64,
     pub size: u64,
@@ -199,7 +199,7 @@ impl AlternateStack {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct Signals {
     abi: Abi,
     actions: Vec<Action>,

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use orrery_isa::RequestFault;
 use orrery_memory::{AccessKind, Memory, PAGE_MASK, PAGE_SIZE, Permissions, Scope, Translation};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Errno;
 
@@ -21,7 +21,7 @@ pub(super) const EXECUTE: u32 = 4;
 pub(super) const LOWEST: u64 = 0x1000;
 const MAX_AREAS: usize = 65530;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Backing {
     Reserved,
     /// Memory of its own, from this physical address.
@@ -47,7 +47,7 @@ impl Backing {
     }
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Area {
     pub length: u64,
     pub protection: u32,
@@ -55,7 +55,7 @@ pub(super) struct Area {
 }
 
 /// Ranges given to it are of whole pages.
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct Space {
     areas: BTreeMap<u64, Area>,
     /// Unused physical memory, as starts and lengths. It holds zeros.
@@ -78,6 +78,10 @@ impl Space {
             backing: area.backing.skip(skipped),
             ..*area
         })
+    }
+
+    pub(super) fn physical(&self, address: u64) -> Option<u64> {
+        self.area(address)?.backing.physical()
     }
 
     pub(super) fn translate(&self, address: u64, kind: AccessKind) -> Result<Translation, RequestFault> {

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use flate2::read::GzDecoder;
 use orrery_devices::board::Size;
+use serde::{Deserialize, Serialize};
 
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 
@@ -16,9 +17,10 @@ pub struct LoadError {
     pub cause: String,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct File {
-    pub name: String,
+ pub name: String,
+ #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
 }
 

@@ -9,6 +9,7 @@ const FLAGS: u64 = 24;
 const MAGIC: std::ops::Range<usize> = 56..60;
 const PE_OFFSET: u64 = 60;
 
+#[derive(Clone)]
 pub struct Image {
     pub file: File,
     /// How far past a 2 MiB boundary it goes.

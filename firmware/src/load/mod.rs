@@ -11,9 +11,11 @@ pub use image::Image;
 pub(crate) use placer::Placer;
 
 use orrery_devices::board::Architecture;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::hosted::LinuxProgram;
 
+#[derive(Clone)]
 pub enum Executable {
     Elf(Elf),
     Image(Image),
@@ -49,7 +51,29 @@ impl Executable {
     }
 }
 
+/// What was parsed from a file is stored as that file.
+macro_rules! stored_as_file {
+    ($type:ty, $parsed:ident => $file:expr) => {
+        impl Serialize for $type {
+            fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+                let $parsed = self;
+                $file.serialize(to)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $type {
+            fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                Self::parse(File::deserialize(from)?).map_err(de::Error::custom)
+            }
+        }
+    };
+}
+
+stored_as_file!(Executable, executable => executable.file());
+stored_as_file!(Elf, elf => elf.file);
+
 /// What a board starts.
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Program {
     Kernel {
         kernel: Executable,

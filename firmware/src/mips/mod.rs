@@ -3,6 +3,7 @@
 mod boot;
 mod uhi;
 
+use orrery_bus::RestoreError;
 use orrery_devices::board::Board;
 use orrery_machine::{Firmware, Handling, Hardware};
 use orrery_mips::{Config, Exception, Mips};
@@ -10,7 +11,8 @@ use uhi::Uhi;
 
 use crate::host_calls::HostCalls;
 use crate::load::{LoadError, Program};
-use crate::{Folder, Platform};
+use crate::Platform;
+use crate::host::Host;
 
 /// The code of the `sdbbp` that calls the host.
 const UHI_CALL: u32 = 1;
@@ -25,8 +27,8 @@ impl Platform for Mips {
         boot::boot(hardware, board, program)
     }
 
-    fn firmware(board: &Board, program: &Program, folder: Option<Folder>) -> Box<dyn Firmware<Self>> {
-        Box::new(Uhi { host: HostCalls::new(board, program, folder) })
+    fn firmware(board: &Board, program: &Program, host: Box<dyn Host>) -> Box<dyn Firmware<Self>> {
+        Box::new(Uhi { host: HostCalls::new(board, program, host) })
     }
 }
 
@@ -36,5 +38,13 @@ impl Firmware<Mips> for Uhi {
             Exception::DebugBreak(UHI_CALL) => self.call(hardware),
             _ => Handling::Deliver,
         }
+    }
+
+fn save(&self) -> Vec<u8> {
+        self.host.save()
+    }
+
+    fn restore(&mut self, saved: &[u8]) -> Result<(), RestoreError> {
+        self.host.restore(saved)
     }
 }

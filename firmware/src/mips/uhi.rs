@@ -3,12 +3,13 @@
 
 use std::io::SeekFrom;
 
-use cap_std::fs::OpenOptions;
+
 use orrery_isa::Guest;
 use orrery_machine::{Handling, Hardware, Outcome};
 use orrery_mips::Mips;
 
-use crate::host_calls::{Answer, Failure, HostCalls, INVALID, Stream, UNSUPPORTED, fetch_string, store};
+use crate::host::{Opening, Request};
+use crate::host_calls::{Answer, Failure, HostCalls, INVALID, NEW_FILE, Rights, Source, UNSUPPORTED, fetch_string, store};
 
 const EXIT: u64 = 1;
 const OPEN: u64 = 2;
@@ -80,7 +81,7 @@ impl Uhi {
                 2 => host.seek(a, SeekFrom::End(b as i64)),
                 _ => Err(INVALID),
             },
-            UNLINK => host.remove(&fetch_string(hardware, a)?),
+            UNLINK => host.ask(Request::Remove { path: &fetch_string(hardware, a)?, directory: false }),
             FSTAT => {
                 let status = self.status(a, hardware.cpu.is_big_endian())?;
                 store(hardware, b, &status)
@@ -114,16 +115,13 @@ impl Uhi {
 
     fn open(&mut self, name: &[u8], flags: u64) -> Answer {
         if let b"/dev/stdin" | b"/dev/stdout" | b"/dev/stderr" = name {
-            return self.host.add(Stream::Console);
+            return self.host.add(Source::Console, Rights::BOTH);
         }
         let has = |flag| flags & flag == flag;
-        let mut options = OpenOptions::new();
-        options.read(flags & 3 != WRITE_ONLY).write(flags & 3 != READ_ONLY).append(has(APPEND));
-        self.host.open(
-            name,
-            options.create(has(CREATE)).create_new(has(CREATE | EXCLUSIVE)).truncate(has(TRUNCATE)),
-        )
-    }
+        let rights = Rights { read: flags & 3 != WRITE_ONLY, write: flags & 3 != READ_ONLY, append: has(APPEND) };
+        let (create, exclusive) = (has(CREATE).then_some(NEW_FILE), has(CREATE | EXCLUSIVE));
+        self.host.open(name, rights, Opening { create, exclusive, truncate: has(TRUNCATE) && rights.write, ..Opening::default() })
+}
 
     /// Only the kind of file and its size: the host's times and numbers would not repeat.
     fn status(&mut self, handle: u64, big_endian: bool) -> Answer<[u8; STAT_SIZE]> {

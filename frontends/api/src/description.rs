@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 
 use orrery_assets::{BOARDS, TIMINGS};
 use orrery_devices::board::{Board, Text};
-use orrery_firmware::Folder;
+use orrery_firmware::host::Answer;
 use orrery_isa::timing::CoreTiming;
+use serde::{Deserialize, Serialize};
 
-use crate::{Architecture, Error, File, LoadError, Options, Program, Size, settings};
+use crate::{Architecture, Error, File, Options, Program, Size, settings};
 
 const MAX_DESCRIPTION_FILE: Size = Size(1 << 20);
 
+#[derive(Clone)]
 pub struct Description {
     pub program: Program,
     /// A built-in board's name, or a file. By default, the built-in one that suits the program.
@@ -26,14 +28,35 @@ pub struct Description {
     pub options: Options,
 }
 
+/// What a restored or replayed machine is given. A file never grants any of it.
+#[derive(Clone, Default)]
+pub struct Surroundings {
+    /// The only host files that the guest may open.
+    pub folder: Option<PathBuf>,
+    /// A hosted program's read-only root file system.
+    pub sysroot: Option<PathBuf>,
+    pub options: Options,
+}
+
+/// A description with the contents of its files, from which any host builds the same machine.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Setup {
+    pub(crate) program: Program,
+    board: Text,
+    timing: Text,
+    pub(crate) memory: Option<u64>,
+    settings: Vec<(String, String)>,
+    /// What the host answered while the program was loaded.
+    pub(crate) loading: Vec<Answer>,
+}
+
 impl Description {
     pub fn new(program: Program) -> Self {
         let options = Options::default();
         Self { program, board: None, memory: None, timing: None, settings: Vec::new(), folder: None, options }
     }
 
-    /// The board and its timing, with every override applied and checked.
-    pub(crate) fn resolve(&self) -> Result<(Board, CoreTiming), Error> {
+    pub(crate) fn read_files(self) -> Result<(Setup, Surroundings), Error> {
         let name = match (&self.board, self.program.architecture()) {
             (Some(name), _) => name,
             (None, Some(Architecture::Arm)) => "virt",
@@ -42,24 +65,30 @@ impl Description {
                 return Err(Error::Setting("a ROM image does not say what it is for: name a board".into()));
             }
         };
-        let text = find("board", BOARDS, name, Path::new(""))?;
-        let mut board = Board::parse(&text)?;
-
-        let timing_text = match &self.timing {
+        let board = find("board", BOARDS, name, Path::new(""))?;
+        let timing = match &self.timing {
             Some(name) => find("timing description", TIMINGS, name, Path::new(""))?,
-            None => find(
-                "timing description",
-                TIMINGS,
-                &board.timing,
-                Path::new(name).parent().unwrap_or(Path::new("")),
-            )
-            .map_err(|error| text.error_at(&board.timing, error.to_string()))?,
+            None => {
+                let named = Board::parse(&board)?.timing;
+                find("timing description", TIMINGS, &named, Path::new(name).parent().unwrap_or(Path::new("")))
+                    .map_err(|error| board.error_at(&named, error.to_string()))?
+            }
         };
-        let mut timing = timing_text.parse()?;
-        settings::check_timing(&timing).map_err(|cause| timing_text.error_at_word("issue_width", cause))?;
+        let Self { program, memory, settings, folder, options, .. } = self;
+        let sysroot = if let Program::Hosted(hosted) = &program { hosted.sysroot.clone() } else { None };
+        let setup = Setup { program, board, timing, memory: memory.map(|size| size.0), settings, loading: Vec::new() };
+        Ok((setup, Surroundings { folder, sysroot, options }))
+    }
+}
+
+impl Setup {
+    /// The board and its timing, with every override applied and checked.
+    pub(crate) fn resolve(&self) -> Result<(Board, CoreTiming), Error> {
+        let (mut board, mut timing) = (Board::parse(&self.board)?, self.timing.parse()?);
+        settings::check_timing(&timing).map_err(|cause| self.timing.error_at_word("issue_width", cause))?;
 
         let is_hosted = matches!(self.program, Program::Hosted(_));
-        board.ram = self.memory.filter(|_| !is_hosted).unwrap_or(board.ram);
+        board.ram = self.memory.filter(|_| !is_hosted).map_or(board.ram, Size);
         let elf = self.program.elf().filter(|elf| elf.architecture == board.architecture);
         board.big_endian = elf.map_or(board.big_endian, |elf| elf.big_endian);
         for (key, value) in &self.settings {
@@ -72,16 +101,6 @@ impl Description {
             None => Ok((board, timing)),
         }
     }
-}
-
-pub(crate) fn open_folder(path: Option<&Path>) -> Result<Option<Folder>, LoadError> {
-    let open = |path: &Path| {
-        Folder::new(path).map_err(|cause| LoadError {
-            file: path.display().to_string(),
-            cause: format!("cannot be opened as a folder: {cause}"),
-        })
-    };
-    path.map(open).transpose()
 }
 
 /// A built-in description, or else the file at `name`, starting from `folder`.

@@ -18,18 +18,33 @@
 
 mod description;
 mod disassembly;
+mod history;
+mod input;
+mod inspect;
 mod machine;
+mod pacer;
+mod recording;
+mod run;
 mod settings;
+mod snapshot;
+mod stored;
+mod wiring;
 
-pub use description::Description;
+pub use description::{Description, Surroundings};
 pub use disassembly::{disassemble, instruction_set};
+pub use inspect::{RegisterId, Unmapped};
 pub use machine::Machine;
+pub use pacer::Pacer;
+pub use run::Pauser;
+pub use stored::{check_writable, write_file};
+pub use orrery_isa::inspect::{BitField, Register, RegisterGroup, Walk, WalkStep};
+pub use orrery_isa::observe::{Jump, Observer, Retired, Transfer, Trap};
 pub use orrery_devices::board::{Architecture, Size};
 pub use orrery_firmware::hosted::{LinuxProgram, Streams, is_linux_program};
 pub use orrery_firmware::load::{Elf, Executable, File, Image, LoadError, Program};
 pub use orrery_isa::{Cycles, NEVER, Table};
 pub use orrery_machine::{
-    Counters, Engine, Exits, HostTimes, Limits, Optimisations, Options, Outcome, Statistics,
+    Address, Counters, Engine, Exits, HostTimes, Limits, Optimisations, Options, Outcome, Statistics,
 };
 pub use orrery_memory::Privilege;
 pub use orrery_symbols::{Frame, Line, Symbol, Symbols};
@@ -44,6 +59,8 @@ pub enum Error {
     File(#[from] orrery_devices::board::FileError),
     #[error("{0}")]
     Setting(String),
+ #[error(transparent)]
+ Unmapped(#[from] Unmapped),
     #[error(transparent)]
     Memory(#[from] orrery_memory::MemoryError),
     #[error(transparent)]

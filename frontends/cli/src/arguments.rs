@@ -5,12 +5,13 @@ use std::time::{Duration, Instant};
 
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use orrery_api::{
-    Description, Engine, Executable, File, Limits, LinuxProgram, LoadError, Optimisations, Options, Program,
-    Size, Streams, Symbols, is_linux_program,
+    Description, Engine, Error, Machine, Surroundings, Executable, File, Limits, LinuxProgram, LoadError, Optimisations, Options, Program, Size, Streams, Symbols, is_linux_program,
 };
 
 use crate::session::Bounds;
 
+/// What a snapshot or a recording holds, and so cannot be given with one.
+const STORED: [&str; 6] = ["initrd", "append", "board", "memory", "set", "env"];
 const CODE_BUFFER: std::ops::RangeInclusive<Size> = Size(64 << 10)..=Size(1 << 30);
 
 /// A fast, cycle-counting, deterministic emulator of MIPS64 and ARMv8 computers.
@@ -52,6 +53,12 @@ pub(crate) struct Run {
     /// A raw ROM image, run from the reset vector
     #[arg(long, group = "software", requires = "board", value_name = "FILE")]
     bios: Option<PathBuf>,
+    /// Go on from a snapshot
+    #[arg(long, group = "software", conflicts_with_all = STORED, value_name = "FILE")]
+    restore: Option<PathBuf>,
+    /// Repeat a recorded run, and check that it goes the same way
+    #[arg(long, group = "software", conflicts_with_all = STORED, value_name = "FILE")]
+    replay: Option<PathBuf>,
 
     /// virt, malta or FILE.ron [default: the one that suits the program]
     #[arg(long, help_heading = "Machine")]
@@ -105,6 +112,12 @@ pub(crate) struct Run {
     /// Write the outcome, counts and state hash as JSON, however the run ends
     #[arg(long, help_heading = "Reports", value_name = "FILE")]
     pub(crate) stats: Option<PathBuf>,
+    /// Write a snapshot when the run stops
+    #[arg(long, help_heading = "Reports", value_name = "FILE")]
+    pub(crate) save: Option<PathBuf>,
+    /// Write the run and all of its input when it stops, for --replay
+    #[arg(long, help_heading = "Reports", value_name = "FILE")]
+    pub(crate) record: Option<PathBuf>,
     /// Write each compiled region's guest code, IR and host code when the run ends
     #[arg(long, help_heading = "Reports", value_name = "FILE")]
     pub(crate) dump_jit: Option<PathBuf>,
@@ -156,25 +169,43 @@ impl Run {
         }
     }
 
-    pub(crate) fn description(&self) -> Result<Description, LoadError> {
+    /// The machine that these options ask for, about to run.
+    pub(crate) fn machine(&self) -> Result<Machine, Error> {
+        let surroundings = Surroundings { folder: self.dir.clone(), sysroot: self.sysroot.clone(), options: self.options() };
+        let mut machine = match (&self.restore, &self.replay) {
+            (Some(path), _) => Machine::restore(path, &surroundings)?,
+            (_, Some(path)) => Machine::replay(path, &surroundings)?,
+            _ => Machine::new(self.description()?)?,
+        };
+        if self.record.is_some() {
+            machine.record();
+        }
+        Ok(machine)
+    }
+
+    fn options(&self) -> Options {
         let engine = match self.engine {
             EngineName::Jit => Engine::Jit,
             EngineName::Interp => Engine::Interpreter,
             EngineName::Lockstep => Engine::Lockstep,
         };
-        let mut description = Description {
+        let mut options = Options::default();
+        (options.engine, options.threshold) = (engine, self.jit_threshold);
+        (options.optimisations, options.measure_host_time) = (self.optimisations(), self.stats.is_some());
+        options.code_buffer = self.code_buffer.unwrap_or(options.code_buffer);
+        options
+    }
+
+    fn description(&self) -> Result<Description, LoadError> {
+        Ok(Description {
             board: self.board.clone(),
             memory: self.memory,
             timing: Some(self.timing.clone()).filter(|name| name != "fast"),
             settings: self.set.clone(),
             folder: self.dir.clone(),
+            options: self.options(),
             ..Description::new(self.read_program()?)
-        };
-        let options = &mut description.options;
-        (options.engine, options.threshold) = (engine, self.jit_threshold);
-        (options.optimisations, options.measure_host_time) = (self.optimisations(), self.stats.is_some());
-        options.code_buffer = self.code_buffer.unwrap_or(options.code_buffer);
-        Ok(description)
+        })
     }
 
     fn read_program(&self) -> Result<Program, LoadError> {

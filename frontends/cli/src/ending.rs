@@ -24,7 +24,7 @@ pub(crate) enum Ending {
     OutputClosed,
     /// The user's mistake, or the host's refusal.
     Error(String),
-    /// Orrery's own mistake.
+    /// Orrery's own mistake, which a replay that diverges is too.
     Bug(String),
 }
 
@@ -69,7 +69,7 @@ impl Ending {
             Self::Quit => "quit from the keyboard".into(),
             Self::Signal(signal) => format!("stopped by signal {signal}"),
             Self::OutputClosed => "standard output was closed".into(),
-            Self::Bug(message) => format!("a bug in Orrery: {message}"),
+            Self::Bug(message) => message.clone(),
         })
     }
 
@@ -88,6 +88,12 @@ pub(crate) fn say(message: &str) {
 
 impl From<orrery_api::Error> for Ending {
     fn from(error: orrery_api::Error) -> Self {
+        Self::Error(error.to_string())
+    }
+}
+
+impl From<orrery_api::LoadError> for Ending {
+    fn from(error: orrery_api::LoadError) -> Self {
         Self::Error(error.to_string())
     }
 }

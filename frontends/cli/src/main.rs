@@ -17,7 +17,7 @@ use arguments::{Arguments, Command, Run};
 use clap::Parser;
 use console::Input;
 use ending::Ending;
-use orrery_api::{Executable, File, Machine};
+use orrery_api::{Executable, File, Machine, check_writable};
 use session::Session;
 
 fn main() -> ExitCode {
@@ -38,14 +38,14 @@ fn main() -> ExitCode {
 fn run(options: &Run) -> Result<Ending, Ending> {
     let started = Instant::now();
     // A path that cannot be written should not come to light only after a long run.
-    options.stats.as_deref().map_or(Ok(()), report::check_path)?;
+    options.stats.as_deref().map_or(Ok(()), check_writable)?;
     report_panics(options, started);
 
-    let symbols = options.perf_symbols().map_err(orrery_api::Error::from)?;
+    let symbols = options.perf_symbols()?;
     let mut machine = None;
     let ending = match prepare(options) {
         Ok(built) => {
-            let input = if built.uses_host_streams() { Input::none() } else { Input::standard() };
+            let input = if built.uses_host_streams() || !built.is_live() { Input::none() } else { Input::standard() };
             Session::new(machine.insert(built), options.bounds(started), input).run()
         }
         Err(ending) => ending,
@@ -53,8 +53,14 @@ fn run(options: &Run) -> Result<Ending, Ending> {
     console::restore_terminal();
 
     let mut written = Ok(());
+    if let (Some(path), Some(machine)) = (&options.save, &machine) {
+        written = machine.save(path).map_err(Ending::from);
+    }
+    if let (Some(path), Some(machine)) = (&options.record, &machine) {
+        written = machine.save_recording(path).map_err(Ending::from).and(written);
+    }
     if let (Some(path), Some(machine)) = (&options.dump_jit, &machine) {
-        written = report::write_regions(path, machine);
+        written = report::write_regions(path, machine).and(written);
     }
     if let (Some(symbols), Some(machine)) = (&symbols, &machine) {
         let unwritable = |cause| Ending::Error(format!("the perf map cannot be written: {cause}"));
@@ -67,9 +73,9 @@ fn run(options: &Run) -> Result<Ending, Ending> {
 }
 
 fn prepare(options: &Run) -> Result<Machine, Ending> {
-    options.dump_jit.as_deref().map_or(Ok(()), report::check_path)?;
+    [&options.dump_jit, &options.save, &options.record].into_iter().flatten().try_for_each(|path| check_writable(path))?;
     console::catch_signals()?;
-    Ok(Machine::new(options.description().map_err(orrery_api::Error::from)?)?)
+    Ok(options.machine()?)
 }
 
 /// Release builds abort on a panic, so no destructor can be trusted with this.
@@ -79,14 +85,14 @@ fn report_panics(options: &Run, started: Instant) {
         console::restore_terminal();
         print(panic);
         if let Some(path) = &stats {
-            _ = report::write_statistics(path, &Ending::Bug(panic.to_string()), None, started);
+            _ = report::write_statistics(path, &Ending::Bug(format!("a bug in Orrery: {panic}")), None, started);
         }
     }));
 }
 
 fn disassemble(path: &Path) -> Result<Ending, Ending> {
     let executable =
-        File::read(path, File::MAX_SIZE).and_then(Executable::parse).map_err(orrery_api::Error::from)?;
+        File::read(path, File::MAX_SIZE).and_then(Executable::parse)?;
     if let Executable::Elf(elf) = &executable
         && elf.code.is_empty()
     {

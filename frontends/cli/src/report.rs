@@ -1,12 +1,11 @@
 //! The files that a run leaves. Each appears whole or not at all.
 
-use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
-use orrery_api::Machine;
+use orrery_api::{Machine, write_file};
 use serde_json::json;
-use tempfile::NamedTempFile;
+
 
 use crate::ending::Ending;
 
@@ -56,45 +55,9 @@ pub(crate) fn write_statistics(
             "interpreter": times.interpreter.as_secs_f64(),
         },
     });
-    write(path, |out| writeln!(out, "{report:#}"))
+    Ok(write_file(path, |out| writeln!(out, "{report:#}"))?)
 }
 
 pub(crate) fn write_regions(path: &Path, machine: &Machine) -> Result<(), Ending> {
-    write(path, |out| machine.dump_regions().try_for_each(|region| writeln!(out, "{region}")))
-}
-
-pub(crate) fn check_path(path: &Path) -> Result<(), Ending> {
-    draft(path).map(drop).map_err(|cause| unwritable(path, cause))
-}
-
-fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Ending> {
-    let fill = |file: &std::fs::File| {
-        let mut out = BufWriter::new(file);
-        contents(&mut out).and_then(|()| out.flush())
-    };
-    let written = draft(path).and_then(|draft| match draft {
-        Some((file, target)) => fill(file.as_file()).and_then(|()| Ok(file.persist(target).map(drop)?)),
-        None => fill(&std::fs::File::options().append(true).open(path)?),
-    });
-    written.map_err(|cause| unwritable(path, cause))
-}
-
-/// A new file beside the one that it is to replace, and that one's real path. There is none for a
-/// pipe or a device, such as `/dev/stderr`, which must be written in place.
-fn draft(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
-    if path.is_dir() {
-        return Err(io::ErrorKind::IsADirectory.into());
-    }
-    let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|name| path.starts_with(name));
-    if is_descriptor || path.exists() && !path.is_file() {
-        return Ok(None);
-    }
-    let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let create = |draft: &Path| std::fs::File::create_new(draft);
-    let file = tempfile::Builder::new().make_in(target.parent().unwrap_or(&target), create)?;
-    Ok(Some((file, target)))
-}
-
-fn unwritable(path: &Path, cause: io::Error) -> Ending {
-    Ending::Error(format!("{}: cannot be written: {cause}", path.display()))
+    Ok(write_file(path, |out| machine.dump_regions().try_for_each(|region| writeln!(out, "{region}")))?)
 }

@@ -5,7 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-use orrery_api::{Cycles, Limits, Machine, NEVER, Outcome};
+use orrery_api::{Cycles, Limits, Machine, NEVER, Outcome, Pacer};
 
 use crate::console::{self, Event, Input, Output};
 use crate::ending::Ending;
@@ -13,8 +13,6 @@ use crate::ending::Ending;
 const SLICE: Cycles = 1 << 20;
 /// The longest that the host goes without looking at signals and the timeout.
 const NAP: Duration = Duration::from_millis(20);
-/// How far behind the wall clock an idle guest may fall, and still make it up.
-const MAX_LAG: Duration = Duration::from_millis(250);
 /// How long output may stall after a signal or the timeout, before it is dropped.
 const LAST_WORDS: Duration = Duration::from_secs(1);
 /// The guest may run this many slices ahead of its output.
@@ -34,19 +32,16 @@ pub(crate) struct Session<'a> {
     output: Output,
     /// As the last slice left the core. Input voids it, as the core sees that only when it runs.
     sleeping_until: Option<Cycles>,
-    /// When the wall clock catches up with the time that the guest has spent idle.
-    caught_up: Instant,
+    pacer: Pacer,
 }
 
 impl<'a> Session<'a> {
     pub(crate) fn new(machine: &'a mut Machine, bounds: Bounds, input: Input) -> Self {
-        Self {
-            machine,
-            bounds,
+        Self { pacer: Pacer::new(machine), machine, bounds,
             input,
             output: Output::standard(),
             sleeping_until: None,
-            caught_up: Instant::now(),
+            
         }
     }
 
@@ -80,13 +75,13 @@ impl<'a> Session<'a> {
         self.check_host()?;
         self.drain_output(BACKLOG, NAP)?;
         if self.input.is_interactive() || self.machine.wants_input() {
-            let ahead = self.caught_up.saturating_duration_since(Instant::now());
+            let ahead = if self.input.is_interactive() { self.pacer.rest(self.machine) } else { Duration::ZERO };
             if !self.take_input(ahead.min(NAP))? || ahead > NAP {
                 return Ok(());
             }
         }
         match self.sleeping_until {
-            Some(NEVER) if self.bounds.limits.cycles == NEVER => self.wait_for_input(),
+            Some(NEVER) if self.bounds.limits.cycles == NEVER && self.machine.is_live() => self.wait_for_input(),
             wake => self.run_slice(wake),
         }
     }
@@ -96,7 +91,7 @@ impl<'a> Session<'a> {
         match self.input.next(wait) {
             Event::Bytes(bytes) => {
                 self.machine.send_input(&bytes);
-                (self.sleeping_until, self.caught_up) = (None, Instant::now());
+                (self.sleeping_until, self.pacer) = (None, Pacer::new(self.machine));
             }
             Event::End => self.machine.end_input(),
             Event::Quit => return Err(Ending::Quit),
@@ -116,10 +111,10 @@ impl<'a> Session<'a> {
     }
 
     fn run_slice(&mut self, wake: Option<Cycles>) -> Result<(), Ending> {
-        let (before, limits, hz) = (self.machine.statistics(), self.bounds.limits, self.machine.clock_hz());
-        let mut start = wake.unwrap_or(0).max(before.cycles);
+        let limits = self.bounds.limits;
+        let mut start = wake.unwrap_or(0).max(self.machine.statistics().cycles);
         if self.input.is_interactive() {
-            start = start.min(before.cycles + hz / 1000 * NAP.as_millis() as u64);
+            start = start.min(self.pacer.horizon(self.machine));
         }
         let end = (start | (SLICE - 1)).saturating_add(1);
         let outcome = self.machine.run(Limits { cycles: end.min(limits.cycles), ..limits });
@@ -127,10 +122,6 @@ impl<'a> Session<'a> {
         self.sleeping_until = self.machine.sleeping_until().filter(|_| outcome == Outcome::Limit);
 
         let after = self.machine.statistics();
-        if self.input.is_interactive() {
-            let idle = Duration::from_secs_f64((after.idle_cycles - before.idle_cycles) as f64 / hz as f64);
-            self.caught_up = (self.caught_up + idle).max(Instant::now() - MAX_LAG);
-        }
         Err(match outcome {
             Outcome::Limit if after.instructions >= limits.instructions => {
                 Ending::Limit(format!("stopped at the limit of {} instructions", limits.instructions))
@@ -138,14 +129,17 @@ impl<'a> Session<'a> {
             Outcome::Limit if after.cycles >= limits.cycles => {
                 Ending::Limit(format!("stopped at the limit of {} cycles", limits.cycles))
             }
-            Outcome::Limit => return Ok(()),
+            Outcome::EndOfRecording => Ending::Limit("the recording ends here".into()),
+            // A program that reads the host's input itself has done its waiting.
+            Outcome::AwaitingInput if self.machine.wants_input() => return self.take_input(NAP).map(drop),
             Outcome::Reset if self.bounds.reboot => return Ok(self.machine.reboot()?),
             Outcome::Reset => Ending::Reset,
             Outcome::Exit(status) => Ending::Exit(status),
             Outcome::PowerOff => Ending::PowerOff,
             Outcome::Fault { message, status } => Ending::Fault { message, status },
             Outcome::Stuck => stuck(),
-            Outcome::Divergence(report) => Ending::Bug(format!("the engines disagree: {report}")),
+            Outcome::Divergence(report) => Ending::Bug(report),
+_ => return Ok(()),
         })
     }
 }

@@ -1,14 +1,21 @@
 //! The interpreter: runs decoded instructions, one after another.
 
+mod observed;
 mod ops;
 
+pub use observed::Audience;
+pub(crate) use observed::Meanings;
+pub(crate) use ops::copy;
+
 use orrery_isa::Guest;
+use orrery_isa::observe::{Jump, Transfer};
 use orrery_isa::timing::{FastTiming, Ticks};
 use orrery_memory::{Frame, PAGE_MASK};
 
-use crate::decoded::{DecodedCode, WORDS, word_index};
+use crate::decoded::{Decoded, DecodedCode, WORDS, word_index};
 use crate::targets::Targets;
-use crate::{Firmware, Hardware};
+use crate::traps::Traps;
+use crate::{Firmware, Hardware, Outcome};
 
 pub(crate) struct Interpreter<G: Guest> {
     pub(crate) hardware: Hardware<G>,
@@ -16,8 +23,16 @@ pub(crate) struct Interpreter<G: Guest> {
     pub(crate) timing: FastTiming,
     /// What the last instruction raised.
     pub(crate) exception: Option<G::Exception>,
-    /// An instruction has used the bus, so devices and their events may have changed.
-    pub(crate) used_bus: bool,
+    /// An instruction has used the bus or earned a stop, so the run loop must look at everything again.
+    pub(crate) disturbed: bool,
+    /// Ends the run at the next boundary.
+    pub(crate) stop: Option<Outcome>,
+    pub(crate) traps: Traps,
+    /// While this is set, an instruction leaves word of what it did in the next three.
+    pub(crate) is_observed: bool,
+    transfers: Vec<Transfer>,
+    jump: Option<Jump>,
+    pub(crate) device_ticks: Ticks,
     /// Kept only for a JIT. While there is one, a jump returns to the caller, which may have code for it.
     pub(crate) targets: Option<Targets>,
     /// The last instruction may have changed more than registers and plain memory.
@@ -36,7 +51,7 @@ impl<G: Guest> Interpreter<G> {
             firmware,
             timing,
             exception: None,
-            used_bus: false,
+            disturbed: false, stop: None, traps: Traps::default(), is_observed: false, transfers: Vec::new(), jump: None, device_ticks: 0,
             targets: None,
             attention: false,
             branch: None,
@@ -49,8 +64,8 @@ impl<G: Guest> Interpreter<G> {
         (self.attention, self.stop_at) = (true, 0);
     }
 
-    /// Runs at least one instruction from `frame`, which holds `pc`. Stops at `deadline`, when
-    /// something needs attention, and at a page that the flat table lacks.
+    /// Runs at least one instruction from `frame`, which holds `pc`, unless that has a breakpoint. Stops
+    /// at `deadline`, when something needs attention, and at a page that the flat table lacks.
     #[inline]
     pub(crate) fn run(&mut self, code: &mut DecodedCode<G>, frame: Frame, deadline: Ticks) {
         if self.targets.is_some() {
@@ -58,6 +73,40 @@ impl<G: Guest> Interpreter<G> {
         } else {
             self.run_for::<false>(code, frame, deadline);
         }
+    }
+
+    /// Runs the instruction at `pc`, unless a breakpoint is in the way, and gives its word.
+    #[inline(never)]
+    fn run_one(&mut self, code: &mut DecodedCode<G>, frame: Frame) -> u32 {
+        let (pc, hardware) = (self.hardware.cpu.registers().pc, &mut self.hardware);
+        let kept = &mut code.pages.page(frame)[word_index(pc)];
+        let Decoded { execute, word, cost, .. } = match kept.cost {
+            0 if !self.traps.holds(frame.at(pc)) => {
+                *kept = code.decoder.decode(frame.at(pc), &hardware.cpu, &mut hardware.memory);
+                *kept
+            }
+            0 if self.traps.stops(pc, hardware.ticks) => return 0,
+            0 => code.decoder.decode(frame.at(pc), &hardware.cpu, &mut hardware.memory),
+            _ => *kept,
+        };
+        self.attention = false;
+        let result = execute(self, word);
+        self.hardware.ticks += Ticks::from(cost);
+        self.hardware.instructions += 1;
+        match result {
+            Ok(()) => _ = self.move_on(pc),
+            Err(_) => self.branch = None,
+        }
+        word
+    }
+
+    /// Goes to what follows the instruction at `pc`, which has completed.
+    #[inline(always)]
+    fn move_on(&mut self, pc: u64) -> u64 {
+        let (registers, branch) = (self.hardware.cpu.registers_mut(), self.branch.take());
+        let after_slot = registers.after_delay.map(|target| (target, None));
+        (registers.pc, registers.after_delay) = after_slot.or(branch).unwrap_or((pc.wrapping_add(4), None));
+        registers.pc
     }
 
     fn run_for<const JIT: bool>(&mut self, code: &mut DecodedCode<G>, mut frame: Frame, deadline: Ticks) {
@@ -69,7 +118,8 @@ impl<G: Guest> Interpreter<G> {
             loop {
                 let decoded = &mut page[word_index(pc)];
                 if decoded.cost == 0 {
-                    *decoded =
+ if self.traps.holds(frame.at(pc)) { self.run_one(code, frame); return; }
+ *decoded =
                         code.decoder.decode(frame.at(pc), &self.hardware.cpu, &mut self.hardware.memory);
                 }
                 if JIT {
@@ -89,15 +139,13 @@ impl<G: Guest> Interpreter<G> {
                 self.hardware.cpu.registers_mut().pc = pc;
             }
 
-            let (registers, last, next) = (self.hardware.cpu.registers_mut(), pc, pc.wrapping_add(4));
-            let branch = self.branch.take().unwrap_or((next, None));
-            (pc, registers.after_delay) = registers.after_delay.map_or(branch, |target| (target, None));
-            registers.pc = pc;
+            let (last, next) = (pc, pc.wrapping_add(4));
+            pc = self.move_on(last);
             if self.attention || self.hardware.ticks >= deadline || JIT && pc != next {
                 return;
             }
             if (pc ^ last) & !(PAGE_MASK & !3) != 0 {
-                let onward = self.hardware.memory.fast_fetch(registers.mode.privilege(), pc);
+                let onward = self.hardware.memory.fast_fetch(self.hardware.cpu.registers().mode.privilege(), pc);
                 let Some(onward) = onward.filter(|_| pc.is_multiple_of(4) && !code.pages.is_full()) else {
                     return;
                 };

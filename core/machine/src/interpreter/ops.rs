@@ -1,5 +1,6 @@
 //! The primitive operations, done by computing.
 
+use orrery_isa::observe::Jump;
 use orrery_isa::*;
 use orrery_memory::AccessKind;
 
@@ -18,7 +19,7 @@ impl<G: Guest> Interpreter<G> {
             address,
             access.size.bytes() as usize,
         );
-        found.filter(|_| !access.is_misaligned(address))
+        found.filter(|_| !access.is_misaligned(address) && !self.is_observed)
     }
 
     #[inline(always)]
@@ -28,13 +29,12 @@ impl<G: Guest> Interpreter<G> {
             address,
             access.size.bytes() as usize,
         );
-        found.filter(|_| !access.is_misaligned(address))
-    }
+        found.filter(|_| !access.is_misaligned(address) && !self.is_observed) }
 }
 
 /// Each length has its own arm so that it is one host instruction, and the usual ones come first.
 #[inline(always)]
-fn copy(to: &mut [u8], from: &[u8], size: Size) {
+pub(crate) fn copy(to: &mut [u8], from: &[u8], size: Size) {
     if size == Size::B8 {
         to[..8].copy_from_slice(&from[..8]);
     } else if size == Size::B4 {
@@ -201,8 +201,9 @@ impl<G: Guest> Ops for Interpreter<G> {
     #[inline(always)]
     fn branch(&mut self, branch: Branch, taken: bool, target: impl Into<u64>) {
         self.stop_at = 0;
-        let next = self.relative(4);
-        let destination = if taken { target.into() } else { branch.fall_through(next) };
+        let (next, target) = (self.relative(4), target.into());
+ if self.is_observed { self.jump = Some(Jump { branch, taken, target }); }
+ let destination = if taken { target } else { branch.fall_through(next) };
         self.branch =
             Some(if branch.runs_slot(taken) { (next, Some(destination)) } else { (destination, None) });
         if taken {

@@ -5,8 +5,8 @@ use super::paths::{O_CLOEXEC, OpenFlags};
 use crate::hosted::Errno::*;
 use crate::hosted::Kernel;
 use crate::hosted::abi::Record;
-use crate::hosted::descriptors::{Descriptor, MAX_DESCRIPTORS, Object, Open};
-use crate::hosted::host::{FileKind, Target};
+use crate::hosted::descriptors::{Device, Descriptor, MAX_DESCRIPTORS, Object, Open};
+use crate::host::{FileKind, Target};
 
 impl Kernel<'_> {
     pub(super) fn close(&mut self, fd: i32) -> Answer {
@@ -105,7 +105,8 @@ impl Kernel<'_> {
                 let waiting = self.process.files.pipe(key).len() as u64;
                 self.put(argument, abi.record().int(waiting))?;
             }
-            Object::Stream(file) if self.host.status(Target::File(file))?.kind == FileKind::Device => {
+            Object::Device(Device::Console) => self.control_terminal(request, argument)?,
+Object::Stream(file) if self.host.status(Target::File(file))?.kind == FileKind::Device => {
                 self.control_terminal(request, argument)?;
             }
             _ => return Err(ENOTTY.into()),

@@ -8,7 +8,7 @@ use super::{Answer, MAX_TRANSFER};
 use crate::hosted::Errno::{self, *};
 use crate::hosted::Kernel;
 use crate::hosted::descriptors::{Device, Object};
-use crate::hosted::host::{Handle, Request};
+use crate::host::{Handle, Request};
 use crate::hosted::shared::SharedFile;
 use crate::hosted::space::{self, Area, Backing, EXECUTE, LOWEST, READ, WRITE};
 

@@ -20,7 +20,7 @@ use orrery_memory::{PAGE_MASK, PAGE_SIZE};
 
 use super::abi::{Fields, Record};
 use super::clock::Source;
-use super::host::Request;
+use crate::host::Request;
 use super::{Abi, Convention, Errno, Kernel};
 
 /// The most that passes between the guest and the host in one piece.

@@ -3,7 +3,7 @@
 use super::{Answer, Register};
 use crate::hosted::Errno::{self, *};
 use crate::hosted::descriptors::{Device, Object, Open};
-use crate::hosted::host::{Opened, Opening, Request};
+use crate::host::{Opened, Opening, Request};
 use crate::hosted::{Abi, Kernel};
 
 pub(super) const AT_FDCWD: i32 = -100;

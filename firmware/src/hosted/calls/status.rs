@@ -7,7 +7,7 @@ use crate::hosted::Errno::{self, *};
 use crate::hosted::abi::Record;
 use crate::hosted::clock::Source;
 use crate::hosted::descriptors::Object;
-use crate::hosted::host::{Entry, FileKind, Request, Status, Target, Timestamp};
+use crate::host::{Entry, FileKind, Request, Status, Target, Timestamp};
 use crate::hosted::{Kernel, USER_ID};
 
 pub(super) const AT_EMPTY_PATH: u32 = 0x1000;

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use cap_std::fs::{Dir, File, OpenOptions};
+use cap_std::fs::Dir;
 
 /// A host folder. Neither `..` nor a link leads out of it.
 #[derive(Clone)]
@@ -19,24 +19,14 @@ impl Folder {
         Ok(Self { dir: Arc::new(dir), path: std::path::absolute(path)? })
     }
 
-    pub fn dir(&self) -> &Dir {
+    pub(super) fn dir(&self) -> &Dir {
         &self.dir
     }
 
     /// A guest's name for a file, as a path for [`Self::dir`]. Relative names start in the folder.
     /// Absolute ones mean what they do on the host, so must lie inside it.
-    pub fn resolve<'a>(&self, name: &'a [u8]) -> io::Result<&'a Path> {
+    pub(super) fn resolve<'a>(&self, name: &'a [u8]) -> io::Result<&'a Path> {
         let path = Path::new(str::from_utf8(name).map_err(|_| io::ErrorKind::InvalidFilename)?);
         Ok(path.strip_prefix(&self.path).unwrap_or(path))
-    }
-
-    /// Opens or creates an ordinary file. Pipes and devices are refused, as they could block.
-    pub fn open(&self, name: &[u8], options: &OpenOptions) -> io::Result<File> {
-        let path = self.resolve(name)?;
-        match self.dir.metadata(path) {
-            Ok(metadata) if metadata.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
-            Ok(metadata) if !metadata.is_file() => Err(io::ErrorKind::PermissionDenied.into()),
-            _ => self.dir.open_with(path, options),
-        }
     }
 }

@@ -8,21 +8,23 @@ mod tree;
 use std::collections::BTreeMap;
 use std::fs::{File, FileTimes};
 use std::io::{self, IsTerminal, Read, Seek, SeekFrom, Write};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use cap_std::fs::{Metadata, OpenOptions};
 
 use super::Errno::{self, *};
-use super::host::*;
-use crate::Folder;
+use super::*;
 use tree::{Place, Tree};
+
+/// Files are numbered as they are met, so the host's own numbers do not reach the guest.
+pub(super) type Inodes = BTreeMap<system::Identity, u64>;
 
 pub struct NativeHost {
     tree: Tree,
     files: BTreeMap<Handle, OpenFile>,
-    /// Files are numbered as they are met, so the host's own numbers do not reach the guest.
-    inodes: BTreeMap<system::Identity, u64>,
-    suggested_folder: bool,
+    pub(super) inodes: Arc<Inodes>,
+suggested_folder: bool,
 }
 
 struct OpenFile {
@@ -37,7 +39,7 @@ impl NativeHost {
         Self {
             tree: Tree { folder, sysroot },
             files: BTreeMap::new(),
-            inodes: BTreeMap::new(),
+            inodes: Arc::default(),
             suggested_folder: false,
         }
     }
@@ -54,7 +56,7 @@ impl NativeHost {
 
     fn inode(&mut self, identity: system::Identity) -> u64 {
         let next = self.inodes.len() as u64 + 2;
-        *self.inodes.entry(identity).or_insert(next)
+        *Arc::make_mut(&mut self.inodes).entry(identity).or_insert(next)
     }
 
     fn open(&mut self, path: Path<'_>, how: Opening) -> Result<Opened, Errno> {

@@ -1,8 +1,8 @@
-//! The errors that system calls return.
+//! The errors that the host, and so system calls, return.
 
 use serde::{Deserialize, Serialize};
 
-use super::Abi;
+
 
 macro_rules! errors {
     ($($name:ident $generic:literal $($mips:literal)?),* $(,)?) => {
@@ -13,11 +13,12 @@ macro_rules! errors {
         }
 
         impl Errno {
-            pub(super) fn number(self, abi: Abi) -> u64 {
+            /// Linux's usual number for it, then the one on MIPS.
+ pub(crate) fn numbers(self) -> (u64, u64) {
                 let numbers: &[u64] = match self {
                     $(Self::$name => &[$generic $(, $mips)?]),*
                 };
-                abi.pick(numbers[0], numbers[numbers.len() - 1])
+                (numbers[0], numbers[numbers.len() - 1])
             }
         }
     };

@@ -1,11 +1,19 @@
-//! The one door between a hosted program and the world outside the machine.
+//! The one door between firmware and the world outside the machine.
 //!
-//! Requests and replies are plain data, so they can be recorded and replayed. The host keeps no
-//! position in a file and no working directory: those are the process's own state.
+//! Replies are plain data, so they can be recorded and replayed. The host keeps no
+//! position in a file and no working directory: those are the firmware's own state.
+
+mod door;
+mod errno;
+mod folder;
+mod native;
+
+pub use door::{Answer, Door, DoorState};
+pub use errno::Errno;
+pub use folder::Folder;
+pub use native::NativeHost;
 
 use serde::{Deserialize, Serialize};
-
-use super::Errno;
 
 pub trait Host: Send {
     fn perform(&mut self, request: Request<'_>) -> Result<Reply, Errno>;
@@ -17,7 +25,7 @@ pub type Handle = u32;
 /// A path as the guest names it. A relative one starts at the top of the guest's own folder.
 pub type Path<'a> = &'a [u8];
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug)]
 pub enum Request<'a> {
     Open {
         path: Path<'a>,
@@ -67,13 +75,13 @@ pub enum Request<'a> {
     Note(&'a str),
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug)]
 pub enum Target<'a> {
     File(Handle),
     Path { path: Path<'a>, follow: bool },
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Opening {
     pub write: bool,
     /// The permissions of the file, if it is to be made.
@@ -86,8 +94,8 @@ pub struct Opening {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Reply {
     Done,
-    Bytes(Vec<u8>),
-    Opened(Opened),
+    Bytes(#[serde(with = "serde_bytes")] Vec<u8>),
+ Opened(Opened),
     Status(Status),
     /// In order of name, without `.` and `..`.
     Entries(Vec<Entry>),
@@ -135,7 +143,7 @@ pub struct Status {
 
 impl Status {
     /// For what is not in a file system.
-    pub(super) fn special(kind: FileKind) -> Self {
+    pub(crate) fn special(kind: FileKind) -> Self {
         let never = Timestamp::default();
         Self { kind, permissions: 0o666, inode: 1, links: 1, size: 0, accessed: never, modified: never }
     }
@@ -150,30 +158,30 @@ pub struct Entry {
 
 /// The requests whose replies carry something. A reply of the wrong kind is an I/O error.
 impl dyn Host + '_ {
-    pub(super) fn open(&mut self, path: Path<'_>, how: Opening) -> Result<Opened, Errno> {
+    pub(crate) fn open(&mut self, path: Path<'_>, how: Opening) -> Result<Opened, Errno> {
         let Reply::Opened(opened) = self.perform(Request::Open { path, how })? else {
             return Err(Errno::EIO);
         };
         Ok(opened)
     }
 
-    pub(super) fn bytes(&mut self, request: Request<'_>) -> Result<Vec<u8>, Errno> {
+    pub(crate) fn bytes(&mut self, request: Request<'_>) -> Result<Vec<u8>, Errno> {
         let Reply::Bytes(bytes) = self.perform(request)? else { return Err(Errno::EIO) };
         Ok(bytes)
     }
 
-    pub(super) fn status(&mut self, target: Target<'_>) -> Result<Status, Errno> {
+    pub(crate) fn status(&mut self, target: Target<'_>) -> Result<Status, Errno> {
         let Reply::Status(status) = self.perform(Request::Status(target))? else { return Err(Errno::EIO) };
         Ok(status)
     }
 
-    pub(super) fn list(&mut self, path: Path<'_>) -> Result<Vec<Entry>, Errno> {
+    pub(crate) fn list(&mut self, path: Path<'_>) -> Result<Vec<Entry>, Errno> {
         let Reply::Entries(entries) = self.perform(Request::List(path))? else { return Err(Errno::EIO) };
         Ok(entries)
     }
 
     /// A whole library or dynamic linker.
-    pub(super) fn read_image(&mut self, path: Path<'_>) -> Result<Vec<u8>, Errno> {
+    pub(crate) fn read_image(&mut self, path: Path<'_>) -> Result<Vec<u8>, Errno> {
         const LARGEST: usize = 256 << 20;
         let Opened::File { handle, .. } = self.open(path, Opening::default())? else {
             return Err(Errno::EISDIR);

@@ -15,7 +15,7 @@ use rustix::io::Errno;
 /// A guest sets no set-user-ID, set-group-ID or sticky bit on the host.
 const PLAIN: u32 = 0o777;
 
-pub(super) type Identity = (u64, u64);
+pub(crate) type Identity = (u64, u64);
 
 pub(super) fn identity(metadata: &Metadata, _: &Path) -> Identity {
     (metadata.dev(), metadata.ino())

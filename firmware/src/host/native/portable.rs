@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use cap_std::fs::{Dir, Metadata, OpenOptions, Permissions};
 
-pub(super) type Identity = PathBuf;
+pub(crate) type Identity = PathBuf;
 
 pub(super) fn identity(_: &Metadata, path: &Path) -> Identity {
     path.into()

@@ -1,0 +1,231 @@
+//! A machine with any core, so that what is built on it need not be generic.
+
+use std::any::Any;
+
+use orrery_bus::{Bus, RestoreError};
+use orrery_isa::inspect::{Register, Walk};
+use orrery_isa::timing::{TICKS_PER_CYCLE, Ticks};
+use orrery_isa::{Cycles, Guest, Registers, Table};
+use orrery_jit::Jit;
+use orrery_memory::{Memory, RamAddress};
+
+use crate::stopwatch::Stopwatch;
+use crate::{Address, Audience, Exceptions, Hardware, Limits, Machine, Outcome, Statistics, Until, Watch};
+
+pub trait AnyMachine: Send {
+    /// Where it stops has no effect on what follows.
+    fn run_until(&mut self, until: Until, audience: Audience<'_, '_>) -> Outcome;
+
+    fn run(&mut self, limits: Limits) -> Outcome {
+        self.run_until(limits.into(), Audience::default())
+    }
+
+    fn ticks(&self) -> Ticks;
+
+    fn instructions(&self) -> u64;
+
+    fn statistics(&self) -> Statistics;
+
+    /// If the core sleeps, when the next event is due. That may be [`NEVER`](orrery_isa::NEVER).
+    fn sleeping_until(&self) -> Option<Cycles>;
+
+    /// How the program ended, if it has. Running gives the same until [`Self::revive`].
+    fn ended(&self) -> Option<&Outcome>;
+
+    fn revive(&mut self);
+
+    /// Lets time pass with no instruction running.
+    fn spend(&mut self, cycles: Cycles);
+
+    /// What the guest has written to its console since the last call.
+    fn take_output(&mut self) -> Vec<u8>;
+
+    fn table(&self) -> &'static Table;
+
+    fn instruction_word(&self, bytes: [u8; 4]) -> u32;
+
+    fn registers(&self) -> &Registers;
+
+    fn register_list(&self) -> &'static [Register];
+
+    fn read_register(&self, index: usize) -> u128;
+
+    fn write_register(&mut self, index: usize, value: u128);
+
+    /// Where an address leads in RAM or ROM, whatever its permissions.
+    fn place(&self, address: Address) -> Option<RamAddress>;
+
+    fn walk(&self, address: u64) -> Walk;
+
+    fn memory(&self) -> &Memory;
+
+    fn bus(&self) -> &Bus;
+
+    fn bus_and_memory(&mut self) -> (&mut Bus, &mut Memory);
+
+    /// Its [`Hardware`], for those who know the core.
+    fn any_hardware(&mut self) -> &mut dyn Any;
+
+    /// Replaces the virtual addresses before which a run stops, and the accesses after which it does.
+    fn set_traps(&mut self, breakpoints: Vec<u64>, watches: Vec<Watch>);
+
+    /// The next run is not stopped by a breakpoint here, or by a write that has already happened.
+    fn pass_traps(&mut self);
+
+    /// While this is there, exceptions are sampled into it.
+    fn exceptions(&mut self) -> &mut Option<Exceptions>;
+
+    /// All but RAM.
+    fn save(&self) -> Vec<u8>;
+
+    fn restore(&mut self, saved: &[u8]) -> Result<(), RestoreError>;
+
+    /// Covers registers, TLBs, RAM, devices, pending events and the clock, and is the same on any host.
+    fn state_hash(&self) -> u64;
+
+    /// Every live region's guest code, IR and host code, as text.
+    fn dump_regions(&self) -> Box<dyn Iterator<Item = String> + '_>;
+
+    /// The host addresses of each region's code, and the guest address at which it starts.
+    fn code_map(&self) -> Vec<(std::ops::Range<usize>, u64)>;
+}
+
+impl<G: Guest> AnyMachine for Machine<G> {
+    fn run_until(&mut self, until: Until, mut audience: Audience<'_, '_>) -> Outcome {
+        self.run_for(&mut audience, until)
+    }
+
+    fn ticks(&self) -> Ticks {
+        self.hardware().ticks
+    }
+
+    fn instructions(&self) -> u64 {
+        self.hardware().instructions
+    }
+
+    fn statistics(&self) -> Statistics {
+        let Hardware { instructions, idle_cycles, .. } = self.core.hardware;
+        Statistics {
+            instructions,
+            cycles: self.hardware().now(),
+            idle_cycles,
+            jit_instructions: self.engines.jit_instructions,
+            jit: self.engines.jit.as_ref().map(Jit::counters).unwrap_or_default(),
+            table_refills: self.memory().refills(),
+            host_times: self.stopwatch.as_ref().map(Stopwatch::read).unwrap_or_default(),
+        }
+    }
+
+    fn sleeping_until(&self) -> Option<Cycles> {
+        let cpu = &self.hardware().cpu;
+        (cpu.registers().waiting && !cpu.wakes()).then(|| self.next_event())
+    }
+
+    fn ended(&self) -> Option<&Outcome> {
+        self.ended.as_ref()
+    }
+
+    fn revive(&mut self) {
+        self.ended = None;
+    }
+
+    fn spend(&mut self, cycles: Cycles) {
+        let hardware = self.hardware_mut();
+        hardware.idle_until((hardware.ticks / TICKS_PER_CYCLE).saturating_add(cycles));
+    }
+
+    fn take_output(&mut self) -> Vec<u8> {
+        self.hardware_mut().print(&[]);
+        std::mem::take(&mut self.hardware_mut().output)
+    }
+
+    fn table(&self) -> &'static Table {
+        G::table()
+    }
+
+    fn instruction_word(&self, bytes: [u8; 4]) -> u32 {
+        self.hardware().cpu.instruction_word(bytes)
+    }
+
+    fn registers(&self) -> &Registers {
+        self.hardware().cpu.registers()
+    }
+
+    fn register_list(&self) -> &'static [Register] {
+        G::register_list()
+    }
+
+    fn read_register(&self, index: usize) -> u128 {
+        let hardware = self.hardware();
+        hardware.cpu.read_register(index, hardware.now(), hardware.instructions)
+    }
+
+    fn write_register(&mut self, index: usize, value: u128) {
+        self.hardware_mut().with_world(|cpu, world| cpu.write_register(index, value, world));
+    }
+
+    fn place(&self, address: Address) -> Option<RamAddress> {
+        self.core.place(address)
+    }
+
+    fn walk(&self, address: u64) -> Walk {
+        let Some(physical) = self.core.firmware.peek(address) else {
+            return self.hardware().cpu.walk(address, self.memory());
+        };
+        let mut walk = Walk { physical, ..Walk::default() };
+        let found = if physical.is_some() { "this address is in it" } else { "this address is not in it" };
+        walk.note("Memory map", physical, format!("Orrery keeps the program's map in place of a kernel, and {found}"));
+        walk
+    }
+
+    fn memory(&self) -> &Memory {
+        &self.hardware().memory
+    }
+
+    fn bus(&self) -> &Bus {
+        &self.hardware().bus
+    }
+
+    fn bus_and_memory(&mut self) -> (&mut Bus, &mut Memory) {
+        let hardware = self.hardware_mut();
+        (&mut hardware.bus, &mut hardware.memory)
+    }
+
+    fn any_hardware(&mut self) -> &mut dyn Any {
+        self.hardware_mut()
+    }
+
+    fn set_traps(&mut self, breakpoints: Vec<u64>, watches: Vec<Watch>) {
+        self.core.traps.set(breakpoints, watches, &mut self.core.hardware.memory);
+        self.core.track_watches();
+    }
+
+    fn pass_traps(&mut self) {
+        self.core.traps.passed = Some(self.ticks());
+        self.hardware_mut().memory.take_watched_write();
+    }
+
+    fn exceptions(&mut self) -> &mut Option<Exceptions> {
+        &mut self.exceptions
+    }
+
+    fn save(&self) -> Vec<u8> {
+        self.save_state()
+    }
+
+    fn restore(&mut self, saved: &[u8]) -> Result<(), RestoreError> {
+        self.restore_state(saved)
+    }
+
+    fn state_hash(&self) -> u64 {
+        self.hash_state()
+    }
+
+    fn dump_regions(&self) -> Box<dyn Iterator<Item = String> + '_> {
+        Box::new(self.engines.jit.iter().flat_map(Jit::listings).map(|listing| listing.to_string()))
+    }
+
+    fn code_map(&self) -> Vec<(std::ops::Range<usize>, u64)> {
+        self.engines.jit.iter().flat_map(Jit::code_map).collect()
+    }
+}

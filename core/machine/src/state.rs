@@ -1,0 +1,71 @@
+//! Everything about a machine but its RAM, as bytes that are the same on any host.
+
+use orrery_bus::{Persist, RestoreError};
+use orrery_isa::timing::Ticks;
+use orrery_isa::{Cycles, Guest};
+use orrery_memory::Scope;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::{Machine, Outcome};
+
+#[derive(Serialize, Deserialize)]
+struct State<G> {
+    cpu: G,
+    ticks: Ticks,
+    instructions: u64,
+    idle_cycles: Cycles,
+    inputs: u32,
+    outputs: u32,
+    alarm: Cycles,
+    ended: Option<Outcome>,
+    bus: ByteBuf,
+    firmware: ByteBuf,
+}
+
+impl<G: Guest> Machine<G> {
+    pub(crate) fn save_state(&self) -> Vec<u8> {
+        let hardware = &self.core.hardware;
+        State {
+            cpu: hardware.cpu.clone(),
+            ticks: hardware.ticks,
+            instructions: hardware.instructions,
+            idle_cycles: hardware.idle_cycles,
+            inputs: hardware.inputs,
+            outputs: hardware.outputs,
+            alarm: self.alarm,
+            ended: self.ended.clone(),
+            bus: hardware.bus.save().into(),
+            firmware: self.core.firmware.save().into(),
+        }
+        .save()
+    }
+
+    pub(crate) fn restore_state(&mut self, saved: &[u8]) -> Result<(), RestoreError> {
+        let (state, hardware): (State<G>, _) = (rmp_serde::from_slice(saved)?, &mut self.core.hardware);
+        hardware.bus.restore(&state.bus)?;
+        self.core.firmware.restore(&state.firmware)?;
+        (hardware.cpu, hardware.inputs, hardware.outputs) = (state.cpu, state.inputs, state.outputs);
+        (hardware.ticks, hardware.instructions) = (state.ticks, state.instructions);
+        (hardware.idle_cycles, self.alarm, self.ended) = (state.idle_cycles, state.alarm, state.ended);
+        hardware.memory.invalidate(Scope::All);
+        hardware.memory.take_watched_write();
+        (self.core.traps.passed, self.core.stop) = (None, None);
+        Ok(())
+    }
+
+    pub(crate) fn hash_state(&self) -> u64 {
+        let hardware = &self.core.hardware;
+        let core = rmp_serde::to_vec(&(&hardware.cpu, hardware.ticks, hardware.instructions));
+        let mut hash = Xxh3::new();
+        hash.update(&core.expect("a core is plain data"));
+        hash.update(&hardware.bus.save());
+        hash.update(&self.core.firmware.save());
+        for (frame, page) in hardware.memory.pages() {
+            hash.update(&frame.0.to_le_bytes());
+            hash.update(page);
+        }
+        hash.digest()
+    }
+}

@@ -1,0 +1,94 @@
+//! Registers and memory. Reading them has no effect on the guest.
+
+use orrery_machine::pieces;
+use orrery_memory::RamAddress;
+use orrery_mips::Mips;
+
+use crate::input::Input;
+use crate::{Address, Architecture, Machine, Register, Walk};
+
+/// The bit of a MIPS ELF file's flags that tells n32 from o32.
+const EF_MIPS_ABI2: u32 = 0x20;
+
+/// A place in [`Machine::registers`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RegisterId(pub usize);
+
+/// The first address that leads to no RAM or ROM. Devices are out of reach, since reading one may change it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there is no memory at {:#x}", .0.value())]
+pub struct Unmapped(pub Address);
+
+impl Machine {
+    /// Named as the program's calling convention names them.
+    pub fn registers(&self) -> &'static [Register] {
+        let is_o32 = self.program().elf().is_some_and(|elf| !elf.is_64_bit && elf.flags & EF_MIPS_ABI2 == 0);
+        match self.architecture() {
+            Architecture::Mips if is_o32 => Mips::o32_register_list(),
+            _ => self.core.register_list(),
+        }
+    }
+
+    /// By its name or an alias, in either case, with or without a `$`.
+    pub fn find_register(&self, name: &str) -> Option<RegisterId> {
+        let name = name.strip_prefix('$').unwrap_or(name);
+        self.registers().iter().position(|register| register.is_called(name)).map(RegisterId)
+    }
+
+    pub fn register(&self, RegisterId(index): RegisterId) -> u128 {
+        self.core.read_register(index)
+    }
+
+    /// Bits that the guest cannot write keep their values.
+    pub fn set_register(&mut self, RegisterId(index): RegisterId, value: u128) {
+        self.apply(Input::Register { name: self.core.register_list()[index].name.clone(), value });
+    }
+
+    /// Ignores permissions. On failure, `buffer` is filled up to the address that failed.
+    pub fn read(&self, start: Address, buffer: &mut [u8]) -> Result<(), Unmapped> {
+        pieces(start.value(), buffer.len()).try_for_each(|(_, piece)| {
+            let at = self.place(start.offset(piece.start as u64))?;
+            buffer[piece.clone()].copy_from_slice(self.core.memory().bytes(at, piece.len()));
+            Ok(())
+        })
+    }
+
+    /// Ignores permissions, and writes all of the bytes or none.
+    pub fn write(&mut self, start: Address, bytes: &[u8]) -> Result<(), Unmapped> {
+        self.places(start, bytes.len())?;
+        self.apply(Input::Memory { start, bytes: bytes.into() });
+        Ok(())
+    }
+
+    /// An integer of `size` bytes, up to 16, in the guest's byte order.
+    pub fn read_number(&self, address: Address, size: usize) -> Result<u128, Unmapped> {
+        let bytes = &mut [0; 16][..size.min(16)];
+        self.read(address, bytes)?;
+        if !self.is_big_endian() {
+            bytes.reverse();
+        }
+        Ok(bytes.iter().fold(0, |value, &byte| value << 8 | u128::from(byte)))
+    }
+
+    /// The word of the instruction at a virtual address, and its text.
+    pub fn instruction(&self, address: u64) -> Result<(u32, String), Unmapped> {
+        let mut bytes = [0; 4];
+        self.read(Address::Virtual(address), &mut bytes)?;
+        let word = self.core.instruction_word(bytes);
+        Ok((word, self.core.table().disassemble(word, address)))
+    }
+
+    /// How the guest's MMU translates a virtual address, step by step.
+    pub fn walk(&self, address: u64) -> Walk {
+        self.core.walk(address)
+    }
+
+    fn place(&self, address: Address) -> Result<RamAddress, Unmapped> {
+        self.core.place(address).ok_or(Unmapped(address))
+    }
+
+    /// Where each page's share of a range lies.
+    pub(crate) fn places(&self, start: Address, length: usize) -> Result<Vec<(RamAddress, std::ops::Range<usize>)>, Unmapped> {
+        pieces(start.value(), length).map(|(_, piece)| Ok((self.place(start.offset(piece.start as u64))?, piece))).collect()
+    }
+}

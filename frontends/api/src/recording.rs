@@ -1,0 +1,85 @@
+//! Files that hold a run: where it started, and all that it got from the host.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use orrery_firmware::host::Answer;
+use serde::{Deserialize, Serialize};
+
+use crate::description::Setup;
+use crate::input::{Cue, Input, Script};
+use crate::snapshot::Moment;
+use crate::stored::{self, Kind};
+use crate::{Error, Machine, Surroundings};
+
+/// Instructions between two state hashes.
+const HASH_PERIOD: u64 = 1 << 29;
+
+/// Where a recording in progress started.
+pub(crate) struct Recording {
+    /// There is none if the setup says it all.
+    moment: Option<Moment<'static>>,
+    script: usize,
+    tape: usize,
+    hashed_at: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored<'a> {
+    setup: Cow<'a, Setup>,
+    start: Option<Cow<'a, Moment<'a>>>,
+    cues: Vec<Cue>,
+    replies: Vec<Answer>,
+}
+
+impl Machine {
+    /// Starts to keep all input, for [`Self::save_recording`]. Any history starts again here too.
+    pub fn record(&mut self) {
+        self.keep_input();
+        if let Some(history) = &self.history {
+            self.start_history(history.budget);
+        }
+        self.recording = Some(Recording {
+            moment: (!self.is_new).then(|| self.moment().into_owned()),
+            script: self.script.as_ref().map_or(0, Script::position),
+            tape: self.door.position(),
+            hashed_at: self.core.instructions(),
+        });
+    }
+
+    /// Writes the run from [`Self::record`] up to now.
+    pub fn save_recording(&self, path: &Path) -> Result<(), Error> {
+        let (Some(recording), Some(script)) = (&self.recording, &self.script) else {
+            return Err(Error::Setting("the machine is not recording".into()));
+        };
+        let stored = Stored {
+            setup: Cow::Borrowed(&self.setup),
+            start: recording.moment.as_ref().map(Cow::Borrowed),
+            cues: script.since(recording.script, self.core.ticks(), [Input::Expect(self.state_hash()), Input::End]),
+            replies: self.door.replies_since(recording.tape),
+        };
+        Ok(stored::write(path, Kind::Recording, &stored)?)
+    }
+
+    /// A machine at the start of a recording. Running it repeats that run without touching the host's
+    /// files, and gives [`Outcome::Divergence`](crate::Outcome::Divergence) if it goes another way.
+    pub fn replay(path: &Path, surroundings: &Surroundings) -> Result<Self, Error> {
+        let Stored { setup, start, cues, replies } = stored::read(path, Kind::Recording)?;
+        let mut machine = Self::from_setup(setup.into_owned(), surroundings)?;
+        start.map_or(Ok(()), |moment| machine.set_moment(&moment, path))?;
+        machine.script = Some(Script::new(cues));
+        machine.door.insert_tape(replies);
+        Ok(machine)
+    }
+
+    pub(crate) fn keep_recording(&mut self) {
+        let (instructions, is_live) = (self.core.instructions(), self.is_live());
+        if let Some(recording) = &mut self.recording
+            && is_live
+            && instructions.abs_diff(recording.hashed_at) >= HASH_PERIOD
+        {
+            recording.hashed_at = instructions;
+            self.apply(Input::Expect(self.state_hash()));
+        }
+    }
+}

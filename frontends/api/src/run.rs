@@ -1,0 +1,182 @@
+//! Running. The core runs in slices, and between them the machine gives the script's cues, keeps its
+//! history, calls the host's closures and listens for a pause.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use orrery_isa::timing::{TICKS_PER_CYCLE, Ticks};
+use orrery_machine::{Audience, Until, Watch};
+
+use crate::input::{Input, Script};
+use crate::{Limits, Machine, Observer, Outcome};
+
+/// Slices end at multiples of these, so that each takes the host a few milliseconds at most.
+const SLICE: Ticks = TICKS_PER_CYCLE << 20;
+const OBSERVED_SLICE: Ticks = TICKS_PER_CYCLE << 16;
+/// How much of the latest output a history keeps.
+const TRANSCRIPT: usize = 4 << 20;
+
+/// Stops a machine from another thread, within a few milliseconds.
+#[derive(Clone, Default)]
+pub struct Pauser(Arc<AtomicBool>);
+
+impl Pauser {
+    /// Ends the run in progress, or else the next, with [`Outcome::Paused`].
+    pub fn pause(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn take(&self) -> bool {
+        self.0.load(Ordering::Relaxed) && self.0.swap(false, Ordering::Relaxed)
+    }
+}
+
+/// Host code that runs in place of an instruction. It moves `pc` on, or gives an outcome to stop with.
+pub(crate) type Interception = Box<dyn FnMut(&mut Machine) -> Option<Outcome> + Send>;
+
+/// The guest's output, of which the host gets each byte once, however often the past is repeated.
+#[derive(Default)]
+pub(crate) struct Console {
+    /// How many bytes the guest has written by now, and by the furthest moment.
+    pub(crate) written: u64,
+    furthest: u64,
+    untaken: Vec<u8>,
+    /// It ends at the furthest moment.
+    pub(crate) transcript: Option<VecDeque<u8>>,
+}
+
+impl Console {
+    fn add(&mut self, bytes: &[u8]) {
+        let new = bytes.get((self.furthest - self.written) as usize..).unwrap_or_default();
+        self.untaken.extend(new);
+        if let Some(transcript) = &mut self.transcript {
+            transcript.extend(new);
+            transcript.drain(..transcript.len().saturating_sub(TRANSCRIPT));
+        }
+        self.written += bytes.len() as u64;
+        self.furthest = self.furthest.max(self.written);
+    }
+
+    /// The transcript up to now, from the byte with this number on, as far as it is kept.
+    pub(crate) fn since(&self, first: u64) -> Vec<u8> {
+        let Some(transcript) = &self.transcript else { return Vec::new() };
+        let index = |position: u64| transcript.len().saturating_sub((self.furthest - position) as usize);
+        transcript.range(index(first.min(self.written))..index(self.written)).copied().collect()
+    }
+
+    pub(crate) fn erase_future(&mut self) {
+        if let Some(transcript) = &mut self.transcript {
+            transcript.truncate(transcript.len().saturating_sub((self.furthest - self.written) as usize));
+        }
+        self.furthest = self.written;
+    }
+}
+
+impl Machine {
+    pub fn run(&mut self, limits: Limits) -> Outcome {
+        self.run_until(limits.into(), None)
+    }
+
+    /// The interpreter runs everything, and tells `observer` of it.
+    pub fn run_observed(&mut self, limits: Limits, observer: &mut dyn Observer) -> Outcome {
+        self.run_until(limits.into(), Some(observer))
+    }
+
+    pub fn pauser(&self) -> Pauser {
+        self.pauser.clone()
+    }
+
+    /// What the guest has written to its console since the last call.
+    pub fn take_output(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.console.untaken)
+    }
+
+    /// Has `interception` run before the instruction at a virtual address, which need not be mapped.
+    /// What it changes is input, so it does not run again when the past is repeated.
+    #[allow(dead_code)]
+    pub(crate) fn intercept(&mut self, address: u64, interception: Option<Interception>) {
+        match interception {
+            Some(_) => self.interceptions.insert(address, interception),
+            None => self.interceptions.remove(&address),
+        };
+        self.set_traps(self.breakpoints.clone(), self.watches.clone());
+    }
+
+    pub(crate) fn set_traps(&mut self, breakpoints: Vec<u64>, watches: Vec<Watch>) {
+        self.core.set_traps(breakpoints.iter().chain(self.interceptions.keys()).copied().collect(), watches.clone());
+        (self.breakpoints, self.watches) = (breakpoints, watches);
+    }
+
+    pub(crate) fn run_until(&mut self, until: Until, mut observer: Option<&mut (dyn Observer + '_)>) -> Outcome {
+        loop {
+            if let Some(outcome) = self.run_slice(until, observer.as_deref_mut()) {
+                return outcome;
+            }
+        }
+    }
+
+    /// Gives nothing if the run is to go on.
+    pub(crate) fn run_slice(&mut self, until: Until, observer: Option<&mut (dyn Observer + '_)>) -> Option<Outcome> {
+        if self.pauser.take() {
+            return Some(Outcome::Paused);
+        }
+        let slice = if observer.is_some() { OBSERVED_SLICE } else { SLICE };
+        let wake = self.sleeping_until().map_or(0, |cycle| cycle.saturating_mul(TICKS_PER_CYCLE));
+        let next_cue = self.script.as_ref().and_then(Script::next).map(|cue| (cue.at, cue.takes_time()));
+        let appointments = [Some(until.ticks), next_cue.map(|(at, _)| at), self.next_checkpoint()];
+        let end = (wake.max(self.core.ticks()) | (slice - 1)).saturating_add(1);
+        let ticks = appointments.into_iter().flatten().fold(end, Ticks::min);
+
+        let replies = self.door.unplayed();
+        let outcome = self.run_core(Until { ticks, ..until }, observer);
+        let now = self.core.ticks();
+        let is_done = now >= until.ticks || self.core.instructions() >= until.instructions;
+        match outcome {
+            Outcome::Breakpoint if self.interceptions.contains_key(&self.pc()) => self.call_host(),
+            Outcome::Breakpoint | Outcome::Watchpoint { .. } | Outcome::Paused | Outcome::Divergence(_) => Some(outcome),
+            _ if self.next_checkpoint() == Some(now) => self.pass_checkpoint(),
+            // The tape has each time that the host had nothing yet.
+            Outcome::AwaitingInput if (1..replies).contains(&self.door.unplayed()) => None,
+            _ if next_cue.is_some_and(|(at, takes_time)| at <= now && !(takes_time && is_done)) => {
+                let outcome = self.give_cue();
+                self.console.add(&self.core.take_output());
+                outcome
+            }
+            Outcome::Limit => {
+                self.keep_records();
+                is_done.then_some(outcome)
+            }
+            _ if !self.is_live() => Some(self.divergence("the program has stopped, and the recording goes on")),
+            _ => Some(outcome),
+        }
+    }
+
+    pub(crate) fn run_core(&mut self, until: Until, observer: Option<&mut (dyn Observer + '_)>) -> Outcome {
+        self.is_new = false;
+        self.script.iter_mut().for_each(Script::close_cue);
+        let started = self.history.is_some().then(Instant::now);
+        let outcome = self.core.run_until(until, Audience { model: None, observer: observer.map(|observer| observer as _) });
+        self.console.add(&self.core.take_output());
+        if let (Some(history), Some(started)) = (&mut self.history, started) {
+            history.effort += started.elapsed();
+        }
+        outcome
+    }
+
+    fn keep_records(&mut self) {
+        self.keep_history();
+        self.keep_recording();
+    }
+
+    fn call_host(&mut self) -> Option<Outcome> {
+        let (pc, is_live) = (self.pc(), self.is_live());
+        let mut interception = self.interceptions.get_mut(&pc).filter(|_| is_live)?.take()?;
+        // Time passes, so a limit ends closures that lead to one another.
+        self.apply(Input::Wait(1));
+        let outcome = interception(self);
+        self.interceptions.entry(pc).and_modify(|place| _ = place.get_or_insert(interception));
+        outcome
+    }
+}

@@ -1,0 +1,92 @@
+//! A machine's state, and files that hold it.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use orrery_bus::RestoreError;
+use orrery_firmware::host::DoorState;
+use orrery_memory::{Frame, Page};
+use serde::{Deserialize, Serialize};
+use serde_bytes::{ByteBuf, Bytes};
+
+use crate::description::Setup;
+use crate::stored::{self, Kind};
+use crate::{Error, LoadError, Machine, Surroundings};
+
+/// All that changes as a machine runs, but for RAM.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct State {
+    core: ByteBuf,
+    pub(crate) door: DoorState,
+}
+
+impl State {
+    pub(crate) fn size(&self) -> usize {
+        self.core.len()
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Moment<'a> {
+    state: State,
+    /// By frame. The rest hold zeros.
+    pages: Vec<(u32, Cow<'a, Bytes>)>,
+}
+
+impl Moment<'_> {
+    pub(crate) fn into_owned(self) -> Moment<'static> {
+        let pages = self.pages.into_iter().map(|(frame, page)| (frame, Cow::Owned(page.into_owned())));
+        Moment { state: self.state, pages: pages.collect() }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Snapshot<'a> {
+    setup: Cow<'a, Setup>,
+    moment: Moment<'a>,
+}
+
+impl Machine {
+    /// Writes a snapshot, which holds the program, the board and the timing description too.
+    pub fn save(&self, path: &Path) -> Result<(), Error> {
+        Ok(stored::write(path, Kind::Snapshot, &Snapshot { setup: Cow::Borrowed(&self.setup), moment: self.moment() })?)
+    }
+
+    /// The machine that [`Self::save`] wrote, which goes on exactly as that one would have.
+    pub fn restore(path: &Path, surroundings: &Surroundings) -> Result<Self, Error> {
+        let Snapshot { setup, moment } = stored::read(path, Kind::Snapshot)?;
+        let mut machine = Self::from_setup(setup.into_owned(), surroundings)?;
+        machine.set_moment(&moment, path)?;
+        Ok(machine)
+    }
+
+    pub(crate) fn state(&self) -> State {
+        State { core: self.core.save().into(), door: self.door.save() }
+    }
+
+    pub(crate) fn set_state(&mut self, state: &State) -> Result<(), RestoreError> {
+        self.door.restore(&state.door);
+        self.core.restore(&state.core)
+    }
+
+    pub(crate) fn moment(&self) -> Moment<'_> {
+        let pages = self.core.memory().pages().map(|(frame, page)| (frame.0, Cow::Borrowed(Bytes::new(page))));
+        Moment { state: self.state(), pages: pages.collect() }
+    }
+
+    /// `path` is the file that it came from.
+    pub(crate) fn set_moment(&mut self, moment: &Moment<'_>, path: &Path) -> Result<(), LoadError> {
+        let corrupt = |cause: String| LoadError { file: path.display().to_string(), cause: format!("corrupt: {cause}") };
+        let memory = self.core.bus_and_memory().1;
+        let (loaded, length): (Vec<Frame>, _) = (memory.pages().map(|(frame, _)| frame).collect(), size_of::<Page>());
+        loaded.into_iter().for_each(|frame| memory.bytes_mut(frame.start(), length).fill(0));
+        for (frame, page) in &moment.pages {
+            if page.len() != length || Frame(*frame).start().0 >= memory.contents().len() {
+                return Err(corrupt(format!("its board has no room for page {frame}")));
+            }
+            memory.bytes_mut(Frame(*frame).start(), length).copy_from_slice(page);
+        }
+        self.is_new = false;
+        self.set_state(&moment.state).map_err(|cause| corrupt(cause.to_string()))
+    }
+}
