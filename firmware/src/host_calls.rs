@@ -129,7 +129,8 @@ impl HostCalls {
 
     pub(crate) fn open(&mut self, name: &[u8], rights: Rights, how: Opening) -> Answer {
         let free = self.free_handle()?;
-        let Opened::File { handle, .. } = self.host.open(name, Opening { write: rights.write, ..how })? else {
+        let Opened::File { handle, .. } = self.host.open(name, Opening { write: rights.write, ..how })?
+        else {
             return Err(Errno::EISDIR.into());
         };
         self.state.streams[free] = Some(Stream { source: Source::File(handle), rights, position: 0 });
@@ -188,7 +189,11 @@ impl HostCalls {
         Ok(stream.position)
     }
 
-    pub(crate) fn read<G: Guest>(&mut self, hardware: &mut Hardware<G>, [handle, buffer, length]: [u64; 3]) -> Answer {
+    pub(crate) fn read<G: Guest>(
+        &mut self,
+        hardware: &mut Hardware<G>,
+        [handle, buffer, length]: [u64; 3],
+    ) -> Answer {
         let (stream, length) = (self.stream(handle)?, length.min(MAX_TRANSFER) as usize);
         let offset = stream.position;
         let bytes = match stream.source {
@@ -222,7 +227,9 @@ impl HostCalls {
         let offset = stream.position;
         match stream.source {
             Source::Console => hardware.print(data),
-            Source::File(file) if stream.rights.write => _ = self.ask(Request::Write { file, offset, data })?,
+            Source::File(file) if stream.rights.write => {
+                _ = self.ask(Request::Write { file, offset, data })?
+            }
             _ => return Err(BAD_FILE),
         }
         self.stream(handle)?.position += data.len() as u64;

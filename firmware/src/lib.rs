@@ -23,6 +23,5 @@ pub trait Platform: Guest {
     /// Loads `program`, and leaves freshly reset hardware as its boot protocol says.
     fn boot(hardware: &mut Hardware<Self>, board: &Board, program: &Program) -> Result<(), LoadError>;
 
-    
     fn firmware(board: &Board, program: &Program, host: Box<dyn Host>) -> Box<dyn Firmware<Self>>;
 }

@@ -4,12 +4,10 @@ use std::path::Path;
 
 use orrery_arm::Arm;
 use orrery_devices::board::{Board, Text};
-use orrery_firmware::host::{Errno, Folder, Host, NativeHost, Opening, Request};
-use orrery_firmware::hosted::{
-    HostedCore, Linux, LinuxProgram, is_linux_program,
-};
-use orrery_firmware::load::{Elf, File, LoadError};
 use orrery_engines::Engines;
+use orrery_firmware::host::{Errno, Folder, Host, NativeHost, Opening, Request};
+use orrery_firmware::hosted::{HostedCore, Linux, LinuxProgram, is_linux_program};
+use orrery_firmware::load::{Elf, File, LoadError};
 use orrery_isa::Guest;
 use orrery_isa::timing::CoreTiming;
 use orrery_machine::{AnyMachine, Firmware, Hardware, Limits, Options, Outcome};
@@ -99,9 +97,9 @@ fn a_program_copies_its_input_and_exits() {
     assert!(is_linux_program(&program.elf, false) && !is_linux_program(&program.elf, true));
     let mut machine = machine::<Arm>(&program);
     assert_eq!(machine.run(Limits::NONE), Outcome::AwaitingInput);
-let (bus, memory) = machine.bus_and_memory();
-bus.send_input(b"hello", 0, memory);
-assert_eq!((machine.run(Limits::NONE), machine.take_output()), (Outcome::Exit(7), b"hello".into()));
+    let (bus, memory) = machine.bus_and_memory();
+    bus.send_input(b"hello", 0, memory);
+    assert_eq!((machine.run(Limits::NONE), machine.take_output()), (Outcome::Exit(7), b"hello".into()));
     assert_eq!(machine.statistics().instructions, code.len() as u64);
 }
 

@@ -2,9 +2,9 @@
 
 use orrery_arm::Arm;
 use orrery_devices::board::{Board, Text};
-use orrery_firmware::load::{File, Program};
 use orrery_firmware::Platform;
 use orrery_firmware::host::{Folder, NativeHost};
+use orrery_firmware::load::{File, Program};
 use orrery_machine::{Firmware, Handling, Hardware};
 use orrery_memory::Memory;
 use orrery_mips::Mips;
@@ -30,7 +30,8 @@ impl<G: Platform> Rig<G> {
         let (mut memory, folder) = (Memory::new(board.layout()).unwrap(), TempDir::new().unwrap());
         let (bus, program) =
             (board.bus(0, &mut memory), Program::Bios(File { name: name.into(), bytes: vec![] }));
-        let firmware = G::firmware(&board, &program, Box::new(NativeHost::new(Folder::new(folder.path()).ok(), None)));
+        let firmware =
+            G::firmware(&board, &program, Box::new(NativeHost::new(Folder::new(folder.path()).ok(), None)));
         Self { hardware: Hardware::new(G::at_reset(&board), memory, bus), firmware, folder }
     }
 

@@ -17,8 +17,8 @@ pub(crate) enum Place {
 struct Piece {
     request: Request,
     place: Place,
- 
- physical: u64,
+
+    physical: u64,
 }
 
 impl<G: Guest> Interpreter<G> {
@@ -33,7 +33,8 @@ impl<G: Guest> Interpreter<G> {
         if self.traps.any() {
             translation.permissions = self.traps.restrict(request, translation, &mut hardware.memory);
         }
-        let place = match hardware.memory.fill(request.privilege, request.address, translation, request.kind) {
+        let place = match hardware.memory.fill(request.privilege, request.address, translation, request.kind)
+        {
             Some((at, writable)) if writable || request.kind != AccessKind::Write => Place::Ram(at),
             _ => Place::Bus(translation.physical),
         };
@@ -122,10 +123,11 @@ impl<G: Guest> Interpreter<G> {
     #[inline(always)]
     fn transfer(&mut self, kind: AccessKind, access: Access, address: u64, value: u128) -> Step<u128> {
         let mut bytes = value.to_le_bytes();
-        let place = match self.is_observed.then(|| self.use_table(kind, access, address, &mut bytes)).flatten() {
-            Some(at) => Place::Ram(at),
-            None => self.use_mmu(kind, access, address, &mut bytes)?,
-        };
+        let place =
+            match self.is_observed.then(|| self.use_table(kind, access, address, &mut bytes)).flatten() {
+                Some(at) => Place::Ram(at),
+                None => self.use_mmu(kind, access, address, &mut bytes)?,
+            };
         let value = u128::from_le_bytes(bytes);
         if self.is_observed {
             self.note_transfer(kind, access, address, place, value);
@@ -135,7 +137,13 @@ impl<G: Guest> Interpreter<G> {
 
     /// The fast path, for an observed access, which does not take it inline.
     #[inline(always)]
-    fn use_table(&mut self, kind: AccessKind, access: Access, address: u64, bytes: &mut [u8]) -> Option<RamAddress> {
+    fn use_table(
+        &mut self,
+        kind: AccessKind,
+        access: Access,
+        address: u64,
+        bytes: &mut [u8],
+    ) -> Option<RamAddress> {
         let (privilege, length) = (access.privilege(self.mode()), access.size.bytes() as usize);
         let memory = Some(&mut self.hardware.memory).filter(|_| !access.is_misaligned(address))?;
         let found = if kind == AccessKind::Write {
@@ -151,7 +159,13 @@ impl<G: Guest> Interpreter<G> {
     }
 
     /// Gives the place of the first byte.
-    fn use_mmu(&mut self, kind: AccessKind, access: Access, address: u64, mut bytes: &mut [u8]) -> Step<Place> {
+    fn use_mmu(
+        &mut self,
+        kind: AccessKind,
+        access: Access,
+        address: u64,
+        mut bytes: &mut [u8],
+    ) -> Step<Place> {
         let (first, rest) = self.pieces(kind, access, address)?;
         for Piece { request, place, physical } in [Some(first), rest].into_iter().flatten() {
             let part;
@@ -198,7 +212,7 @@ impl<G: Guest> Interpreter<G> {
         let reply = reply.ok_or_else(|| self.fail(request, RequestFault::Bus))?;
         beat.copy_from_slice(&reply.value.to_le_bytes()[..beat.len()]);
         self.hardware.ticks += reply.cycles * TICKS_PER_CYCLE;
-self.device_ticks = self.device_ticks.wrapping_add(reply.cycles * TICKS_PER_CYCLE);
+        self.device_ticks = self.device_ticks.wrapping_add(reply.cycles * TICKS_PER_CYCLE);
         Ok(())
     }
 }

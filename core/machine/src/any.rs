@@ -174,7 +174,11 @@ impl<G: Guest> AnyMachine for Machine<G> {
         };
         let mut walk = Walk { physical, ..Walk::default() };
         let found = if physical.is_some() { "this address is in it" } else { "this address is not in it" };
-        walk.note("Memory map", physical, format!("Orrery keeps the program's map in place of a kernel, and {found}"));
+        walk.note(
+            "Memory map",
+            physical,
+            format!("Orrery keeps the program's map in place of a kernel, and {found}"),
+        );
         walk
     }
 

@@ -18,9 +18,9 @@ const NEAR_EVENT: Ticks = 1024;
 
 pub(crate) struct Engines<G: Guest> {
     code: DecodedCode<G>,
- /// Made when a run is first observed.
- meanings: Option<Meanings<G>>,
- pub(crate) jit: Option<Jit<G>>,
+    /// Made when a run is first observed.
+    meanings: Option<Meanings<G>>,
+    pub(crate) jit: Option<Jit<G>>,
     pub(crate) beacon: Beacon,
     threshold: u8,
     lockstep: bool,
@@ -38,7 +38,7 @@ impl<G: Guest> Engines<G> {
                 decoder: Decoder::new(core.timing.clone()),
             },
             meanings: None,
-jit: (options.engine != Engine::Interpreter).then(jit).transpose()?,
+            jit: (options.engine != Engine::Interpreter).then(jit).transpose()?,
             beacon,
             threshold: options.threshold,
             lockstep: options.engine == Engine::Lockstep,
@@ -48,7 +48,12 @@ jit: (options.engine != Engine::Interpreter).then(jit).transpose()?,
 
     /// Runs instructions, none of which starts at or after `deadline`.
     #[inline(always)]
-    pub(crate) fn execute(&mut self, core: &mut Interpreter<G>, deadline: Ticks, audience: &mut Audience<'_, '_>) -> Result<(), Outcome> {
+    pub(crate) fn execute(
+        &mut self,
+        core: &mut Interpreter<G>,
+        deadline: Ticks,
+        audience: &mut Audience<'_, '_>,
+    ) -> Result<(), Outcome> {
         let hardware = &mut core.hardware;
         if hardware.memory.has_stale_code() {
             self.drop_stale_code(&mut hardware.memory);
@@ -60,7 +65,7 @@ jit: (options.engine != Engine::Interpreter).then(jit).transpose()?,
         hardware.memory.select_space(registers.space);
         if let Some(jit) = &mut self.jit
             && !self.lockstep
-&& !core.is_observed
+            && !core.is_observed
             && budget > NEAR_EVENT
             && let Some(run) = jit.resume(budget, core)
         {
@@ -68,11 +73,17 @@ jit: (options.engine != Engine::Interpreter).then(jit).transpose()?,
             self.after(run, core, deadline);
             return Ok(());
         }
-        self.dispatch(core, deadline, audience) }
+        self.dispatch(core, deadline, audience)
+    }
 
     /// The long way, which finds or compiles a region and teaches generated code to find it.
     #[inline(never)]
-    fn dispatch(&mut self, core: &mut Interpreter<G>, deadline: Ticks, audience: &mut Audience<'_, '_>) -> Result<(), Outcome> {
+    fn dispatch(
+        &mut self,
+        core: &mut Interpreter<G>,
+        deadline: Ticks,
+        audience: &mut Audience<'_, '_>,
+    ) -> Result<(), Outcome> {
         // Before the fetch, which may change the TLB.
         if core.stops_here() {
             core.traps.passed = Some(core.hardware.ticks);
@@ -113,7 +124,9 @@ jit: (options.engine != Engine::Interpreter).then(jit).transpose()?,
     #[inline(always)]
     fn after(&mut self, run: Run, core: &mut Interpreter<G>, deadline: Ticks) {
         self.jit_instructions += run.instructions;
-        if run.interpret && !core.stops_here() && let Some((frame, whole_page)) = core.fetch()
+        if run.interpret
+            && !core.stops_here()
+            && let Some((frame, whole_page)) = core.fetch()
         {
             core.run(&mut self.code, frame, if whole_page { deadline } else { 0 });
         }
@@ -222,7 +235,11 @@ impl<G: Guest> Host for Interpreter<G> {
         }
         let request = access.request(kind, address, self.mode());
         let at = match self.locate(request) {
-            Ok((Place::Ram(at), physical)) if !self.traps.any() || self.traps.hit(request, physical).is_none() => at,
+            Ok((Place::Ram(at), physical))
+                if !self.traps.any() || self.traps.hit(request, physical).is_none() =>
+            {
+                at
+            }
             Ok(_) => return Resolution::Interpret,
             Err(_) if access.incomplete => return Resolution::Interpret,
             Err(exception) => {

@@ -18,7 +18,7 @@ pub struct Hardware<G> {
     pub(crate) output: Vec<u8>,
     /// The levels last passed to and from the core.
     pub(crate) inputs: u32,
- pub(crate) outputs: u32,
+    pub(crate) outputs: u32,
 }
 
 impl<G: Guest> Hardware<G> {

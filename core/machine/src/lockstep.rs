@@ -23,15 +23,15 @@ pub(crate) fn run<G: Guest>(
     code: &mut DecodedCode<G>,
 ) -> Result<Option<Run>, String> {
     core.hardware.memory.checkpoint(Keeper::Lockstep);
-let before = core.hardware.cpu.registers().clone();
+    let before = core.hardware.cpu.registers().clone();
     let Some(mut run) = jit.run(key, region, budget.min(STRETCH), core) else { return Ok(None) };
 
     let (start, raised) = (before.pc, core.exception.take());
     let compiled = std::mem::replace(core.hardware.cpu.registers_mut(), before);
     let mut pages = core.hardware.memory.checkpoint(Keeper::Lockstep);
-core.hardware.memory.exchange(&mut pages);
+    core.hardware.memory.exchange(&mut pages);
 
-let (ticks, instructions) =
+    let (ticks, instructions) =
         (core.hardware.ticks + run.ticks, core.hardware.instructions + run.instructions);
     while core.hardware.ticks < ticks && core.exception.is_none() {
         if let Some((frame, _)) = core.fetch() {
@@ -48,7 +48,8 @@ let (ticks, instructions) =
     let untouched = hardware.memory.checkpoint(Keeper::Lockstep);
     let untouched = untouched.pages().filter(|(frame, _)| pages.frames().all(|written| written != *frame));
     let expected = pages.pages().chain(untouched);
-    let mut bytes: Vec<_> = expected.flat_map(|(frame, page)| differing_bytes(&hardware.memory, frame, page)).collect();
+    let mut bytes: Vec<_> =
+        expected.flat_map(|(frame, page)| differing_bytes(&hardware.memory, frame, page)).collect();
     if run.interpret && differences.is_empty() && !bytes.is_empty() {
         // Generated code may give up on an instruction after its first store. Let that catch up.
         if let Some((frame, _)) = core.fetch() {
@@ -64,7 +65,9 @@ let (ticks, instructions) =
         return Ok(Some(run));
     }
     let (count, differences) = (run.instructions, differences.join("\n  "));
-    Err(format!("a bug in Orrery: the engines differ after {count} instructions from {start:#x}:\n  {differences}"))
+    Err(format!(
+        "a bug in Orrery: the engines differ after {count} instructions from {start:#x}:\n  {differences}"
+    ))
 }
 
 fn difference<T: PartialEq + std::fmt::Debug>(name: &str, interpreted: T, compiled: T) -> Option<String> {

@@ -54,7 +54,14 @@ impl<G: Guest> Machine<G> {
         let engines = Engines::new(&mut core, options).map_err(MachineError::CodeBuffer)?;
         let stopwatch = options.measure_host_time.then(|| Stopwatch::start(engines.beacon.clone()));
         let stopwatch = stopwatch.transpose().map_err(MachineError::Thread)?;
-        Ok(Self { alarm: core.firmware.next_alarm(), engines, stopwatch, core, ended: None, exceptions: None })
+        Ok(Self {
+            alarm: core.firmware.next_alarm(),
+            engines,
+            stopwatch,
+            core,
+            ended: None,
+            exceptions: None,
+        })
     }
 
     pub fn hardware(&self) -> &Hardware<G> {
@@ -108,7 +115,8 @@ impl<G: Guest> Machine<G> {
             match hardware.bus.take_request() {
                 Some(Power::Off) => return Err(Outcome::PowerOff),
                 Some(Power::Reset) => return Err(Outcome::Reset),
-                None if hardware.bus.holds_core(hardware.now(), &mut hardware.memory) => { return Err(Outcome::AwaitingInput);
+                None if hardware.bus.holds_core(hardware.now(), &mut hardware.memory) => {
+                    return Err(Outcome::AwaitingInput);
                 }
                 None => {}
             }
@@ -184,7 +192,15 @@ impl<G: Guest> Machine<G> {
         let (start, is_interrupt) = (hardware.ticks, entry == Entry::Interrupt);
         if self.core.is_observed {
             let (registers, is_served) = (hardware.cpu.registers(), entry == Entry::Served);
-            let trap = Trap { exception: &exception, from, to: registers.pc, is_interrupt, is_served, start, registers };
+            let trap = Trap {
+                exception: &exception,
+                from,
+                to: registers.pc,
+                is_interrupt,
+                is_served,
+                start,
+                registers,
+            };
             cost = audience.trap(&trap, cost);
         }
         hardware.ticks += cost;

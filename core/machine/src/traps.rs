@@ -8,7 +8,9 @@ use std::ops::Range;
 
 use orrery_isa::timing::Ticks;
 use orrery_isa::{Guest, Request};
-use orrery_memory::{AccessKind, Frame, Memory, PAGE_MASK, PAGE_SIZE, Permissions, RamAddress, Scope, Translation};
+use orrery_memory::{
+    AccessKind, Frame, Memory, PAGE_MASK, PAGE_SIZE, Permissions, RamAddress, Scope, Translation,
+};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -51,6 +53,15 @@ pub struct Watch {
 impl Watch {
     /// Only this much is watched for writes that no instruction makes.
     const MAX_TRACKED: u64 = 1 << 20;
+
+    /// Whether such an access counts, at an address of the kind that this has.
+    pub fn covers(&self, address: u64, is_write: bool) -> bool {
+        self.wants(is_write) && self.overlap(address, address, 1).is_some()
+    }
+
+    fn wants(&self, is_write: bool) -> bool {
+        if is_write { self.writes } else { self.reads }
+    }
 
     /// The first watched address among `length` bytes that are at both of these.
     fn overlap(&self, address: u64, physical: u64, length: u64) -> Option<u64> {
@@ -112,7 +123,12 @@ impl Traps {
 
     /// What the flat table may keep of a translation.
     #[inline(never)]
-    pub(crate) fn restrict(&mut self, request: Request, translation: Translation, memory: &mut Memory) -> Permissions {
+    pub(crate) fn restrict(
+        &mut self,
+        request: Request,
+        translation: Translation,
+        memory: &mut Memory,
+    ) -> Permissions {
         let (page, mut permissions) = (request.address & !PAGE_MASK, translation.permissions);
         for watch in &self.watches {
             if watch.overlap(page, translation.physical & !PAGE_MASK, PAGE_SIZE).is_some() {
@@ -122,7 +138,9 @@ impl Traps {
         let frame: Option<Frame> = memory.locate(translation.physical, 1).map(|(at, _)| at.frame());
         let first = self.breakpoints.partition_point(|&address| address < page);
         for &address in self.breakpoints[first..].iter().take_while(|&&address| address - page < PAGE_SIZE) {
-            let Some(at) = frame.map(|frame| frame.at(address)).filter(|&at| !self.holds(at)) else { continue };
+            let Some(at) = frame.map(|frame| frame.at(address)).filter(|&at| !self.holds(at)) else {
+                continue;
+            };
             // Generated code may be asking, and must not reach the page before its old code has gone.
             permissions.execute = false;
             if request.kind == AccessKind::Fetch {
@@ -138,7 +156,7 @@ impl Traps {
         let is_write = request.kind == AccessKind::Write;
         self.watches.iter().enumerate().find_map(|(index, watch)| {
             let address = watch.overlap(request.address, physical, request.length.into())?;
-            if is_write { watch.writes } else { watch.reads }.then_some(Outcome::Watchpoint { index, address, is_write })
+            watch.wants(is_write).then_some(Outcome::Watchpoint { index, address, is_write })
         })
     }
 }
@@ -173,9 +191,9 @@ impl<G: Guest> Interpreter<G> {
         let Self { hardware, firmware, .. } = self;
         let physical = match address {
             Address::Physical(address) => address,
-            Address::Virtual(address) => {
-                firmware.peek(address).unwrap_or_else(|| hardware.cpu.physical_address(address, &hardware.memory))?
-            }
+            Address::Virtual(address) => firmware
+                .peek(address)
+                .unwrap_or_else(|| hardware.cpu.physical_address(address, &hardware.memory))?,
         };
         Some(hardware.memory.locate(physical, 1)?.0)
     }

@@ -37,12 +37,15 @@ impl Journal {
     }
 
     pub(crate) fn pages_mut(&mut self) -> impl Iterator<Item = (Frame, &mut Page)> {
-        self.pages.iter_mut().map(|(frame, page)| (*frame, &mut **page.get_or_insert_with(|| Box::new([0; _]))))
+        self.pages
+            .iter_mut()
+            .map(|(frame, page)| (*frame, &mut **page.get_or_insert_with(|| Box::new([0; _]))))
     }
 
     /// What it takes of the host's memory.
     pub fn size(&self) -> usize {
-        size_of_val(&self.pages[..]) + size_of::<Page>() * self.pages.iter().filter(|(_, page)| page.is_some()).count()
+        size_of_val(&self.pages[..])
+            + size_of::<Page>() * self.pages.iter().filter(|(_, page)| page.is_some()).count()
     }
 
     /// Takes in the journal that leads from now to this one's near end, so that it leads all the way.

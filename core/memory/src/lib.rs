@@ -13,8 +13,8 @@ mod tracker;
 
 pub use access::{AccessKind, Permissions, Privilege, Scope, Translation};
 pub use inspect::FlatEntry;
-pub use ram::{Frame, Layout, MemoryError, RamAddress, Window};
 pub use journal::{Journal, Keeper};
+pub use ram::{Frame, Layout, MemoryError, RamAddress, Window};
 
 use std::ops::Range;
 

@@ -8,8 +8,6 @@ use crate::journal::{Journal, Keeper};
 use crate::table::{EntryId, SPACES};
 use crate::{Frame, PAGE_SIZE, Page, RamAddress};
 
-
-
 /// Code is tracked in pieces of this many bytes, so data beside it can be written freely.
 const GRAIN: usize = 4;
 /// A frame has at most this many fast write entries; one more displaces the oldest.
@@ -51,7 +49,10 @@ impl Tracker {
             writers: vec![[0; WRITERS]; frames],
             code: FxHashMap::default(),
             stale_code: Vec::new(),
-            journals: Default::default(), keeping: 0, watched: Vec::new(), watched_write: None,
+            journals: Default::default(),
+            keeping: 0,
+            watched: Vec::new(),
+            watched_write: None,
         }
     }
 
@@ -73,7 +74,7 @@ impl Tracker {
     #[inline]
     pub(crate) fn add_writer(&mut self, frame: Frame, id: EntryId) -> Option<EntryId> {
         self.marks[frame.index()] |= TOUCHED;
-let writers = &mut self.writers[frame.index()];
+        let writers = &mut self.writers[frame.index()];
         if writers.contains(&(id + 1)) {
             return None;
         }
@@ -131,7 +132,7 @@ let writers = &mut self.writers[frame.index()];
             if self.is_tracked(at.frame()) {
                 self.note_tracked_write(at, piece, ram);
             }
-self.marks[at.frame().index()] |= TOUCHED;
+            self.marks[at.frame().index()] |= TOUCHED;
             (at.0, length) = (at.0 + piece, length - piece);
         }
     }

@@ -2,7 +2,9 @@ use std::collections::BTreeMap;
 
 use orrery_memory::AccessKind::{Read, Write};
 use orrery_memory::Privilege::{Kernel, User};
-use orrery_memory::{Frame, Journal, Keeper, Layout, Memory, Permissions, Privilege, RamAddress, Scope, Translation, Window};
+use orrery_memory::{
+    Frame, Journal, Keeper, Layout, Memory, Permissions, Privilege, RamAddress, Scope, Translation, Window,
+};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
@@ -50,12 +52,13 @@ fn a_checkpoint_gives_the_old_contents_of_what_was_written() {
     memory.write(0x2000, &[7]).unwrap();
     memory.fill(User, 0, to(0x2000), Write);
     memory.checkpoint(Keeper::History);
-assert!(memory.fast_write(User, 0, 1).is_none());
+    assert!(memory.fast_write(User, 0, 1).is_none());
     memory.write(0x2000, &[8]).unwrap();
     memory.write(0x2000, &[9]).unwrap();
     memory.write(0x3000, &[1]).unwrap();
     let mut journal = memory.checkpoint(Keeper::History);
-    let firsts = |journal: &Journal| journal.pages().map(|(frame, page)| (frame, page[0])).collect::<Vec<_>>();
+    let firsts =
+        |journal: &Journal| journal.pages().map(|(frame, page)| (frame, page[0])).collect::<Vec<_>>();
     assert_eq!(firsts(&journal), [(Frame(2), 7), (Frame(3), 0)]);
     memory.exchange(&mut journal);
     assert_eq!(memory.pages().map(|(frame, page)| (frame, page[0])).collect::<Vec<_>>(), [(Frame(2), 7)]);

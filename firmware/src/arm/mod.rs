@@ -12,10 +12,10 @@ use orrery_isa::Guest;
 use orrery_machine::{Firmware, Handling, Hardware};
 use semihosting::Semihosting;
 
-use crate::host_calls::HostCalls;
-use crate::load::{Executable, LoadError, Program};
 use crate::Platform;
 use crate::host::Host;
+use crate::host_calls::HostCalls;
+use crate::load::{Executable, LoadError, Program};
 
 /// The immediate of the `hlt` that calls the host.
 const SEMIHOSTING_CALL: u16 = 0xf000;
@@ -37,12 +37,7 @@ impl Platform for Arm {
             _ => None,
         };
         let host = HostCalls::new(board, program, host);
-        Box::new(Semihosting {
-            host,
-            epoch: board.epoch.into(),
-            program_end: program_end.unwrap_or(0),
-            
-        })
+        Box::new(Semihosting { host, epoch: board.epoch.into(), program_end: program_end.unwrap_or(0) })
     }
 }
 

@@ -8,7 +8,8 @@ use orrery_machine::{Handling, Hardware, Outcome};
 
 use crate::host::{Opening, Request};
 use crate::host_calls::{
-    Answer, DENIED, Failure, HostCalls, INVALID, NEW_FILE, Rights, Source, UNSUPPORTED, fetch, fetch_string, store,
+    Answer, DENIED, Failure, HostCalls, INVALID, NEW_FILE, Rights, Source, UNSUPPORTED, fetch, fetch_string,
+    store,
 };
 
 const OPEN: u32 = 0x01;
@@ -45,7 +46,6 @@ pub(super) struct Semihosting {
     pub(super) epoch: u64,
     /// The first address after the program.
     pub(super) program_end: u64,
-    
 }
 
 impl Semihosting {
@@ -125,7 +125,7 @@ impl Semihosting {
                 let [old, old_length, new, new_length] = parameters(hardware, block)?;
                 let (old, new) = (fetch(hardware, old, old_length)?, fetch(hardware, new, new_length)?);
                 host.ask(Request::Rename { from: &old, to: &new })
-}
+            }
             CLOCK => Ok(hardware.now() / (host.clock_hz / 100)),
             TIME => Ok(self.epoch + hardware.now() / host.clock_hz),
             SYSTEM => Err(DENIED),
@@ -154,10 +154,11 @@ impl Semihosting {
             b":semihosting-features" if mode > 1 => Err(DENIED),
             b":semihosting-features" => self.host.add(Source::Constant(FEATURES.into()), Rights::READ),
             _ => {
-                let rights = Rights { read: kind == 0 || update, write: kind != 0 || update, append: kind == 2 };
+                let rights =
+                    Rights { read: kind == 0 || update, write: kind != 0 || update, append: kind == 2 };
                 let create = (kind != 0).then_some(NEW_FILE);
                 self.host.open(name, rights, Opening { create, truncate: kind == 1, ..Opening::default() })
-}
+            }
         }
     }
 

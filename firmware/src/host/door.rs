@@ -43,7 +43,7 @@ struct Inner {
     handles: BTreeMap<Handle, Handle>,
     tape: Option<Tape>,
     /// The furthest that the position has been.
- furthest: usize,
+    furthest: usize,
 }
 
 #[derive(Default)]
@@ -58,7 +58,9 @@ fn size(answer: &Answer) -> usize {
     size_of::<Answer>()
         + match answer {
             Ok(Reply::Bytes(bytes)) => bytes.len(),
-            Ok(Reply::Entries(entries)) => entries.iter().map(|entry| size_of_val(entry) + entry.name.len()).sum(),
+            Ok(Reply::Entries(entries)) => {
+                entries.iter().map(|entry| size_of_val(entry) + entry.name.len()).sum()
+            }
             _ => 0,
         }
 }
@@ -77,7 +79,11 @@ impl Door {
     pub fn insert_tape(&self, replies: Vec<Answer>) {
         let inner = &mut *self.inner();
         inner.furthest = inner.state.position;
-inner.tape = Some(Tape { start: inner.state.position, size: replies.iter().map(size).sum(), replies: replies.into() });
+        inner.tape = Some(Tape {
+            start: inner.state.position,
+            size: replies.iter().map(size).sum(),
+            replies: replies.into(),
+        });
     }
 
     pub fn eject_tape(&self) -> Vec<Answer> {
@@ -87,7 +93,9 @@ inner.tape = Some(Tape { start: inner.state.position, size: replies.iter().map(s
     /// The replies on the tape from that position to this.
     pub fn replies_since(&self, position: usize) -> Vec<Answer> {
         let inner = self.inner();
-        let since = |tape: &Tape| tape.replies.range(position - tape.start..inner.state.position - tape.start).cloned().collect();
+        let since = |tape: &Tape| {
+            tape.replies.range(position - tape.start..inner.state.position - tape.start).cloned().collect()
+        };
         inner.tape.as_ref().map_or(Vec::new(), since)
     }
 
@@ -103,15 +111,17 @@ inner.tape = Some(Tape { start: inner.state.position, size: replies.iter().map(s
     /// Forgets the replies that have not been given yet.
     pub fn erase_future(&self) {
         let inner = &mut *self.inner();
-inner.furthest = inner.state.position;
+        inner.furthest = inner.state.position;
         if let Some(tape) = &mut inner.tape {
-            tape.size -= tape.replies.drain(inner.state.position - tape.start..).map(|old| size(&old)).sum::<usize>();
+            tape.size -=
+                tape.replies.drain(inner.state.position - tape.start..).map(|old| size(&old)).sum::<usize>();
         }
     }
 
     pub fn erase_before(&self, then: &DoorState) {
         if let Some(tape) = &mut self.inner().tape {
-            tape.size -= tape.replies.drain(..then.position - tape.start).map(|old| size(&old)).sum::<usize>();
+            tape.size -=
+                tape.replies.drain(..then.position - tape.start).map(|old| size(&old)).sum::<usize>();
             tape.start = then.position;
         }
     }
@@ -150,7 +160,7 @@ impl Host for Door {
         });
         let state = &mut inner.state;
         state.position += 1;
-inner.furthest = inner.furthest.max(state.position);
+        inner.furthest = inner.furthest.max(state.position);
         match (request, &answer) {
             (Request::Open { path, how }, Ok(Reply::Opened(Opened::File { handle, .. }))) => {
                 state.open.insert(*handle, OpenFile { path: path.into(), write: how.write });
@@ -169,7 +179,11 @@ impl Inner {
         let mut answer = tape.replies.get(self.state.position - tape.start)?.clone();
         match (request, &mut answer) {
             // The user of a replay sees its output, once.
-(Request::Write { file: 1 | 2, .. } | Request::Note(_), _) if self.state.position >= self.furthest => _ = self.host.perform(request),
+            (Request::Write { file: 1 | 2, .. } | Request::Note(_), _)
+                if self.state.position >= self.furthest =>
+            {
+                _ = self.host.perform(request)
+            }
             // A replay that has diverged must still get no more than it asked for.
             (Request::Read { length, .. }, Ok(Reply::Bytes(bytes))) => bytes.truncate(length),
             _ => {}
@@ -207,7 +221,8 @@ impl Inner {
         }
         let OpenFile { path, write } = self.state.open.get(&own).ok_or(Errno::EBADF)?;
         let host: &mut dyn Host = &mut self.host;
-        let Opened::File { handle, .. } = host.open(path, Opening { write: *write, ..Opening::default() })? else {
+        let Opened::File { handle, .. } = host.open(path, Opening { write: *write, ..Opening::default() })?
+        else {
             return Err(Errno::EISDIR);
         };
         self.handles.insert(own, handle);

@@ -2,8 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-
-
 macro_rules! errors {
     ($($name:ident $generic:literal $($mips:literal)?),* $(,)?) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

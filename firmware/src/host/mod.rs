@@ -95,7 +95,7 @@ pub struct Opening {
 pub enum Reply {
     Done,
     Bytes(#[serde(with = "serde_bytes")] Vec<u8>),
- Opened(Opened),
+    Opened(Opened),
     Status(Status),
     /// In order of name, without `.` and `..`.
     Entries(Vec<Entry>),

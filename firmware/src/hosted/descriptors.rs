@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-use crate::host::{Entry, Handle, Host, Request};
 use super::{Errno, Streams};
+use crate::host::{Entry, Handle, Host, Request};
 
 /// `RLIMIT_NOFILE`.
 pub(super) const MAX_DESCRIPTORS: i32 = 1024;
@@ -84,7 +84,7 @@ impl Descriptors {
         let objects = match streams {
             Streams::Host => [0, 1, 2].map(Object::Stream),
             Streams::Console => [Device::Console; 3].map(Object::Device),
-};
+        };
         for (fd, object) in (0..).zip(objects) {
             descriptors.add(fd, Open::new(object, fd == 0, fd != 0), false);
         }

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::calls::Unfinished;
 use super::cores::{Core, Delivery, Event, Fault};
-use crate::host::Host;
-use crate::load::Elf;
 use super::signals::{Action, Info, Origin, Signal};
 use super::{Abi, Errno, Process};
+use crate::host::Host;
+use crate::load::Elf;
 
 /// The status of a run that ends because it cannot go on, as for any limit.
 const STUCK_STATUS: i32 = 124;
@@ -30,9 +30,9 @@ pub(super) struct Kernel<'a> {
     pub process: &'a mut Process,
     pub host: &'a mut dyn Host,
     pub program: &'a Elf,
- pub now: Cycles,
- pub bus: &'a mut Bus,
-pub memory: &'a mut Memory,
+    pub now: Cycles,
+    pub bus: &'a mut Bus,
+    pub memory: &'a mut Memory,
     pub core: &'a mut dyn Core,
     /// Output for the machine's console.
     pub console: Vec<u8>,

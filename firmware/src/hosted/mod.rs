@@ -21,7 +21,6 @@ pub use cores::HostedCore;
 
 pub use load::is_linux_program;
 
-
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::PathBuf;
@@ -67,7 +66,7 @@ pub struct LinuxProgram {
     pub environment: Vec<String>,
     /// A read-only root file system, with the dynamic linker and the libraries.
     #[serde(skip)]
-pub sysroot: Option<PathBuf>,
+    pub sysroot: Option<PathBuf>,
     pub streams: Streams,
 }
 
@@ -111,7 +110,7 @@ struct Process {
     random_state: u64,
     executable: Vec<u8>,
     /// These two serve only messages to the user.
- images: Images,
+    images: Images,
     unknown_calls: BTreeSet<u64>,
 }
 
@@ -130,8 +129,8 @@ impl Process {
 
 pub struct Linux {
     process: Process,
- program: Elf,
- host: Box<dyn Host>,
+    program: Elf,
+    host: Box<dyn Host>,
 }
 
 impl Linux {
@@ -158,10 +157,10 @@ impl Linux {
             abi: self.process.abi,
             process: &mut self.process,
             program: &self.program,
-host: &mut *self.host,
+            host: &mut *self.host,
             now: hardware.now(),
- bus: &mut hardware.bus,
-memory: &mut hardware.memory,
+            bus: &mut hardware.bus,
+            memory: &mut hardware.memory,
             core: &mut hardware.cpu,
             console: Vec::new(),
         };
@@ -188,7 +187,8 @@ impl<G: HostedCore> Firmware<G> for Linux {
     }
 
     fn peek(&self, address: u64) -> Option<Option<u64>> {
-        let request = Request { address, length: 1, kind: AccessKind::Read, privilege: Privilege::User, note: 0 };
+        let request =
+            Request { address, length: 1, kind: AccessKind::Read, privilege: Privilege::User, note: 0 };
         Some(self.process.space.physical(G::untagged(request)))
     }
 

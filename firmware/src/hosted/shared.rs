@@ -7,9 +7,9 @@ use std::ops::Range;
 use orrery_memory::{PAGE_MASK, PAGE_SIZE};
 use serde::{Deserialize, Serialize};
 
-use crate::host::{Handle, Request, Target};
 use super::space::{Area, Backing};
 use super::{Errno, Kernel};
+use crate::host::{Handle, Request, Target};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct SharedFile {

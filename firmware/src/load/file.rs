@@ -19,8 +19,8 @@ pub struct LoadError {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct File {
- pub name: String,
- #[serde(with = "serde_bytes")]
+    pub name: String,
+    #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
 }
 

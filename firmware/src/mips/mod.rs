@@ -9,10 +9,10 @@ use orrery_machine::{Firmware, Handling, Hardware};
 use orrery_mips::{Config, Exception, Mips};
 use uhi::Uhi;
 
-use crate::host_calls::HostCalls;
-use crate::load::{LoadError, Program};
 use crate::Platform;
 use crate::host::Host;
+use crate::host_calls::HostCalls;
+use crate::load::{LoadError, Program};
 
 /// The code of the `sdbbp` that calls the host.
 const UHI_CALL: u32 = 1;
@@ -40,7 +40,7 @@ impl Firmware<Mips> for Uhi {
         }
     }
 
-fn save(&self) -> Vec<u8> {
+    fn save(&self) -> Vec<u8> {
         self.host.save()
     }
 

@@ -3,13 +3,14 @@
 
 use std::io::SeekFrom;
 
-
 use orrery_isa::Guest;
 use orrery_machine::{Handling, Hardware, Outcome};
 use orrery_mips::Mips;
 
 use crate::host::{Opening, Request};
-use crate::host_calls::{Answer, Failure, HostCalls, INVALID, NEW_FILE, Rights, Source, UNSUPPORTED, fetch_string, store};
+use crate::host_calls::{
+    Answer, Failure, HostCalls, INVALID, NEW_FILE, Rights, Source, UNSUPPORTED, fetch_string, store,
+};
 
 const EXIT: u64 = 1;
 const OPEN: u64 = 2;
@@ -118,10 +119,15 @@ impl Uhi {
             return self.host.add(Source::Console, Rights::BOTH);
         }
         let has = |flag| flags & flag == flag;
-        let rights = Rights { read: flags & 3 != WRITE_ONLY, write: flags & 3 != READ_ONLY, append: has(APPEND) };
+        let rights =
+            Rights { read: flags & 3 != WRITE_ONLY, write: flags & 3 != READ_ONLY, append: has(APPEND) };
         let (create, exclusive) = (has(CREATE).then_some(NEW_FILE), has(CREATE | EXCLUSIVE));
-        self.host.open(name, rights, Opening { create, exclusive, truncate: has(TRUNCATE) && rights.write, ..Opening::default() })
-}
+        self.host.open(
+            name,
+            rights,
+            Opening { create, exclusive, truncate: has(TRUNCATE) && rights.write, ..Opening::default() },
+        )
+    }
 
     /// Only the kind of file and its size: the host's times and numbers would not repeat.
     fn status(&mut self, handle: u64, big_endian: bool) -> Answer<[u8; STAT_SIZE]> {

@@ -76,7 +76,14 @@ impl Description {
         };
         let Self { program, memory, settings, folder, options, .. } = self;
         let sysroot = if let Program::Hosted(hosted) = &program { hosted.sysroot.clone() } else { None };
-        let setup = Setup { program, board, timing, memory: memory.map(|size| size.0), settings, loading: Vec::new() };
+        let setup = Setup {
+            program,
+            board,
+            timing,
+            memory: memory.map(|size| size.0),
+            settings,
+            loading: Vec::new(),
+        };
         Ok((setup, Surroundings { folder, sysroot, options }))
     }
 }

@@ -106,7 +106,9 @@ impl Machine {
     }
 
     pub(crate) fn history_size(&self) -> usize {
-        self.history.as_ref().map_or(0, History::size) + self.door.tape_size() + self.script.as_ref().map_or(0, Script::size)
+        self.history.as_ref().map_or(0, History::size)
+            + self.door.tape_size()
+            + self.script.as_ref().map_or(0, Script::size)
     }
 
     pub(crate) fn next_checkpoint(&self) -> Option<Ticks> {
@@ -139,7 +141,14 @@ impl Machine {
         let script = self.script.get_or_insert_default();
         script.close_cue();
         let (script, written) = (script.position(), self.console.written);
-        Checkpoint { ticks: self.core.ticks(), instructions: self.core.instructions(), state: self.state(), script, written, journal }
+        Checkpoint {
+            ticks: self.core.ticks(),
+            instructions: self.core.instructions(),
+            state: self.state(),
+            script,
+            written,
+            journal,
+        }
     }
 
     fn add_checkpoint(&mut self) {
@@ -190,14 +199,16 @@ impl Machine {
         let is_on_the_way = precedes(self.core.ticks(), self.core.instructions());
         let Some(history) = &self.history else { return };
         let base = &history.checkpoints[history.base];
-        let has_moved = (base.ticks, Some(base.script)) != (self.core.ticks(), self.script.as_ref().map(Script::position));
+        let has_moved = (base.ticks, Some(base.script))
+            != (self.core.ticks(), self.script.as_ref().map(Script::position));
         if !is_on_the_way && has_moved && self.next_checkpoint().is_none() {
             // The way back to the furthest moment.
             self.run_core(Until::tick(0), None);
             self.add_checkpoint();
         }
         let Some(history) = &self.history else { return };
-        let index = history.checkpoints.iter().rposition(|it| precedes(it.ticks, it.instructions)).unwrap_or(0);
+        let index =
+            history.checkpoints.iter().rposition(|it| precedes(it.ticks, it.instructions)).unwrap_or(0);
         if !is_on_the_way || index > history.base {
             self.go_to_checkpoint(index);
         }
@@ -213,7 +224,10 @@ impl Machine {
             if ticks.min(instructions) <= SHORT_RUN {
                 return self.repeat(until, None);
             }
-            let nearly = Until { ticks: until.ticks - ticks / APPROACH, instructions: until.instructions - instructions / APPROACH };
+            let nearly = Until {
+                ticks: until.ticks - ticks / APPROACH,
+                instructions: until.instructions - instructions / APPROACH,
+            };
             self.repeat(nearly, None)?;
             if self.core.ticks() < nearly.ticks && self.core.instructions() < nearly.instructions {
                 return Ok(());
@@ -223,7 +237,11 @@ impl Machine {
     }
 
     /// Runs over the past, heedless of breakpoints and watches.
-    pub(crate) fn repeat(&mut self, until: Until, mut observer: Option<&mut (dyn Observer + '_)>) -> Result<(), Outcome> {
+    pub(crate) fn repeat(
+        &mut self,
+        until: Until,
+        mut observer: Option<&mut (dyn Observer + '_)>,
+    ) -> Result<(), Outcome> {
         loop {
             match self.run_until(until, observer.as_deref_mut()) {
                 Outcome::Breakpoint | Outcome::Watchpoint { .. } => {}

@@ -176,7 +176,10 @@ impl Machine {
             Input::EndOfConsole => self.core.bus_and_memory().0.end_input(),
             Input::Register { name, value } => {
                 let index = self.core.register_list().iter().position(|register| register.name == *name);
-                self.core.write_register(index.ok_or_else(|| Error::Setting(format!("there is no register `{name}`")))?, *value);
+                self.core.write_register(
+                    index.ok_or_else(|| Error::Setting(format!("there is no register `{name}`")))?,
+                    *value,
+                );
                 if name == "pc" {
                     self.core.revive();
                 }
@@ -205,7 +208,9 @@ impl Machine {
                 (&Input::Expect(hash), _) if is_first_time && hash != self.state_hash() => {
                     Some(self.divergence("the state is not the one that was recorded"))
                 }
-                (Input::End, _) if is_first_time => Some(self.ended().cloned().unwrap_or(Outcome::EndOfRecording)),
+                (Input::End, _) if is_first_time => {
+                    Some(self.ended().cloned().unwrap_or(Outcome::EndOfRecording))
+                }
                 _ => None,
             };
             outcome.or(stop)

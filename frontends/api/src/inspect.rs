@@ -88,7 +88,13 @@ impl Machine {
     }
 
     /// Where each page's share of a range lies.
-    pub(crate) fn places(&self, start: Address, length: usize) -> Result<Vec<(RamAddress, std::ops::Range<usize>)>, Unmapped> {
-        pieces(start.value(), length).map(|(_, piece)| Ok((self.place(start.offset(piece.start as u64))?, piece))).collect()
+    pub(crate) fn places(
+        &self,
+        start: Address,
+        length: usize,
+    ) -> Result<Vec<(RamAddress, std::ops::Range<usize>)>, Unmapped> {
+        pieces(start.value(), length)
+            .map(|(_, piece)| Ok((self.place(start.offset(piece.start as u64))?, piece)))
+            .collect()
     }
 }

@@ -16,8 +16,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod debugger;
 mod description;
 mod disassembly;
+mod expression;
 mod history;
 mod input;
 mod inspect;
@@ -28,26 +30,32 @@ mod run;
 mod settings;
 mod snapshot;
 mod stored;
+mod symbols;
 mod wiring;
 
+pub use debugger::{
+    Breakpoint, BreakpointId, Debugger, Depth, Direction, Location, Mark, MarkKind, Motion, Stop, Stride,
+    Timeline, Trigger, Write,
+};
 pub use description::{Description, Surroundings};
 pub use disassembly::{disassemble, instruction_set};
+pub use expression::{Expression, ExpressionError};
 pub use inspect::{RegisterId, Unmapped};
 pub use machine::Machine;
-pub use pacer::Pacer;
-pub use run::Pauser;
-pub use stored::{check_writable, write_file};
-pub use orrery_isa::inspect::{BitField, Register, RegisterGroup, Walk, WalkStep};
-pub use orrery_isa::observe::{Jump, Observer, Retired, Transfer, Trap};
 pub use orrery_devices::board::{Architecture, Size};
 pub use orrery_firmware::hosted::{LinuxProgram, Streams, is_linux_program};
 pub use orrery_firmware::load::{Elf, Executable, File, Image, LoadError, Program};
+pub use orrery_isa::inspect::{BitField, Register, RegisterGroup, Walk, WalkStep};
+pub use orrery_isa::observe::{Jump, Observer, Retired, Transfer, Trap};
 pub use orrery_isa::{Cycles, NEVER, Table};
 pub use orrery_machine::{
-    Address, Counters, Engine, Exits, HostTimes, Limits, Optimisations, Options, Outcome, Statistics,
+    Address, Counters, Engine, Exits, HostTimes, Limits, Optimisations, Options, Outcome, Statistics, Watch,
 };
 pub use orrery_memory::Privilege;
 pub use orrery_symbols::{Frame, Line, Symbol, Symbols};
+pub use pacer::Pacer;
+pub use run::Pauser;
+pub use stored::{check_writable, write_file};
 
 /// Something wrong with what the user gave, or a refusal by the host. Never a guest's doing.
 #[derive(Debug, thiserror::Error)]
@@ -59,8 +67,8 @@ pub enum Error {
     File(#[from] orrery_devices::board::FileError),
     #[error("{0}")]
     Setting(String),
- #[error(transparent)]
- Unmapped(#[from] Unmapped),
+    #[error(transparent)]
+    Unmapped(#[from] Unmapped),
     #[error(transparent)]
     Memory(#[from] orrery_memory::MemoryError),
     #[error(transparent)]

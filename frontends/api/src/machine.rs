@@ -1,6 +1,7 @@
 //! A machine of either architecture: building it, and what it says of itself.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use orrery_devices::board::Board;
 use orrery_firmware::host::Door;
@@ -14,7 +15,7 @@ use crate::recording::Recording;
 use crate::run::{Console, Interception};
 use crate::{
     Architecture, Cycles, Description, Error, LinuxProgram, Outcome, Pauser, Program, Statistics, Streams,
-    Surroundings, wiring,
+    Surroundings, Symbols, wiring,
 };
 
 pub struct Machine {
@@ -22,6 +23,7 @@ pub struct Machine {
     pub(crate) setup: Setup,
     pub(crate) board: Board,
     pub(crate) door: Door,
+    pub(crate) symbols: OnceLock<Symbols>,
     pub(crate) console: Console,
     /// Kept while there is a history, a recording or a replay.
     pub(crate) script: Option<Script>,
@@ -53,6 +55,7 @@ impl Machine {
             setup,
             board,
             door,
+            symbols: OnceLock::new(),
             console: Console::default(),
             script: None,
             history: None,

@@ -55,7 +55,11 @@ impl Machine {
         let stored = Stored {
             setup: Cow::Borrowed(&self.setup),
             start: recording.moment.as_ref().map(Cow::Borrowed),
-            cues: script.since(recording.script, self.core.ticks(), [Input::Expect(self.state_hash()), Input::End]),
+            cues: script.since(
+                recording.script,
+                self.core.ticks(),
+                [Input::Expect(self.state_hash()), Input::End],
+            ),
             replies: self.door.replies_since(recording.tape),
         };
         Ok(stored::write(path, Kind::Recording, &stored)?)

@@ -105,11 +105,18 @@ impl Machine {
     }
 
     pub(crate) fn set_traps(&mut self, breakpoints: Vec<u64>, watches: Vec<Watch>) {
-        self.core.set_traps(breakpoints.iter().chain(self.interceptions.keys()).copied().collect(), watches.clone());
+        self.core.set_traps(
+            breakpoints.iter().chain(self.interceptions.keys()).copied().collect(),
+            watches.clone(),
+        );
         (self.breakpoints, self.watches) = (breakpoints, watches);
     }
 
-    pub(crate) fn run_until(&mut self, until: Until, mut observer: Option<&mut (dyn Observer + '_)>) -> Outcome {
+    pub(crate) fn run_until(
+        &mut self,
+        until: Until,
+        mut observer: Option<&mut (dyn Observer + '_)>,
+    ) -> Outcome {
         loop {
             if let Some(outcome) = self.run_slice(until, observer.as_deref_mut()) {
                 return outcome;
@@ -118,7 +125,11 @@ impl Machine {
     }
 
     /// Gives nothing if the run is to go on.
-    pub(crate) fn run_slice(&mut self, until: Until, observer: Option<&mut (dyn Observer + '_)>) -> Option<Outcome> {
+    pub(crate) fn run_slice(
+        &mut self,
+        until: Until,
+        observer: Option<&mut (dyn Observer + '_)>,
+    ) -> Option<Outcome> {
         if self.pauser.take() {
             return Some(Outcome::Paused);
         }
@@ -135,7 +146,9 @@ impl Machine {
         let is_done = now >= until.ticks || self.core.instructions() >= until.instructions;
         match outcome {
             Outcome::Breakpoint if self.interceptions.contains_key(&self.pc()) => self.call_host(),
-            Outcome::Breakpoint | Outcome::Watchpoint { .. } | Outcome::Paused | Outcome::Divergence(_) => Some(outcome),
+            Outcome::Breakpoint | Outcome::Watchpoint { .. } | Outcome::Paused | Outcome::Divergence(_) => {
+                Some(outcome)
+            }
             _ if self.next_checkpoint() == Some(now) => self.pass_checkpoint(),
             // The tape has each time that the host had nothing yet.
             Outcome::AwaitingInput if (1..replies).contains(&self.door.unplayed()) => None,
@@ -148,7 +161,9 @@ impl Machine {
                 self.keep_records();
                 is_done.then_some(outcome)
             }
-            _ if !self.is_live() => Some(self.divergence("the program has stopped, and the recording goes on")),
+            _ if !self.is_live() => {
+                Some(self.divergence("the program has stopped, and the recording goes on"))
+            }
             _ => Some(outcome),
         }
     }
@@ -157,7 +172,9 @@ impl Machine {
         self.is_new = false;
         self.script.iter_mut().for_each(Script::close_cue);
         let started = self.history.is_some().then(Instant::now);
-        let outcome = self.core.run_until(until, Audience { model: None, observer: observer.map(|observer| observer as _) });
+        let outcome = self
+            .core
+            .run_until(until, Audience { model: None, observer: observer.map(|observer| observer as _) });
         self.console.add(&self.core.take_output());
         if let (Some(history), Some(started)) = (&mut self.history, started) {
             history.effort += started.elapsed();

@@ -49,7 +49,11 @@ struct Snapshot<'a> {
 impl Machine {
     /// Writes a snapshot, which holds the program, the board and the timing description too.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
-        Ok(stored::write(path, Kind::Snapshot, &Snapshot { setup: Cow::Borrowed(&self.setup), moment: self.moment() })?)
+        Ok(stored::write(
+            path,
+            Kind::Snapshot,
+            &Snapshot { setup: Cow::Borrowed(&self.setup), moment: self.moment() },
+        )?)
     }
 
     /// The machine that [`Self::save`] wrote, which goes on exactly as that one would have.
@@ -70,15 +74,20 @@ impl Machine {
     }
 
     pub(crate) fn moment(&self) -> Moment<'_> {
-        let pages = self.core.memory().pages().map(|(frame, page)| (frame.0, Cow::Borrowed(Bytes::new(page))));
+        let pages =
+            self.core.memory().pages().map(|(frame, page)| (frame.0, Cow::Borrowed(Bytes::new(page))));
         Moment { state: self.state(), pages: pages.collect() }
     }
 
     /// `path` is the file that it came from.
     pub(crate) fn set_moment(&mut self, moment: &Moment<'_>, path: &Path) -> Result<(), LoadError> {
-        let corrupt = |cause: String| LoadError { file: path.display().to_string(), cause: format!("corrupt: {cause}") };
+        let corrupt = |cause: String| LoadError {
+            file: path.display().to_string(),
+            cause: format!("corrupt: {cause}"),
+        };
         let memory = self.core.bus_and_memory().1;
-        let (loaded, length): (Vec<Frame>, _) = (memory.pages().map(|(frame, _)| frame).collect(), size_of::<Page>());
+        let (loaded, length): (Vec<Frame>, _) =
+            (memory.pages().map(|(frame, _)| frame).collect(), size_of::<Page>());
         loaded.into_iter().for_each(|frame| memory.bytes_mut(frame.start(), length).fill(0));
         for (frame, page) in &moment.pages {
             if page.len() != length || Frame(*frame).start().0 >= memory.contents().len() {

@@ -46,7 +46,9 @@ pub(crate) fn write(path: &Path, kind: Kind, contents: &impl Serialize) -> Resul
         rmp_serde::encode::write_named(&mut encoder, contents).map_err(io::Error::other)?;
         let body = encoder.finish()?;
         let (length, hash) = ((body.len() as u64).to_le_bytes(), xxh3_64(&body).to_le_bytes());
-        [&kind.magic()[..], &VERSION.to_le_bytes(), &length, &hash, &body].iter().try_for_each(|part| out.write_all(part))
+        [&kind.magic()[..], &VERSION.to_le_bytes(), &length, &hash, &body]
+            .iter()
+            .try_for_each(|part| out.write_all(part))
     })
 }
 
@@ -55,17 +57,28 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path, kind: Kind) -> Result<T, Lo
     let is = |kind: Kind| kind.magic().iter().zip(&file.bytes).all(|(expected, found)| expected == found);
     if !is(kind) {
         let other = [Kind::Snapshot, Kind::Recording].into_iter().find(|&other| is(other));
-        return Err(file.error(other.map_or(format!("not an Orrery {name}"), |other| format!("it is a {}, not a {name}", other.name()))));
+        return Err(file.error(other.map_or(format!("not an Orrery {name}"), |other| {
+            format!("it is a {}, not a {name}", other.name())
+        })));
     }
-    let (header, body) = file.bytes.split_at_checked(HEADER).ok_or_else(|| file.error("truncated: it ends inside its header"))?;
-    let field = |bytes: std::ops::Range<usize>| header[bytes].iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte));
+    let (header, body) = file
+        .bytes
+        .split_at_checked(HEADER)
+        .ok_or_else(|| file.error("truncated: it ends inside its header"))?;
+    let field = |bytes: std::ops::Range<usize>| {
+        header[bytes].iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
+    };
     let (version, length, hash) = (field(16..20), field(20..28), field(28..36));
     if version != VERSION.into() {
         let cause = if version > VERSION.into() { "it needs a newer Orrery" } else { "corrupt" };
-        return Err(file.error(format!("{cause}: it is a {name} of format {version}, and this one reads format {VERSION}")));
+        return Err(file.error(format!(
+            "{cause}: it is a {name} of format {version}, and this one reads format {VERSION}"
+        )));
     }
     if (body.len() as u64) < length {
-        return Err(file.error(format!("truncated: it has {} of the {length} bytes after its header", body.len())));
+        return Err(
+            file.error(format!("truncated: it has {} of the {length} bytes after its header", body.len()))
+        );
     }
     if body.len() as u64 != length || xxh3_64(body) != hash {
         return Err(file.error("corrupt: its contents do not match its checksum"));
@@ -79,7 +92,10 @@ pub fn check_writable(path: &Path) -> Result<(), LoadError> {
 }
 
 /// Replaces a file in one step, so that whatever happens it is the old one or the new one.
-pub fn write_file(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), LoadError> {
+pub fn write_file(
+    path: &Path,
+    contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), LoadError> {
     let fill = |file: &std::fs::File| {
         let mut out = BufWriter::new(file);
         contents(&mut out).and_then(|()| out.flush())

@@ -23,7 +23,8 @@ pub(crate) fn door(surroundings: &Surroundings) -> Result<Door, LoadError> {
             cause: format!("cannot be opened as a folder: {cause}"),
         })
     };
-    let [folder, sysroot] = [&surroundings.folder, &surroundings.sysroot].map(|path| path.as_deref().map(open).transpose());
+    let [folder, sysroot] =
+        [&surroundings.folder, &surroundings.sysroot].map(|path| path.as_deref().map(open).transpose());
     Ok(Door::new(NativeHost::new(folder?, sysroot?)))
 }
 

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use orrery_api::{
-    Description, Engine, Error, Machine, Surroundings, Executable, File, Limits, LinuxProgram, LoadError, Optimisations, Options, Program, Size, Streams, Symbols, is_linux_program,
+    Description, Engine, Error, Executable, File, Limits, LinuxProgram, LoadError, Machine, Optimisations,
+    Options, Program, Size, Streams, Surroundings, Symbols, is_linux_program,
 };
 
 use crate::session::Bounds;
@@ -171,7 +172,8 @@ impl Run {
 
     /// The machine that these options ask for, about to run.
     pub(crate) fn machine(&self) -> Result<Machine, Error> {
-        let surroundings = Surroundings { folder: self.dir.clone(), sysroot: self.sysroot.clone(), options: self.options() };
+        let surroundings =
+            Surroundings { folder: self.dir.clone(), sysroot: self.sysroot.clone(), options: self.options() };
         let mut machine = match (&self.restore, &self.replay) {
             (Some(path), _) => Machine::restore(path, &surroundings)?,
             (_, Some(path)) => Machine::replay(path, &surroundings)?,

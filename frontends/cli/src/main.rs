@@ -45,7 +45,8 @@ fn run(options: &Run) -> Result<Ending, Ending> {
     let mut machine = None;
     let ending = match prepare(options) {
         Ok(built) => {
-            let input = if built.uses_host_streams() || !built.is_live() { Input::none() } else { Input::standard() };
+            let input =
+                if built.uses_host_streams() || !built.is_live() { Input::none() } else { Input::standard() };
             Session::new(machine.insert(built), options.bounds(started), input).run()
         }
         Err(ending) => ending,
@@ -73,7 +74,10 @@ fn run(options: &Run) -> Result<Ending, Ending> {
 }
 
 fn prepare(options: &Run) -> Result<Machine, Ending> {
-    [&options.dump_jit, &options.save, &options.record].into_iter().flatten().try_for_each(|path| check_writable(path))?;
+    [&options.dump_jit, &options.save, &options.record]
+        .into_iter()
+        .flatten()
+        .try_for_each(|path| check_writable(path))?;
     console::catch_signals()?;
     Ok(options.machine()?)
 }
@@ -85,14 +89,18 @@ fn report_panics(options: &Run, started: Instant) {
         console::restore_terminal();
         print(panic);
         if let Some(path) = &stats {
-            _ = report::write_statistics(path, &Ending::Bug(format!("a bug in Orrery: {panic}")), None, started);
+            _ = report::write_statistics(
+                path,
+                &Ending::Bug(format!("a bug in Orrery: {panic}")),
+                None,
+                started,
+            );
         }
     }));
 }
 
 fn disassemble(path: &Path) -> Result<Ending, Ending> {
-    let executable =
-        File::read(path, File::MAX_SIZE).and_then(Executable::parse)?;
+    let executable = File::read(path, File::MAX_SIZE).and_then(Executable::parse)?;
     if let Executable::Elf(elf) = &executable
         && elf.code.is_empty()
     {

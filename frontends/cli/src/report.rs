@@ -6,7 +6,6 @@ use std::time::Instant;
 use orrery_api::{Machine, write_file};
 use serde_json::json;
 
-
 use crate::ending::Ending;
 
 /// There is no machine if the run ended before one was built, or in a panic.

@@ -37,11 +37,13 @@ pub(crate) struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub(crate) fn new(machine: &'a mut Machine, bounds: Bounds, input: Input) -> Self {
-        Self { pacer: Pacer::new(machine), machine, bounds,
+        Self {
+            pacer: Pacer::new(machine),
+            machine,
+            bounds,
             input,
             output: Output::standard(),
             sleeping_until: None,
-            
         }
     }
 
@@ -75,13 +77,16 @@ impl<'a> Session<'a> {
         self.check_host()?;
         self.drain_output(BACKLOG, NAP)?;
         if self.input.is_interactive() || self.machine.wants_input() {
-            let ahead = if self.input.is_interactive() { self.pacer.rest(self.machine) } else { Duration::ZERO };
+            let ahead =
+                if self.input.is_interactive() { self.pacer.rest(self.machine) } else { Duration::ZERO };
             if !self.take_input(ahead.min(NAP))? || ahead > NAP {
                 return Ok(());
             }
         }
         match self.sleeping_until {
-            Some(NEVER) if self.bounds.limits.cycles == NEVER && self.machine.is_live() => self.wait_for_input(),
+            Some(NEVER) if self.bounds.limits.cycles == NEVER && self.machine.is_live() => {
+                self.wait_for_input()
+            }
             wake => self.run_slice(wake),
         }
     }
@@ -139,7 +144,7 @@ impl<'a> Session<'a> {
             Outcome::Fault { message, status } => Ending::Fault { message, status },
             Outcome::Stuck => stuck(),
             Outcome::Divergence(report) => Ending::Bug(report),
-_ => return Ok(()),
+            _ => return Ok(()),
         })
     }
 }

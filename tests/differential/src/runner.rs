@@ -5,7 +5,9 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use orrery_bus::Bus;
 use orrery_isa::timing::CoreTiming;
 use orrery_isa::{Guest, Request, RequestFault};
-use orrery_machine::{AnyMachine, Engine, Firmware, Handling, Hardware, Limits, Machine, Options, Outcome, Statistics};
+use orrery_machine::{
+    AnyMachine, Engine, Firmware, Handling, Hardware, Limits, Machine, Options, Outcome, Statistics,
+};
 use orrery_memory::{AccessKind, Layout, Memory, Permissions, Translation};
 
 use crate::case::{Case, Ending, State};

@@ -51,7 +51,13 @@ impl<G: Guest> Interpreter<G> {
             firmware,
             timing,
             exception: None,
-            disturbed: false, stop: None, traps: Traps::default(), is_observed: false, transfers: Vec::new(), jump: None, device_ticks: 0,
+            disturbed: false,
+            stop: None,
+            traps: Traps::default(),
+            is_observed: false,
+            transfers: Vec::new(),
+            jump: None,
+            device_ticks: 0,
             targets: None,
             attention: false,
             branch: None,
@@ -118,8 +124,11 @@ impl<G: Guest> Interpreter<G> {
             loop {
                 let decoded = &mut page[word_index(pc)];
                 if decoded.cost == 0 {
- if self.traps.holds(frame.at(pc)) { self.run_one(code, frame); return; }
- *decoded =
+                    if self.traps.holds(frame.at(pc)) {
+                        self.run_one(code, frame);
+                        return;
+                    }
+                    *decoded =
                         code.decoder.decode(frame.at(pc), &self.hardware.cpu, &mut self.hardware.memory);
                 }
                 if JIT {
@@ -145,7 +154,8 @@ impl<G: Guest> Interpreter<G> {
                 return;
             }
             if (pc ^ last) & !(PAGE_MASK & !3) != 0 {
-                let onward = self.hardware.memory.fast_fetch(self.hardware.cpu.registers().mode.privilege(), pc);
+                let onward =
+                    self.hardware.memory.fast_fetch(self.hardware.cpu.registers().mode.privilege(), pc);
                 let Some(onward) = onward.filter(|_| pc.is_multiple_of(4) && !code.pages.is_full()) else {
                     return;
                 };

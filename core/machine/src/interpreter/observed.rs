@@ -58,9 +58,10 @@ impl<G: Guest> Meanings<G> {
         let place = &mut self.remembered[pc as usize / 4 % REMEMBERED];
         place.take_if(|known| known.word != word || known.mode != mode);
         place.get_or_insert_with(|| {
-            let (class, summary) = G::table().decode(word).map_or((Class::System, Summary::default()), |row| {
-                (G::table().row(row).class, self.summariser.summarise(row, word, 0, mode))
-            });
+            let (class, summary) =
+                G::table().decode(word).map_or((Class::System, Summary::default()), |row| {
+                    (G::table().row(row).class, self.summariser.summarise(row, word, 0, mode))
+                });
             Meaning { word, mode, class, summary }
         })
     }
@@ -114,14 +115,26 @@ impl<G: Guest> Interpreter<G> {
                 return;
             }
             let stays = whole_page && (retired.registers.pc ^ pc) & !(PAGE_MASK & !3) == 0;
-            if !stays || retired.raised || self.attention || mode.is_stepping() || self.hardware.ticks >= deadline {
+            if !stays
+                || retired.raised
+                || self.attention
+                || mode.is_stepping()
+                || self.hardware.ticks >= deadline
+            {
                 return;
             }
         }
     }
 
     #[inline(never)]
-    pub(crate) fn note_transfer(&mut self, kind: AccessKind, access: Access, address: u64, place: Place, value: u128) {
+    pub(crate) fn note_transfer(
+        &mut self,
+        kind: AccessKind,
+        access: Access,
+        address: u64,
+        place: Place,
+        value: u128,
+    ) {
         let (physical, is_device) = match place {
             Place::Ram(at) => (self.hardware.memory.physical(at).unwrap_or_default(), false),
             Place::Bus(physical) => (physical, true),

@@ -29,7 +29,8 @@ impl<G: Guest> Interpreter<G> {
             address,
             access.size.bytes() as usize,
         );
-        found.filter(|_| !access.is_misaligned(address) && !self.is_observed) }
+        found.filter(|_| !access.is_misaligned(address) && !self.is_observed)
+    }
 }
 
 /// Each length has its own arm so that it is one host instruction, and the usual ones come first.
@@ -202,8 +203,10 @@ impl<G: Guest> Ops for Interpreter<G> {
     fn branch(&mut self, branch: Branch, taken: bool, target: impl Into<u64>) {
         self.stop_at = 0;
         let (next, target) = (self.relative(4), target.into());
- if self.is_observed { self.jump = Some(Jump { branch, taken, target }); }
- let destination = if taken { target } else { branch.fall_through(next) };
+        if self.is_observed {
+            self.jump = Some(Jump { branch, taken, target });
+        }
+        let destination = if taken { target } else { branch.fall_through(next) };
         self.branch =
             Some(if branch.runs_slot(taken) { (next, Some(destination)) } else { (destination, None) });
         if taken {

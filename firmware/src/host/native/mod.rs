@@ -24,7 +24,7 @@ pub struct NativeHost {
     tree: Tree,
     files: BTreeMap<Handle, OpenFile>,
     pub(super) inodes: Arc<Inodes>,
-suggested_folder: bool,
+    suggested_folder: bool,
 }
 
 struct OpenFile {

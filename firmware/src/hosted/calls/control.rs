@@ -2,11 +2,11 @@
 
 use super::Answer;
 use super::paths::{O_CLOEXEC, OpenFlags};
+use crate::host::{FileKind, Target};
 use crate::hosted::Errno::*;
 use crate::hosted::Kernel;
 use crate::hosted::abi::Record;
-use crate::hosted::descriptors::{Device, Descriptor, MAX_DESCRIPTORS, Object, Open};
-use crate::host::{FileKind, Target};
+use crate::hosted::descriptors::{Descriptor, Device, MAX_DESCRIPTORS, Object, Open};
 
 impl Kernel<'_> {
     pub(super) fn close(&mut self, fd: i32) -> Answer {
@@ -106,7 +106,7 @@ impl Kernel<'_> {
                 self.put(argument, abi.record().int(waiting))?;
             }
             Object::Device(Device::Console) => self.control_terminal(request, argument)?,
-Object::Stream(file) if self.host.status(Target::File(file))?.kind == FileKind::Device => {
+            Object::Stream(file) if self.host.status(Target::File(file))?.kind == FileKind::Device => {
                 self.control_terminal(request, argument)?;
             }
             _ => return Err(ENOTTY.into()),

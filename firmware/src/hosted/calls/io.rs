@@ -4,10 +4,10 @@ use orrery_isa::NEVER;
 use orrery_memory::AccessKind;
 
 use super::{Answer, MAX_TRANSFER, Register, Unfinished};
+use crate::host::{Reply, Request, Target};
 use crate::hosted::Errno::*;
 use crate::hosted::Kernel;
 use crate::hosted::descriptors::{Device, Object};
-use crate::host::{Reply, Request, Target};
 use crate::hosted::signals::Signal;
 
 pub(super) const PIPE_CAPACITY: usize = 65536;
@@ -138,7 +138,9 @@ impl Kernel<'_> {
             }
             Object::Directory(_) => Err(EISDIR.into()),
             Object::Device(Device::Null) => Ok(Vec::new()),
-Object::Device(Device::Console) => self.bus.read_input(length, self.now, self.memory).ok_or(Unfinished::AwaitingInput),
+            Object::Device(Device::Console) => {
+                self.bus.read_input(length, self.now, self.memory).ok_or(Unfinished::AwaitingInput)
+            }
             Object::Device(Device::Zero | Device::Full) => Ok(vec![0; length]),
             Object::Device(Device::Random) => Ok(self.process.random_bytes(length)),
             Object::Pipe(key) => {

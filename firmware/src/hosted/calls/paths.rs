@@ -1,9 +1,9 @@
 //! The calls that name files.
 
 use super::{Answer, Register};
+use crate::host::{Opened, Opening, Request};
 use crate::hosted::Errno::{self, *};
 use crate::hosted::descriptors::{Device, Object, Open};
-use crate::host::{Opened, Opening, Request};
 use crate::hosted::{Abi, Kernel};
 
 pub(super) const AT_FDCWD: i32 = -100;

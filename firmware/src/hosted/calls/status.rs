@@ -3,11 +3,11 @@
 use super::Answer;
 use super::paths::{AT_FDCWD, AT_SYMLINK_NOFOLLOW, built_in, named_descriptor};
 use super::time::Layout;
+use crate::host::{Entry, FileKind, Request, Status, Target, Timestamp};
 use crate::hosted::Errno::{self, *};
 use crate::hosted::abi::Record;
 use crate::hosted::clock::Source;
 use crate::hosted::descriptors::Object;
-use crate::host::{Entry, FileKind, Request, Status, Target, Timestamp};
 use crate::hosted::{Kernel, USER_ID};
 
 pub(super) const AT_EMPTY_PATH: u32 = 0x1000;

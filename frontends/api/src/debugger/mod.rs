@@ -1,0 +1,329 @@
+//! A machine that keeps its past, and the ways of moving through it.
+
+mod backward;
+mod breakpoints;
+mod forward;
+mod trail;
+
+pub use breakpoints::{Breakpoint, BreakpointId, Trigger};
+
+use std::ops::{Deref, DerefMut};
+
+use orrery_isa::timing::{TICKS_PER_CYCLE, Ticks};
+use orrery_machine::Until;
+
+use crate::{Address, Cycles, Limits, Machine, NEVER, Observer, Outcome, RegisterId};
+use backward::{Quarry, Search};
+use breakpoints::Breakpoints;
+use forward::Stepper;
+
+/// The bytes of history that a debugger keeps, unless it is told otherwise.
+const BUDGET: usize = 1 << 30;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Forward,
+    Backward,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stride {
+    Instruction,
+    /// Where there are no source lines, this is an instruction.
+    Line,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// By lines, it still passes over interrupts and functions that have no source.
+    Into,
+    /// Calls and exceptions run to their ends.
+    Over,
+    /// To just after this function's return, or back to its call.
+    Out,
+}
+
+/// What a program can write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Location {
+    Memory { start: Address, length: u64 },
+    Register(RegisterId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Motion {
+    Continue(Direction),
+    Step(Direction, Stride, Depth),
+    /// To the nearest instruction that starts in another cycle.
+    Cycle(Direction),
+    /// Continues, with one more breakpoint at this virtual address.
+    To(Direction, u64),
+    /// To the first instruction that starts in or after this cycle, heedless of breakpoints.
+    ToCycle(Cycles),
+    /// Back to just before the last write, heedless of breakpoints.
+    ToWrite(Location),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// The motion is complete.
+    Done,
+    /// Before its instruction.
+    Breakpoint(BreakpointId),
+    /// After the access, or before it when going backwards.
+    Watchpoint {
+        id: BreakpointId,
+        address: u64,
+        is_write: bool,
+    },
+    Paused,
+    StartOfHistory,
+    /// Send some, and [`Debugger::advance`] goes on with the motion.
+    AwaitingInput,
+    /// It cannot go forwards, or has come to the end of a recording.
+    Ended(Outcome),
+}
+
+/// An instruction that wrote something. For a device's write or the host's, it is the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Write {
+    pub cycle: Cycles,
+    pub pc: u64,
+}
+
+/// The cycles that can be reached without running anything new.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Timeline {
+    pub first: Cycles,
+    pub present: Cycles,
+    pub furthest: Cycles,
+    /// What the history takes of the host's memory.
+    pub bytes: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mark {
+    pub cycle: Cycles,
+    pub pc: u64,
+    pub kind: MarkKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MarkKind {
+    Exception(String),
+    Interrupt(String),
+    Breakpoint(BreakpointId),
+}
+
+enum Task {
+    Run { until: Until, heeds_breakpoints: bool },
+    Step(Stepper),
+    Search(Search),
+}
+
+/// It is a [`Machine`] too. Changing that in the past starts a new future, and forgets the old one.
+pub struct Debugger {
+    machine: Machine,
+    breakpoints: Breakpoints,
+    task: Option<Task>,
+    limits: Limits,
+}
+
+impl Debugger {
+    pub fn new(machine: Machine) -> Self {
+        Self::with_budget(machine, BUDGET)
+    }
+
+    /// History thins with age, and loses its oldest part, to stay within `bytes`.
+    pub fn with_budget(mut machine: Machine, bytes: usize) -> Self {
+        machine.start_history(bytes);
+        Self { machine, breakpoints: Breakpoints::default(), task: None, limits: Limits::NONE }
+    }
+
+    /// No motion goes past these. One that tries ends with [`Outcome::Limit`].
+    pub fn set_limits(&mut self, limits: Limits) {
+        self.limits = limits;
+    }
+
+    pub fn go(&mut self, motion: Motion) -> Stop {
+        self.begin(motion);
+        loop {
+            if let Some(stop) = self.advance() {
+                return stop;
+            }
+        }
+    }
+
+    /// Replaces any motion in progress, and forgets a pause that nothing has answered.
+    pub fn begin(&mut self, motion: Motion) {
+        use Direction::*;
+        self.machine.pauser.take();
+        self.machine.core.pass_traps();
+        self.breakpoints.temporary = None;
+        let tick = |cycle: Cycles| cycle.saturating_mul(TICKS_PER_CYCLE);
+        let cycle = self.now() / TICKS_PER_CYCLE;
+        let run = |ticks, heeds_breakpoints| Task::Run { until: Until::tick(ticks), heeds_breakpoints };
+        match motion {
+            Motion::To(_, address) => {
+                self.breakpoints.temporary = Some(breakpoints::Temporary::Visit(address))
+            }
+            Motion::ToWrite(Location::Memory { start, length }) => {
+                self.breakpoints.temporary = Some(breakpoints::Temporary::Write { start, length });
+            }
+            Motion::ToCycle(cycle) => self.machine.jump_towards(Until::tick(tick(cycle))),
+            _ => {}
+        }
+        self.task = Some(match motion {
+            Motion::Continue(Forward) | Motion::To(Forward, _) => run(Ticks::MAX, true),
+            Motion::Cycle(Forward) => run(tick(cycle + 1), true),
+            Motion::ToCycle(cycle) => run(tick(cycle), false),
+            Motion::Step(Forward, stride, depth) => Task::Step(Stepper::new(self, stride, depth)),
+            Motion::Continue(Backward) | Motion::To(Backward, _) => self.search(Quarry::Hit, true),
+            Motion::Cycle(Backward) => self.search(Quarry::Before(tick(cycle)), true),
+            Motion::Step(Backward, stride, depth) => self.search(Quarry::step(self, stride, depth), true),
+            Motion::ToWrite(Location::Memory { .. }) => self.search(Quarry::Hit, false),
+            Motion::ToWrite(Location::Register(register)) => self.search(Quarry::Write(register), false),
+        });
+        self.arm();
+    }
+
+    /// Works on the motion for a short while: milliseconds forwards, and a fraction of a second
+    /// backwards. Gives nothing if there is more to do.
+    pub fn advance(&mut self) -> Option<Stop> {
+        self.advance_to(NEVER)
+    }
+
+    /// The same, but it goes no further forwards than `horizon` for now, as a [`Pacer`](crate::Pacer) asks.
+    pub fn advance_to(&mut self, horizon: Cycles) -> Option<Stop> {
+        let horizon = horizon.saturating_mul(TICKS_PER_CYCLE);
+        let Some(mut task) = self.task.take() else { return Some(Stop::Done) };
+        let progress = match &mut task {
+            &mut Task::Run { until, heeds_breakpoints } => match self.run_slice(until, horizon, None) {
+                Err(Stop::Breakpoint(_) | Stop::Watchpoint { .. }) if !heeds_breakpoints => Ok(false),
+                progress => progress,
+            },
+            Task::Step(stepper) => stepper.advance(self, horizon),
+            Task::Search(search) => search.advance(self).map(|()| false),
+        };
+        let stop = progress.map_or_else(Some, |is_done| is_done.then_some(Stop::Done));
+        if matches!(stop, None | Some(Stop::AwaitingInput)) {
+            self.task = Some(task);
+        } else {
+            self.finish(stop.as_ref());
+        }
+        stop
+    }
+
+    /// Who last wrote it, found without moving. The error is why the search ended.
+    pub fn last_write(&mut self, location: Location) -> Result<Write, Stop> {
+        let origin = self.now();
+        let stop = self.go(Motion::ToWrite(location));
+        let write = Write { cycle: self.now() / TICKS_PER_CYCLE, pc: self.pc() };
+        self.return_to(origin);
+        if stop == Stop::Done { Ok(write) } else { Err(stop) }
+    }
+
+    /// Shows `observer` the run from `cycle` up to now, again. Gives whether it saw all of it.
+    pub fn repeat_observed(&mut self, cycle: Cycles, observer: &mut dyn Observer) -> bool {
+        let origin = self.now();
+        let start = Until::tick(cycle.saturating_mul(TICKS_PER_CYCLE).min(origin));
+        let seen =
+            self.machine.seek(start).and_then(|()| self.machine.repeat(Until::tick(origin), Some(observer)));
+        self.return_to(origin);
+        seen.is_ok()
+    }
+
+    pub fn timeline(&self) -> Timeline {
+        let (first, last) =
+            self.machine.history.as_ref().map_or((0, 0), |history| (history.first(), history.last()));
+        let [first, present, furthest] =
+            [first, self.now(), last.max(self.now())].map(|ticks| ticks / TICKS_PER_CYCLE);
+        Timeline { first, present, furthest, bytes: self.machine.history_size() }
+    }
+
+    /// Where motions have stopped at breakpoints, and a sample of the exceptions, in order of time.
+    pub fn marks(&mut self) -> Vec<Mark> {
+        let Timeline { first, furthest, .. } = self.timeline();
+        let exceptions = self.machine.core.exceptions().iter().flat_map(|exceptions| exceptions.sample());
+        let exceptions = exceptions.map(|it| {
+            let kind = if it.is_interrupt { MarkKind::Interrupt } else { MarkKind::Exception };
+            Mark { cycle: it.at / TICKS_PER_CYCLE, pc: it.pc, kind: kind(it.name.clone()) }
+        });
+        let mut marks: Vec<_> = exceptions.chain(self.breakpoints.marks.iter().cloned()).collect();
+        marks.retain(|mark| (first..=furthest).contains(&mark.cycle));
+        marks.sort_by_key(|mark| mark.cycle);
+        marks
+    }
+
+    /// How many bytes the guest has written to its console by now. Going back makes it fewer.
+    pub fn console_length(&self) -> u64 {
+        self.machine.console.written
+    }
+
+    /// What the guest has written up to now, from the byte with this number on. The last 4 MiB are kept.
+    pub fn console(&self, from: u64) -> Vec<u8> {
+        self.machine.console.since(from)
+    }
+
+    fn now(&self) -> Ticks {
+        self.machine.core.ticks()
+    }
+
+    fn stack_pointer(&self) -> u64 {
+        self.find_register("sp").map_or(0, |sp| self.register(sp) as u64)
+    }
+
+    /// No pause keeps it from getting there.
+    fn return_to(&mut self, moment: Ticks) {
+        while self.machine.seek(Until::tick(moment)) == Err(Outcome::Paused) {}
+    }
+
+    /// Runs forwards a little. Gives whether it has reached `until`.
+    fn run_slice(
+        &mut self,
+        until: Until,
+        horizon: Ticks,
+        observer: Option<&mut dyn Observer>,
+    ) -> Result<bool, Stop> {
+        let limits = Until::from(self.limits);
+        let bound =
+            Until { ticks: until.ticks.min(horizon).min(limits.ticks), instructions: limits.instructions };
+        match self.machine.run_slice(bound, observer) {
+            None => Ok(false),
+            Some(Outcome::Limit) if self.now() >= until.ticks => Ok(true),
+            Some(Outcome::Limit)
+                if self.now() < limits.ticks && self.machine.core.instructions() < limits.instructions =>
+            {
+                Ok(false)
+            }
+            Some(outcome) => self.stop_for(outcome).map_or(Ok(false), Err),
+        }
+    }
+
+    /// Gives nothing for a breakpoint whose condition does not hold.
+    fn stop_for(&self, outcome: Outcome) -> Option<Stop> {
+        match outcome {
+            Outcome::Breakpoint | Outcome::Watchpoint { .. } => self.hit(&outcome),
+            Outcome::Paused => Some(Stop::Paused),
+            Outcome::AwaitingInput => Some(Stop::AwaitingInput),
+            Outcome::Stuck if self.wants_input() => Some(Stop::AwaitingInput),
+            outcome => Some(Stop::Ended(outcome)),
+        }
+    }
+}
+
+impl Deref for Debugger {
+    type Target = Machine;
+
+    fn deref(&self) -> &Machine {
+        &self.machine
+    }
+}
+
+impl DerefMut for Debugger {
+    fn deref_mut(&mut self) -> &mut Machine {
+        &mut self.machine
+    }
+}

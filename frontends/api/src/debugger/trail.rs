@@ -1,0 +1,130 @@
+//! A short stretch of a run, as the moments at which it could have stopped.
+
+use std::ops::ControlFlow;
+
+use orrery_isa::timing::Ticks;
+use orrery_isa::{BranchKind, Class, Registers, Slot, SlotSet, VectorSlot, set_bits};
+
+use super::Debugger;
+use crate::{Observer, RegisterId, Retired, Trap};
+
+/// Where control goes next. For a branch with a delay slot, it is the slot that leads there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Turn {
+    Onward,
+    Call { returns_to: u64 },
+    Return,
+    Exception,
+    Interrupt,
+    ExceptionReturn,
+}
+
+/// An instruction, or the taking of an interrupt.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Footprint {
+    pub(super) start: Ticks,
+    pub(super) pc: u64,
+    pub(super) in_slot: bool,
+    pub(super) turn: Turn,
+    /// Afterwards.
+    pub(super) sp: u64,
+    /// It wrote the register that is being followed.
+    pub(super) wrote: bool,
+}
+
+pub(super) struct Trail {
+    pub(super) footprints: Vec<Footprint>,
+    sp: Slot,
+    followed: SlotSet,
+    values: Vec<u128>,
+    /// Of the branch whose slot comes next.
+    delayed: Option<Turn>,
+    /// The last instruction raised an exception, which has yet to be taken, or may still be being served.
+    raised: bool,
+    awaits_trap: bool,
+}
+
+impl Trail {
+    pub(super) fn new(debugger: &Debugger, followed: Option<RegisterId>) -> Self {
+        let slots = |register: Option<RegisterId>| {
+            register.map_or(0, |RegisterId(index)| debugger.registers()[index].slots)
+        };
+        let (sp, followed) =
+            (Slot(slots(debugger.find_register("sp")).trailing_zeros() as u8), slots(followed));
+        let registers = debugger.core.registers();
+        let (values, delayed) =
+            (values(registers, followed).collect(), registers.after_delay.map(|_| Turn::Onward));
+        Self { footprints: Vec::new(), sp, followed, values, delayed, raised: false, awaits_trap: false }
+    }
+
+    /// Blames the last footprint for any change that no instruction has owned to.
+    pub(super) fn settle(&mut self, registers: &Registers) {
+        if self.has_changed(registers) {
+            self.footprints.last_mut().into_iter().for_each(|last| last.wrote = true);
+        }
+    }
+
+    fn has_changed(&mut self, registers: &Registers) -> bool {
+        let has_changed = !values(registers, self.followed).eq(self.values.iter().copied());
+        if has_changed {
+            self.values = values(registers, self.followed).collect();
+        }
+        has_changed
+    }
+}
+
+fn values(registers: &Registers, slots: SlotSet) -> impl Iterator<Item = u128> {
+    set_bits(slots).map(|bit| match (bit as u8).checked_sub(Slot::COUNT as u8) {
+        Some(vector) => registers[VectorSlot(vector)],
+        None => registers[Slot(bit as u8)].into(),
+    })
+}
+
+impl Observer for Trail {
+    fn retired(&mut self, it: &Retired<'_>, _: Ticks) -> ControlFlow<()> {
+        let writes = !it.raised && it.summary.writes & self.followed != 0;
+        if self.raised && !writes {
+            self.settle(it.registers);
+        }
+        let own = it.jump.filter(|jump| jump.taken).map_or(Turn::Onward, |jump| match jump.branch.kind {
+            _ if it.class == Class::System => Turn::ExceptionReturn,
+            BranchKind::Call => Turn::Call { returns_to: jump.branch.fall_through(it.pc.wrapping_add(4)) },
+            BranchKind::Return => Turn::Return,
+            BranchKind::Jump => Turn::Onward,
+        });
+        let delayed = std::mem::replace(
+            &mut self.delayed,
+            it.registers.after_delay.filter(|_| !it.raised).map(|_| own),
+        );
+        let turn = if self.delayed.is_some() { Turn::Onward } else { delayed.unwrap_or(own) };
+        let wrote = self.has_changed(it.registers) || writes;
+        self.footprints.push(Footprint {
+            start: it.start,
+            pc: it.pc,
+            in_slot: delayed.is_some(),
+            turn,
+            sp: it.registers[self.sp],
+            wrote,
+        });
+        (self.raised, self.awaits_trap) = (it.raised, it.raised);
+        ControlFlow::Continue(())
+    }
+
+    fn trapped(&mut self, trap: &Trap<'_>) {
+        if !std::mem::take(&mut self.awaits_trap) {
+            let (in_slot, sp) = (self.delayed.take().is_some(), trap.registers[self.sp]);
+            self.footprints.push(Footprint {
+                start: trap.start,
+                pc: trap.from,
+                in_slot,
+                turn: Turn::Onward,
+                sp,
+                wrote: false,
+            });
+        }
+        self.settle(trap.registers);
+        if let Some(last) = self.footprints.last_mut().filter(|_| !trap.is_served) {
+            last.turn = if trap.is_interrupt { Turn::Interrupt } else { Turn::Exception };
+        }
+    }
+}
