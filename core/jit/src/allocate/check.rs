@@ -203,7 +203,7 @@ mod tests {
                 owed: Some(Cost::default()),
                 ..Block::default()
             }],
-            points: vec![Point { pc: 0, owed: Cost::default(), cost: 1 }],
+            points: vec![Point { pc: 0, owed: Cost::default(), cost: 1, after: None }],
             ..Ir::default()
         };
         let allocation = allocate(&ir, &REGISTER_FILE).unwrap();
