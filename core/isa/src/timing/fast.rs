@@ -7,8 +7,7 @@ use crate::Summary;
 /// How many earlier words can delay an instruction.
 pub const LOOK_BACK: usize = 3;
 
-const CLASSES: usize = Class::Crypto as usize + 1;
-const ONE_CYCLE: ClassTiming = ClassTiming { unit: Unit::Alu, latency: 1, repeat: 1 };
+const CLASSES: usize = Class::ALL.len();
 
 #[derive(Clone, Debug)]
 pub struct FastTiming {
@@ -24,7 +23,7 @@ fn ticks(cycles: u8) -> Ticks {
 
 impl FastTiming {
     pub fn new(core: &CoreTiming) -> Self {
-        let mut classes = [ONE_CYCLE; CLASSES];
+        let mut classes = [ClassTiming::ONE_CYCLE; CLASSES];
         core.classes.iter().for_each(|(&class, &timing)| classes[class as usize] = timing);
         let issue = TICKS_PER_CYCLE / Ticks::from(core.issue_width).clamp(1, TICKS_PER_CYCLE);
         Self {

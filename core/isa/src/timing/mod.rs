@@ -53,6 +53,20 @@ pub enum Class {
     Crypto,
 }
 
+impl Class {
+    /// In order of their numbers.
+    #[rustfmt::skip]
+    pub const ALL: [Self; Self::Crypto as usize + 1] = {
+        use Class::*;
+        [
+            Nop, Alu, Shift, Multiply, Multiply64, MultiplyToHiLo, MoveFromHiLo, Divide,
+            Divide64, Load, Store, LoadMultiple, StoreMultiple, Branch, System, FloatLoad,
+            FloatMove, FloatAdd, FloatCompare, FloatConvert, FloatNarrow, FloatMultiply, FloatMultiply64, FloatMultiplyAdd,
+            FloatDivide, FloatDivide64, Vector, VectorMultiply, Crypto,
+        ]
+    };
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Unit {
     /// There is one for each issue slot.
@@ -72,6 +86,10 @@ pub struct ClassTiming {
     pub latency: u8,
     /// Cycles until the unit takes another instruction.
     pub repeat: u8,
+}
+
+impl ClassTiming {
+    pub const ONE_CYCLE: Self = Self { unit: Unit::Alu, latency: 1, repeat: 1 };
 }
 
 /// A core's timing, in cycles.

@@ -1,0 +1,297 @@
+//! An instruction's passage through the pipeline, ready to be drawn.
+
+use std::ops::Range;
+
+use orrery_isa::timing::Unit;
+use orrery_isa::{Class, Cycles, NEVER};
+
+use crate::design::{BranchStage, Core};
+use crate::operation::Operation;
+use crate::simulator::Books;
+use crate::window::{Obstacle, Record, Wait, Window};
+use crate::{Cause, Register, Verdict};
+
+/// How the program's author spells things.
+pub trait Names {
+    fn instruction(&self, pc: u64, word: u32) -> String;
+
+    fn register(&self, register: Register) -> String;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Row {
+    /// Counted from zero, since the model was switched on.
+    pub number: u64,
+    pub pc: u64,
+    pub word: u32,
+    pub text: String,
+    /// In order, with no gaps.
+    pub cells: Vec<Cell>,
+    pub stalls: Vec<Stall>,
+    pub inputs: Vec<Operand>,
+    pub outputs: Vec<Operand>,
+    /// Of its first load or store.
+    pub address: Option<u64>,
+    /// No later instruction can change it.
+    pub is_final: bool,
+}
+
+impl Row {
+    pub fn cycles(&self) -> Range<Cycles> {
+        let (first, last) = (self.cells.first(), self.cells.last());
+        first.map_or(0, |cell| cell.cycles.start)..last.map_or(0, |cell| cell.cycles.end)
+    }
+
+    pub fn cell_at(&self, cycle: Cycles) -> Option<&Cell> {
+        self.cells.iter().find(|cell| cell.cycles.contains(&cycle))
+    }
+}
+
+/// Some cycles in one stage.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cell {
+    /// Such as `ID`, `M3` or `DIV`.
+    pub stage: String,
+    /// Which of fetch, decode, execute, memory and write-back that is, from 0 to 4.
+    pub phase: usize,
+    pub cycles: Range<Cycles>,
+    pub is_waiting: bool,
+    /// Why it waits, unless it is merely behind another instruction.
+    pub cause: Option<Cause>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stall {
+    pub cause: Cause,
+    pub start: Cycles,
+    pub cycles: Cycles,
+    /// The number of the instruction waited for.
+    pub awaited: Option<u64>,
+    /// The register or the unit.
+    pub resource: Option<String>,
+    /// All that, in words.
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Operand {
+    pub register: Register,
+    pub name: String,
+    /// Its low 64 bits, if they were written within the window.
+    pub value: Option<u64>,
+    /// The number of the instruction that wrote it, if that is in the window.
+    pub producer: Option<u64>,
+    pub bypass: Option<Bypass>,
+}
+
+/// A value that is forwarded, from its producer's stage in that cycle to its consumer's.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Bypass {
+    pub cycle: Cycles,
+    pub from: String,
+    pub to: String,
+}
+
+/// Makes rows from a window in which every instruction has finished.
+pub(crate) struct Drawing<'a> {
+    core: &'a Core,
+    window: &'a Window,
+    /// As they are, with instructions still in flight.
+    books: &'a Books,
+    names: &'a dyn Names,
+    /// The misses that have stopped every stage.
+    freezes: Vec<Range<Cycles>>,
+}
+
+impl<'a> Drawing<'a> {
+    pub(crate) fn new(core: &'a Core, window: &'a Window, books: &'a Books, names: &'a dyn Names) -> Self {
+        let records =
+            window.numbers().map(|number| &window[number]).filter(|_| matches!(core, Core::FiveStage(_)));
+        let misses = records.flat_map(|record| {
+            record.waits.iter().filter(|wait| {
+                wait.start > record.memory && matches!(wait.cause, Cause::DataCache | Cause::Tlb)
+            })
+        });
+        Self { core, window, books, names, freezes: misses.map(Wait::span).collect() }
+    }
+
+    pub(crate) fn row(&self, number: u64) -> Row {
+        let (record, cells) = (&self.window[number], self.cells(number));
+        // A branch's cost is known only once its target has been fetched.
+        let is_final = self.books.window[number].write_back != NEVER && number + 2 < self.window.end;
+        Row {
+            number,
+            pc: record.pc,
+            word: record.word,
+            text: self.text(number),
+            stalls: record.waits.iter().map(|wait| self.stall(number, wait)).collect(),
+            inputs: Register::each(record.reads)
+                .map(|register| self.input(number, register, &cells))
+                .collect(),
+            outputs: Register::each(record.writes)
+                .map(|register| self.operand(register, Some(number)))
+                .collect(),
+            address: record.address,
+            is_final,
+            cells,
+        }
+    }
+
+    fn text(&self, number: u64) -> String {
+        let record = &self.window[number];
+        self.names.instruction(record.pc, record.word)
+    }
+
+    fn operation(&self, record: &Record) -> &Operation {
+        &self.books.totals.sites[record.site as usize].operation
+    }
+
+    /// For each phase, its first cycle and the names of the steps that it takes.
+    fn phases(&self, record: &Record) -> [(Cycles, Vec<String>); 5] {
+        let one = |name: &str| vec![name.to_owned()];
+        let steps = match self.core {
+            Core::FiveStage(core) => {
+                let timing = core.timing(self.operation(record).class);
+                let numbered = |letter| (1..=timing.latency).map(|step| format!("{letter}{step}")).collect();
+                let execute = match timing.unit {
+                    Unit::Float => numbered('A'),
+                    Unit::Multiplier => numbered('M'),
+                    Unit::Divider => vec!["DIV".to_owned(); timing.latency.into()],
+                    _ => one("EX"),
+                };
+                [one("IF"), one("ID"), execute, one("MEM"), one("WB")]
+            }
+            Core::InOrder(core) => {
+                let (front, back, last) = (&core.front_end, &core.back_end, core.back_end.len() - 1);
+                let execute = vec![back[0].clone(); (record.memory - record.execute) as usize];
+                [front[..1].into(), front[1..].into(), execute, back[1..last].into(), back[last..].into()]
+            }
+        };
+        let mut starts =
+            [record.fetch, record.decode, record.execute, record.memory, record.write_back].into_iter();
+        steps.map(|steps| (starts.next().unwrap_or(NEVER), steps))
+    }
+
+    fn cells(&self, number: u64) -> Vec<Cell> {
+        let (record, mut cells) = (&self.window[number], Vec::<Cell>::new());
+        let phases = self.phases(record);
+        // What a branch, an exception or a device costs, it costs the instructions that follow.
+        let is_own = |wait: &&Wait| !matches!(wait.cause, Cause::Control | Cause::Exception | Cause::Device);
+        for (phase, (start, steps)) in phases.iter().enumerate() {
+            let end = phases.get(phase + 1).map_or(start + 1, |next| next.0);
+            let (mut cycle, mut done) = (*start, 0);
+            while cycle < end {
+                let wait = record.waits.iter().filter(is_own).find(|wait| wait.span().contains(&cycle));
+                let freeze = self.freezes.iter().find(|freeze| freeze.contains(&cycle));
+                let must_work =
+                    end - cycle <= (steps.len() - done) as Cycles && matches!(self.core, Core::FiveStage(_));
+                let is_waiting = !must_work && (wait.is_some() || freeze.is_some() || done == steps.len());
+                done += usize::from(!is_waiting);
+                let stage = steps.get(done.saturating_sub(1)).or(cells.last().map(|cell| &cell.stage));
+                let cause = wait.filter(|_| is_waiting).map(|wait| wait.cause);
+                let cycles = cycle..cycle + 1;
+                cycle += 1;
+                let cell =
+                    Cell { stage: stage.cloned().unwrap_or_default(), phase, cycles, is_waiting, cause };
+                match cells.last_mut() {
+                    Some(last)
+                        if (&last.stage, last.is_waiting, last.cause) == (&cell.stage, is_waiting, cause) =>
+                    {
+                        last.cycles.end = cycle;
+                    }
+                    _ => cells.push(cell),
+                }
+            }
+        }
+        cells
+    }
+
+    fn stall(&self, number: u64, wait: &Wait) -> Stall {
+        let &Wait { cause, obstacle, start, cycles } = wait;
+        let name = |other: u64| match self.window.numbers().contains(&other) {
+            true => format!("`{}`", self.text(other)),
+            false => "an earlier instruction".into(),
+        };
+        let (awaited, resource) = match obstacle {
+            Obstacle::Register(register, other) => (Some(other), Some(self.names.register(register))),
+            Obstacle::Unit(unit, other) => (Some(other), Some(unit_name(unit).into())),
+            Obstacle::Port(other) => (Some(other), Some("MEM".into())),
+            Obstacle::Branch(_) | Obstacle::SkippedSlot => (Some(number), None),
+            Obstacle::Event => (None, None),
+        };
+        let what = resource.as_deref().unwrap_or_default();
+        let why = match (obstacle, cause) {
+            (Obstacle::Register(_, other), Cause::War) => format!("{} has yet to read {what}", name(other)),
+            (Obstacle::Register(_, other), _) => format!("{} has yet to write {what}", name(other)),
+            (Obstacle::Unit(_, other), _) if other == number => format!("its data is wider than the {what}"),
+            (Obstacle::Unit(_, other), _) => format!("{} has the {what}", name(other)),
+            (Obstacle::Port(other), _) => format!("{} goes into MEM first", name(other)),
+            (Obstacle::Branch(Verdict::Right), _) => "the branch is taken".into(),
+            (Obstacle::Branch(Verdict::LateTarget), _) => {
+                "its target is not known until it is decoded".into()
+            }
+            (Obstacle::Branch(Verdict::Unpredicted), _) => "fetching waits to learn where it leads".into(),
+            (Obstacle::Branch(Verdict::Wrong), _) => "what was fetched after it is thrown away".into(),
+            (Obstacle::SkippedSlot, _) => "its delay slot is skipped".into(),
+            (Obstacle::Event, Cause::Exception) => "the pipeline is flushed".into(),
+            (Obstacle::Event, _) => {
+                let record = &self.window[number];
+                let address = record.address.filter(|_| start > record.execute || cause == Cause::Device);
+                format!("it waits for {:#x}", address.unwrap_or(record.pc))
+            }
+        };
+        let reason = format!("{} \u{d7}{cycles}: {why}", cause.names().1);
+        Stall { cause, start, cycles, awaited, resource, reason }
+    }
+
+    fn operand(&self, register: Register, producer: Option<u64>) -> Operand {
+        let value = producer.map(|number| &self.window[number]).and_then(|record| {
+            Register::each(record.writes).zip(record.results).find(|&(written, _)| written == register)
+        });
+        let (name, value) = (self.names.register(register), value.map(|(_, value)| value));
+        Operand { register, name, value, producer, bypass: None }
+    }
+
+    fn input(&self, number: u64, register: Register, cells: &[Cell]) -> Operand {
+        let mut earlier = (self.window.numbers().start..number).rev();
+        let producer = earlier.find(|&other| self.window[other].writes & register.bit() != 0);
+        let record = &self.window[number];
+        let operation = self.operation(record);
+        let needed = match self.core {
+            Core::FiveStage(core)
+                if operation.class == Class::Branch && core.branch_stage == BranchStage::Id =>
+            {
+                record.execute - 1
+            }
+            _ if operation.is_store() && operation.late & register.bit() != 0 => record.memory,
+            _ => record.started,
+        };
+        // The register file is written in the first half of a cycle, and read in the second.
+        let bypass =
+            producer.filter(|&other| self.window[other].write_back >= record.execute).and_then(|other| {
+                let cycle = needed.min(self.window[other].write_back);
+                let stage = |cells: &[Cell]| {
+                    Some(cells.iter().find(|cell| cell.cycles.contains(&cycle))?.stage.clone())
+                };
+                Some(Bypass { cycle, from: stage(&self.cells(other))?, to: stage(cells)? })
+            });
+        Operand { bypass, ..self.operand(register, producer) }
+    }
+}
+
+impl Wait {
+    fn span(&self) -> Range<Cycles> {
+        self.start..self.start + self.cycles
+    }
+}
+
+fn unit_name(unit: Unit) -> &'static str {
+    match unit {
+        Unit::Alu => "ALU",
+        Unit::Multiplier => "multiplier",
+        Unit::Divider => "divider",
+        Unit::Memory => "load/store unit",
+        Unit::Branch => "branch unit",
+        Unit::Float => "FPU",
+    }
+}
