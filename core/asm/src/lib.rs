@@ -3,6 +3,7 @@
 mod diagnostic;
 mod elf;
 mod highlight;
+mod instruction;
 mod options;
 mod source;
 mod target;
@@ -11,6 +12,7 @@ use std::path::PathBuf;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use highlight::{Style, highlight};
+pub use instruction::{Help, WordField, fields, help, suggestion};
 pub use options::{Includes, Library, Options};
 pub use source::Source;
 pub use target::{Dialect, InstructionSet, Target};

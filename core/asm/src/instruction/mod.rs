@@ -1,0 +1,22 @@
+//! What there is to say about one instruction: its meaning and forms, its fields, and how to mend it.
+//! The encoding tables themselves turn its text into a word.
+
+mod advice;
+mod fields;
+mod help;
+
+use orrery_arm::Arm;
+use orrery_isa::{Guest, Table};
+use orrery_mips::Mips;
+
+use crate::InstructionSet;
+pub use advice::suggestion;
+pub use fields::{WordField, fields};
+pub use help::{Help, help};
+
+pub(crate) fn table(set: InstructionSet) -> &'static Table {
+    match set {
+        InstructionSet::A64 => Arm::table(),
+        InstructionSet::Mips => Mips::table(),
+    }
+}
