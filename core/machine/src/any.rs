@@ -10,7 +10,10 @@ use orrery_jit::Jit;
 use orrery_memory::{Memory, RamAddress};
 
 use crate::stopwatch::Stopwatch;
-use crate::{Address, Audience, Exceptions, Hardware, Limits, Machine, Outcome, Statistics, Until, Watch};
+use crate::{
+    Address, Audience, Exceptions, Hardware, Limits, Machine, Outcome, Pauser, Raised, Statistics, Until,
+    Watch,
+};
 
 pub trait AnyMachine: Send {
     /// Where it stops has no effect on what follows.
@@ -28,6 +31,15 @@ pub trait AnyMachine: Send {
 
     /// If the core sleeps, when the next event is due. That may be [`NEVER`](orrery_isa::NEVER).
     fn sleeping_until(&self) -> Option<Cycles>;
+
+    /// When a timer or a device next acts, and when firmware does.
+    fn appointments(&self) -> (Cycles, Cycles);
+
+    /// It is heeded after each call that firmware serves. Other pauses are for whoever cuts the run into slices.
+    fn pauser(&self) -> &Pauser;
+
+    /// The last two instructions that the guest took an exception at, latest first.
+    fn last_raised(&self) -> Vec<Raised>;
 
     /// How the program ended, if it has. Running gives the same until [`Self::revive`].
     fn ended(&self) -> Option<&Outcome>;
@@ -119,6 +131,18 @@ impl<G: Guest> AnyMachine for Machine<G> {
     fn sleeping_until(&self) -> Option<Cycles> {
         let cpu = &self.hardware().cpu;
         (cpu.registers().waiting && !cpu.wakes()).then(|| self.next_event())
+    }
+
+    fn appointments(&self) -> (Cycles, Cycles) {
+        (self.hardware().next_event(), self.alarm)
+    }
+
+    fn pauser(&self) -> &Pauser {
+        &self.pauser
+    }
+
+    fn last_raised(&self) -> Vec<Raised> {
+        self.last_raised.named()
     }
 
     fn ended(&self) -> Option<&Outcome> {

@@ -1,4 +1,4 @@
-//! A sample of the exceptions that a run has taken, spread over all of it, for a timeline.
+//! What is remembered of a run's exceptions: a sample spread over all of it, for a timeline, and the last.
 
 use std::fmt::Debug;
 
@@ -54,5 +54,35 @@ impl Exceptions {
                 (old.at >= *next).then(|| *next = old.at + self.gap + 1).is_some()
             });
         }
+    }
+}
+
+/// An instruction whose exception the guest took.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Raised<E = String> {
+    pub pc: u64,
+    pub exception: E,
+    /// How many times it has raised one, with no other instruction doing so between.
+    pub repeats: u64,
+}
+
+/// The last two such instructions, latest first. In an exception loop, they are the loop and its cause.
+pub(crate) struct LastRaised<E>(pub(crate) [Option<Raised<E>>; 2]);
+
+impl<E: Copy + Debug> LastRaised<E> {
+    #[inline]
+    pub(crate) fn note(&mut self, pc: u64, exception: E) {
+        match &mut self.0 {
+            [Some(last), _] if last.pc == pc => {
+                (last.exception, last.repeats) = (exception, last.repeats + 1)
+            }
+            [last, before] => *before = last.replace(Raised { pc, exception, repeats: 1 }),
+        }
+    }
+
+    pub(crate) fn named(&self) -> Vec<Raised> {
+        let name =
+            |&Raised { pc, exception, repeats }| Raised { pc, exception: format!("{exception:x?}"), repeats };
+        self.0.iter().flatten().map(name).collect()
     }
 }

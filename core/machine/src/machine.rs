@@ -11,10 +11,11 @@ use orrery_isa::{Cycles, Guest};
 use orrery_jit::Activity;
 
 use crate::engine::Engines;
+use crate::exceptions::LastRaised;
 use crate::hardware::END_OF_TIME;
 use crate::interpreter::Interpreter;
 use crate::stopwatch::Stopwatch;
-use crate::{Audience, Exceptions, Firmware, Handling, Hardware, Options, Outcome, Until};
+use crate::{Audience, Exceptions, Firmware, Handling, Hardware, Options, Outcome, Pauser, Until};
 
 #[derive(Debug, thiserror::Error)]
 pub enum MachineError {
@@ -33,6 +34,8 @@ pub struct Machine<G: Guest> {
     pub(crate) alarm: Cycles,
     pub(crate) ended: Option<Outcome>,
     pub(crate) exceptions: Option<Exceptions>,
+    pub(crate) last_raised: LastRaised<G::Exception>,
+    pub(crate) pauser: Pauser,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,6 +64,8 @@ impl<G: Guest> Machine<G> {
             core,
             ended: None,
             exceptions: None,
+            last_raised: LastRaised([None, None]),
+            pauser: Pauser::default(),
         })
     }
 
@@ -162,10 +167,17 @@ impl<G: Guest> Machine<G> {
                 self.core.exception = None;
                 let from = self.core.hardware.cpu.registers().pc;
                 match self.core.firmware.trap(exception, &mut self.core.hardware) {
-                    Handling::Deliver => self.deliver(exception, Entry::Exception, audience),
+                    Handling::Deliver => {
+                        self.last_raised.note(from, exception);
+                        self.deliver(exception, Entry::Exception, audience);
+                    }
                     Handling::Resume => {
                         self.charge(exception, from, Entry::Served, audience);
                         self.alarm = self.core.firmware.next_alarm();
+                        // A call can cost the host far more than it costs the guest.
+                        if self.core.stop.is_none() && self.pauser.take() {
+                            self.core.stop = Some(Outcome::Paused);
+                        }
                         return Ok(());
                     }
                     Handling::End(outcome) => return Err(outcome),

@@ -52,6 +52,7 @@ impl<G: Guest> Machine<G> {
         hardware.memory.invalidate(Scope::All);
         hardware.memory.take_watched_write();
         (self.core.traps.passed, self.core.stop) = (None, None);
+        self.last_raised.0 = [None, None];
         Ok(())
     }
 

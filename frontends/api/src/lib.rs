@@ -49,12 +49,12 @@ pub use orrery_isa::inspect::{BitField, Register, RegisterGroup, Walk, WalkStep}
 pub use orrery_isa::observe::{Jump, Observer, Retired, Transfer, Trap};
 pub use orrery_isa::{Cycles, NEVER, Table};
 pub use orrery_machine::{
-    Address, Counters, Engine, Exits, HostTimes, Limits, Optimisations, Options, Outcome, Statistics, Watch,
+    Address, Counters, Engine, Exits, HostTimes, Limits, Optimisations, Options, Outcome, Pauser, Raised,
+    Statistics, Watch,
 };
 pub use orrery_memory::Privilege;
 pub use orrery_symbols::{Frame, Line, Symbol, Symbols};
 pub use pacer::Pacer;
-pub use run::Pauser;
 pub use stored::{check_writable, write_file};
 
 /// Something wrong with what the user gave, or a refusal by the host. Never a guest's doing.

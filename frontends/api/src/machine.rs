@@ -14,7 +14,7 @@ use crate::input::Script;
 use crate::recording::Recording;
 use crate::run::{Console, Interception};
 use crate::{
-    Architecture, Cycles, Description, Error, LinuxProgram, Outcome, Pauser, Program, Statistics, Streams,
+    Architecture, Cycles, Description, Error, LinuxProgram, Outcome, Program, Raised, Statistics, Streams,
     Surroundings, Symbols, wiring,
 };
 
@@ -31,7 +31,6 @@ pub struct Machine {
     pub(crate) recording: Option<Recording>,
     /// It is as its setup left it.
     pub(crate) is_new: bool,
-    pub(crate) pauser: Pauser,
     /// Each is away while it runs.
     pub(crate) interceptions: BTreeMap<u64, Option<Interception>>,
     pub(crate) breakpoints: Vec<u64>,
@@ -61,7 +60,6 @@ impl Machine {
             history: None,
             recording: None,
             is_new: true,
-            pauser: Pauser::default(),
             interceptions: BTreeMap::new(),
             breakpoints: Vec::new(),
             watches: Vec::new(),
@@ -92,6 +90,11 @@ impl Machine {
     /// If the core sleeps, when the next event is due. That may be [`NEVER`](crate::NEVER).
     pub fn sleeping_until(&self) -> Option<Cycles> {
         self.core.sleeping_until()
+    }
+
+    /// The last two instructions that the guest took an exception at, latest first.
+    pub fn last_raised(&self) -> Vec<Raised> {
+        self.core.last_raised()
     }
 
     /// How the program ended, if it has. It stays ended until `pc` is written or it is rebooted.

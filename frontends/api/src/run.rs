@@ -2,36 +2,19 @@
 //! history, calls the host's closures and listens for a pause.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use orrery_isa::timing::{TICKS_PER_CYCLE, Ticks};
 use orrery_machine::{Audience, Until, Watch};
 
 use crate::input::{Input, Script};
-use crate::{Limits, Machine, Observer, Outcome};
+use crate::{Limits, Machine, Observer, Outcome, Pauser};
 
 /// Slices end at multiples of these, so that each takes the host a few milliseconds at most.
 const SLICE: Ticks = TICKS_PER_CYCLE << 20;
 const OBSERVED_SLICE: Ticks = TICKS_PER_CYCLE << 16;
 /// How much of the latest output a history keeps.
 const TRANSCRIPT: usize = 4 << 20;
-
-/// Stops a machine from another thread, within a few milliseconds.
-#[derive(Clone, Default)]
-pub struct Pauser(Arc<AtomicBool>);
-
-impl Pauser {
-    /// Ends the run in progress, or else the next, with [`Outcome::Paused`].
-    pub fn pause(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    pub(crate) fn take(&self) -> bool {
-        self.0.load(Ordering::Relaxed) && self.0.swap(false, Ordering::Relaxed)
-    }
-}
 
 /// Host code that runs in place of an instruction. It moves `pc` on, or gives an outcome to stop with.
 pub(crate) type Interception = Box<dyn FnMut(&mut Machine) -> Option<Outcome> + Send>;
@@ -85,7 +68,7 @@ impl Machine {
     }
 
     pub fn pauser(&self) -> Pauser {
-        self.pauser.clone()
+        self.core.pauser().clone()
     }
 
     /// What the guest has written to its console since the last call.
@@ -130,7 +113,7 @@ impl Machine {
         until: Until,
         observer: Option<&mut (dyn Observer + '_)>,
     ) -> Option<Outcome> {
-        if self.pauser.take() {
+        if self.core.pauser().take() {
             return Some(Outcome::Paused);
         }
         let slice = if observer.is_some() { OBSERVED_SLICE } else { SLICE };

@@ -159,7 +159,7 @@ impl Debugger {
     /// Replaces any motion in progress, and forgets a pause that nothing has answered.
     pub fn begin(&mut self, motion: Motion) {
         use Direction::*;
-        self.machine.pauser.take();
+        self.machine.core.pauser().take();
         self.machine.core.pass_traps();
         self.breakpoints.temporary = None;
         let tick = |cycle: Cycles| cycle.saturating_mul(TICKS_PER_CYCLE);
