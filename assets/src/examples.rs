@@ -30,6 +30,9 @@ examples! {
     "spim": "hello.s", "factorial.s", "list.s";
     "winmips64": "hello.s", "factorial.s", "pixels.s";
     "edumips64": "hello.s", "gcd.s";
+    "gnu": "hello-a64.s", "average-a64.s", "factorial-a64.s", "alarm-a64.s";
+    "gnu": "hello-mips.s", "average-mips.s", "factorial-mips.s", "alarm-mips.s";
+    "legv8": "hello.s", "array.s", "fibonacci.s";
 }
 
 /// What a new user sees first.
