@@ -8,6 +8,7 @@ use orrery_isa::timing::{TICKS_PER_CYCLE, Ticks};
 use orrery_isa::{Cycles, Guest, Registers, Table};
 use orrery_jit::Jit;
 use orrery_memory::{Memory, RamAddress};
+use orrery_symbols::{Frame, Symbols};
 
 use crate::stopwatch::Stopwatch;
 use crate::{
@@ -68,6 +69,10 @@ pub trait AnyMachine: Send {
     fn place(&self, address: Address) -> Option<RamAddress>;
 
     fn walk(&self, address: u64) -> Walk;
+
+    /// [`Symbols::backtrace`] for its core.
+    fn backtrace(&self, symbols: &Symbols, read: &dyn Fn(u64, &mut [u8]) -> bool, limit: usize)
+    -> Vec<Frame>;
 
     fn memory(&self) -> &Memory;
 
@@ -204,6 +209,15 @@ impl<G: Guest> AnyMachine for Machine<G> {
             format!("Orrery keeps the program's map in place of a kernel, and {found}"),
         );
         walk
+    }
+
+    fn backtrace(
+        &self,
+        symbols: &Symbols,
+        read: &dyn Fn(u64, &mut [u8]) -> bool,
+        limit: usize,
+    ) -> Vec<Frame> {
+        symbols.backtrace(&self.hardware().cpu, read, limit)
     }
 
     fn memory(&self) -> &Memory {

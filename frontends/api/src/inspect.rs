@@ -22,11 +22,15 @@ pub struct Unmapped(pub Address);
 impl Machine {
     /// Named as the program's calling convention names them.
     pub fn registers(&self) -> &'static [Register] {
-        let is_o32 = self.program().elf().is_some_and(|elf| !elf.is_64_bit && elf.flags & EF_MIPS_ABI2 == 0);
         match self.architecture() {
-            Architecture::Mips if is_o32 => Mips::o32_register_list(),
+            Architecture::Mips if self.is_o32() => Mips::o32_register_list(),
             _ => self.core.register_list(),
         }
+    }
+
+    /// Whether its program is for 32-bit MIPS, with 32-bit registers.
+    pub fn is_o32(&self) -> bool {
+        self.program().elf().is_some_and(|elf| !elf.is_64_bit && elf.flags & EF_MIPS_ABI2 == 0)
     }
 
     /// By its name or an alias, in either case, with or without a `$`.

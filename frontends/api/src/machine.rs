@@ -24,6 +24,7 @@ pub struct Machine {
     pub(crate) board: Board,
     pub(crate) door: Door,
     pub(crate) symbols: OnceLock<Symbols>,
+    pub(crate) auxiliary_vector: Vec<[u64; 2]>,
     pub(crate) console: Console,
     /// Kept while there is a history, a recording or a replay.
     pub(crate) script: Option<Script>,
@@ -49,12 +50,13 @@ impl Machine {
         door.insert_tape(std::mem::take(&mut setup.loading));
         let core = wiring::build(&setup, (&board, &timing), door.clone(), &surroundings.options)?;
         setup.loading = door.eject_tape();
-        Ok(Self {
+        let machine = Self {
             core,
             setup,
             board,
             door,
             symbols: OnceLock::new(),
+            auxiliary_vector: Vec::new(),
             console: Console::default(),
             script: None,
             history: None,
@@ -63,7 +65,8 @@ impl Machine {
             interceptions: BTreeMap::new(),
             breakpoints: Vec::new(),
             watches: Vec::new(),
-        })
+        };
+        Ok(Self { auxiliary_vector: machine.find_auxiliary_vector(), ..machine })
     }
 
     pub fn program(&self) -> &Program {
@@ -111,6 +114,15 @@ impl Machine {
     /// The address of the next instruction.
     pub fn pc(&self) -> u64 {
         self.core.registers().pc
+    }
+
+    /// Whether the next instruction is the delay slot of a branch that has run.
+    pub fn is_in_delay_slot(&self) -> bool {
+        self.core.registers().after_delay.is_some()
+    }
+
+    pub(crate) fn stack_pointer(&self) -> u64 {
+        self.find_register("sp").map_or(0, |sp| self.register(sp) as u64)
     }
 
     pub fn privilege(&self) -> Privilege {

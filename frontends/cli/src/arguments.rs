@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use orrery_api::{
     Description, Engine, Error, Executable, File, Limits, LinuxProgram, LoadError, Machine, Optimisations,
-    Options, Program, Size, Streams, Surroundings, Symbols, is_linux_program,
+    Options, Program, Size, Streams, Surroundings, is_linux_program,
 };
 
 use crate::session::Bounds;
@@ -97,6 +97,13 @@ pub(crate) struct Run {
     #[arg(long, help_heading = "Limits", value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
 
+    /// Wait for gdb on this port of the loopback interface; with 0, on any free one
+    #[arg(long, help_heading = "Debugging", value_name = "PORT")]
+    pub(crate) gdb: Option<u16>,
+    /// More names and source lines, from an ELF file such as vmlinux, or from a System.map
+    #[arg(long, help_heading = "Debugging", value_name = "FILE")]
+    symbols: Vec<PathBuf>,
+
     /// How to execute; no guest can tell the difference
     #[arg(long, help_heading = "Engine", default_value = "jit")]
     engine: EngineName,
@@ -124,7 +131,7 @@ pub(crate) struct Run {
     pub(crate) dump_jit: Option<PathBuf>,
     /// Name generated code for Linux's perf, from an ELF file or a System.map [default: the program]
     #[arg(long, help_heading = "Reports", value_name = "SYMBOLS", require_equals = true)]
-    perf_map: Option<Option<PathBuf>>,
+    pub(crate) perf_map: Option<Option<PathBuf>>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -147,15 +154,6 @@ enum Optimisation {
 }
 
 impl Run {
-    /// The symbols for a perf map, if one is wanted.
-    pub(crate) fn perf_symbols(&self) -> Result<Option<Symbols>, LoadError> {
-        let Some(given) = &self.perf_map else { return Ok(None) };
-        let path =
-            given.clone().or_else(|| self.kernel.clone()).or_else(|| self.program.first().map(PathBuf::from));
-        let file = path.map(|path| File::read(&path, File::MAX_SIZE)).transpose()?;
-        Ok(Some(file.map_or_else(Symbols::default, |file| Symbols::read(&file.bytes, 0))))
-    }
-
     fn optimisations(&self) -> Optimisations {
         let on = |optimisation| !self.jit_without.contains(&optimisation);
         Optimisations {
@@ -172,8 +170,7 @@ impl Run {
 
     /// The machine that these options ask for, about to run.
     pub(crate) fn machine(&self) -> Result<Machine, Error> {
-        let surroundings =
-            Surroundings { folder: self.dir.clone(), sysroot: self.sysroot.clone(), options: self.options() };
+        let surroundings = self.surroundings();
         let mut machine = match (&self.restore, &self.replay) {
             (Some(path), _) => Machine::restore(path, &surroundings)?,
             (_, Some(path)) => Machine::replay(path, &surroundings)?,
@@ -182,7 +179,14 @@ impl Run {
         if self.record.is_some() {
             machine.record();
         }
+        for path in self.symbols.iter().chain(self.perf_map.iter().flatten()) {
+            machine.load_symbols(path)?;
+        }
         Ok(machine)
+    }
+
+    pub(crate) fn surroundings(&self) -> Surroundings {
+        Surroundings { folder: self.dir.clone(), sysroot: self.sysroot.clone(), options: self.options() }
     }
 
     fn options(&self) -> Options {

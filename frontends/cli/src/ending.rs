@@ -19,7 +19,8 @@ pub(crate) enum Ending {
         status: i32,
     },
     Limit(String),
-    Quit,
+    /// The user wished it.
+    Quit(&'static str),
     Signal(i32),
     OutputClosed,
     /// The user's mistake, or the host's refusal.
@@ -39,7 +40,7 @@ impl Ending {
     pub(crate) fn status(&self) -> u8 {
         match *self {
             Self::Exit(status) | Self::Fault { status, .. } => status as u8,
-            Self::PowerOff | Self::Quit => 0,
+            Self::PowerOff | Self::Quit(_) => 0,
             Self::Reset => RESET,
             Self::Limit(_) => LIMIT,
             Self::Signal(signal) => (128 + signal) as u8,
@@ -55,7 +56,7 @@ impl Ending {
             Self::PowerOff => "power-off",
             Self::Reset => "reset",
             Self::Fault { .. } => "fault",
-            Self::Limit(_) | Self::Quit | Self::Signal(_) | Self::OutputClosed => "limit",
+            Self::Limit(_) | Self::Quit(_) | Self::Signal(_) | Self::OutputClosed => "limit",
             Self::Error(_) | Self::Bug(_) => "error",
         }
     }
@@ -66,7 +67,7 @@ impl Ending {
             Self::Exit(_) | Self::PowerOff => return None,
             Self::Reset => "the guest reset the machine; with --reboot it would start again".into(),
             Self::Fault { message, .. } | Self::Limit(message) | Self::Error(message) => message.clone(),
-            Self::Quit => "quit from the keyboard".into(),
+            Self::Quit(how) => (*how).into(),
             Self::Signal(signal) => format!("stopped by signal {signal}"),
             Self::OutputClosed => "standard output was closed".into(),
             Self::Bug(message) => message.clone(),

@@ -4,6 +4,7 @@ mod arguments;
 mod console;
 mod demo;
 mod ending;
+mod gdb;
 mod perf_map;
 mod report;
 mod session;
@@ -41,15 +42,9 @@ fn run(options: &Run) -> Result<Ending, Ending> {
     options.stats.as_deref().map_or(Ok(()), check_writable)?;
     report_panics(options, started);
 
-    let symbols = options.perf_symbols()?;
-    let mut machine = None;
-    let ending = match prepare(options) {
-        Ok(built) => {
-            let input =
-                if built.uses_host_streams() || !built.is_live() { Input::none() } else { Input::standard() };
-            Session::new(machine.insert(built), options.bounds(started), input).run()
-        }
-        Err(ending) => ending,
+    let (ending, machine) = match prepare(options).and_then(|machine| attend(machine, options, started)) {
+        Ok((ending, machine)) => (ending, Some(machine)),
+        Err(ending) => (ending, None),
     };
     console::restore_terminal();
 
@@ -63,9 +58,9 @@ fn run(options: &Run) -> Result<Ending, Ending> {
     if let (Some(path), Some(machine)) = (&options.dump_jit, &machine) {
         written = report::write_regions(path, machine).and(written);
     }
-    if let (Some(symbols), Some(machine)) = (&symbols, &machine) {
+    if let (Some(_), Some(machine)) = (&options.perf_map, &machine) {
         let unwritable = |cause| Ending::Error(format!("the perf map cannot be written: {cause}"));
-        written = perf_map::write(machine, symbols).map_err(unwritable).and(written);
+        written = perf_map::write(machine).map_err(unwritable).and(written);
     }
     if let Some(path) = &options.stats {
         written = report::write_statistics(path, &ending, machine.as_ref(), started).and(written);
@@ -80,6 +75,20 @@ fn prepare(options: &Run) -> Result<Machine, Ending> {
         .try_for_each(|path| check_writable(path))?;
     console::catch_signals()?;
     Ok(options.machine()?)
+}
+
+/// Runs the machine to its end, on the host's console.
+fn attend(mut machine: Machine, options: &Run, started: Instant) -> Result<(Ending, Machine), Ending> {
+    let has_console = !machine.uses_host_streams() && machine.is_live();
+    let (bounds, input) =
+        (options.bounds(started), || if has_console { Input::standard() } else { Input::none() });
+    let Some(port) = options.gdb else {
+        return Ok((Session::new(&mut machine, bounds, input()).run(), machine));
+    };
+    let (limits, reboots, surroundings) = (bounds.limits, bounds.reboot, options.surroundings());
+    let server = gdb::listen(machine, orrery_gdb::Options { port, limits, reboots, surroundings })?;
+    let mut session = Session::new(server, bounds, input());
+    Ok((session.run(), session.machine.into_machine()))
 }
 
 /// Release builds abort on a panic, so no destructor can be trusted with this.

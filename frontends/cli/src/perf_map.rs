@@ -2,13 +2,15 @@
 
 use std::io::{self, BufWriter, Write};
 
-use orrery_api::{Machine, Symbols};
+use orrery_api::Machine;
 
-pub(crate) fn write(machine: &Machine, symbols: &Symbols) -> io::Result<()> {
+pub(crate) fn write(machine: &Machine) -> io::Result<()> {
     let mut out = BufWriter::new(tempfile::NamedTempFile::new_in("/tmp")?);
     for (code, pc) in machine.code_map() {
-        let name =
-            symbols.symbol_at(pc).map_or_else(|| format!("{pc:#x}"), |(symbol, _)| symbol.name.clone());
+        let name = machine
+            .symbols()
+            .symbol_at(pc)
+            .map_or_else(|| format!("{pc:#x}"), |(symbol, _)| symbol.name.clone());
         writeln!(out, "{:x} {:x} guest:{name}", code.start, code.len())?;
     }
     out.into_inner()?.persist(format!("/tmp/perf-{}.map", std::process::id()))?;

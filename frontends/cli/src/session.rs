@@ -3,6 +3,7 @@
 //! The guest runs in slices that end at fixed cycles, and input enters only between slices. So
 //! input that is there when the guest asks for it arrives at the same cycle on every run.
 
+use std::ops::DerefMut;
 use std::time::{Duration, Instant};
 
 use orrery_api::{Cycles, Limits, Machine, NEVER, Outcome, Pacer};
@@ -25,8 +26,24 @@ pub(crate) struct Bounds {
     pub(crate) reboot: bool,
 }
 
-pub(crate) struct Session<'a> {
-    machine: &'a mut Machine,
+/// What moves a machine.
+pub(crate) trait Driver: DerefMut<Target = Machine> {
+    /// If not, it has waited for a while.
+    fn may_run(&mut self, _wait: Duration) -> Result<bool, Ending> {
+        Ok(true)
+    }
+
+    fn drive(&mut self, limits: Limits) -> Outcome;
+}
+
+impl Driver for &mut Machine {
+    fn drive(&mut self, limits: Limits) -> Outcome {
+        self.run(limits)
+    }
+}
+
+pub(crate) struct Session<D> {
+    pub(crate) machine: D,
     bounds: Bounds,
     input: Input,
     output: Output,
@@ -35,10 +52,10 @@ pub(crate) struct Session<'a> {
     pacer: Pacer,
 }
 
-impl<'a> Session<'a> {
-    pub(crate) fn new(machine: &'a mut Machine, bounds: Bounds, input: Input) -> Self {
+impl<D: Driver> Session<D> {
+    pub(crate) fn new(machine: D, bounds: Bounds, input: Input) -> Self {
         Self {
-            pacer: Pacer::new(machine),
+            pacer: Pacer::new(&machine),
             machine,
             bounds,
             input,
@@ -76,9 +93,17 @@ impl<'a> Session<'a> {
     fn turn(&mut self) -> Result<(), Ending> {
         self.check_host()?;
         self.drain_output(BACKLOG, NAP)?;
+        if !self.machine.may_run(NAP)? {
+            (self.sleeping_until, self.pacer) = (None, Pacer::new(&self.machine));
+            return if self.input.is_interactive() {
+                self.take_input(Duration::ZERO).map(drop)
+            } else {
+                Ok(())
+            };
+        }
         if self.input.is_interactive() || self.machine.wants_input() {
             let ahead =
-                if self.input.is_interactive() { self.pacer.rest(self.machine) } else { Duration::ZERO };
+                if self.input.is_interactive() { self.pacer.rest(&self.machine) } else { Duration::ZERO };
             if !self.take_input(ahead.min(NAP))? || ahead > NAP {
                 return Ok(());
             }
@@ -96,10 +121,10 @@ impl<'a> Session<'a> {
         match self.input.next(wait) {
             Event::Bytes(bytes) => {
                 self.machine.send_input(&bytes);
-                (self.sleeping_until, self.pacer) = (None, Pacer::new(self.machine));
+                (self.sleeping_until, self.pacer) = (None, Pacer::new(&self.machine));
             }
             Event::End => self.machine.end_input(),
-            Event::Quit => return Err(Ending::Quit),
+            Event::Quit => return Err(Ending::Quit("quit from the keyboard")),
             Event::Soon => return Ok(false),
             Event::Nothing => {}
         }
@@ -119,10 +144,10 @@ impl<'a> Session<'a> {
         let limits = self.bounds.limits;
         let mut start = wake.unwrap_or(0).max(self.machine.statistics().cycles);
         if self.input.is_interactive() {
-            start = start.min(self.pacer.horizon(self.machine));
+            start = start.min(self.pacer.horizon(&self.machine));
         }
         let end = (start | (SLICE - 1)).saturating_add(1);
-        let outcome = self.machine.run(Limits { cycles: end.min(limits.cycles), ..limits });
+        let outcome = self.machine.drive(Limits { cycles: end.min(limits.cycles), ..limits });
         self.output.send(self.machine.take_output());
         self.sleeping_until = self.machine.sleeping_until().filter(|_| outcome == Outcome::Limit);
 

@@ -142,6 +142,11 @@ impl Debugger {
         Self { machine, breakpoints: Breakpoints::default(), task: None, limits: Limits::NONE }
     }
 
+    pub fn into_machine(mut self) -> Machine {
+        self.machine.set_traps(Vec::new(), Vec::new());
+        self.machine
+    }
+
     /// No motion goes past these. One that tries ends with [`Outcome::Limit`].
     pub fn set_limits(&mut self, limits: Limits) {
         self.limits = limits;
@@ -269,10 +274,6 @@ impl Debugger {
 
     fn now(&self) -> Ticks {
         self.machine.core.ticks()
-    }
-
-    fn stack_pointer(&self) -> u64 {
-        self.find_register("sp").map_or(0, |sp| self.register(sp) as u64)
     }
 
     /// No pause keeps it from getting there.
