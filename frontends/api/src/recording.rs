@@ -87,3 +87,27 @@ impl Machine {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Description, File, Limits, Machine, Outcome, Program, Surroundings};
+
+    /// Only a bug can make a replay differ, so this one goes round the door.
+    #[test]
+    fn a_replay_reports_a_divergence() {
+        let rom = Program::Bios(File { name: "b .".into(), bytes: 0x1400_0000_u32.to_le_bytes().into() });
+        let mut machine =
+            Machine::new(Description { board: Some("virt".into()), ..Description::new(rom) }).unwrap();
+        machine.record();
+        machine.core.write_register(0, 1);
+        machine.run(Limits { cycles: 1000, ..Limits::NONE });
+        let file = tempfile::NamedTempFile::new().unwrap();
+        machine.save_recording(file.path()).unwrap();
+
+        let outcome = Machine::replay(file.path(), &Surroundings::default()).unwrap().run(Limits::NONE);
+        assert!(
+            matches!(&outcome, Outcome::Divergence(report) if report.contains("by cycle 100")),
+            "{outcome:?}"
+        );
+    }
+}

@@ -11,6 +11,7 @@ mod process;
 mod roms;
 mod setup;
 mod spelling;
+mod stored;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -50,6 +51,7 @@ fn main() -> ExitCode {
     let mut suite = Suite::new(setup);
     agreement::add(&mut suite);
     boot::add(&mut suite);
+    stored::add(&mut suite);
     disassembly::add(&mut suite);
     roms::add(&mut suite);
     hosted::add(&mut suite);

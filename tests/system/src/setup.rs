@@ -59,9 +59,14 @@ impl Setup {
 
     /// Runs `orrery run`, with whatever `configure` adds.
     pub(crate) fn run(&self, configure: impl FnOnce(Process) -> Process) -> Result<Run> {
+        self.run_as(Process::new(&self.orrery), configure)
+    }
+
+    /// The same, where `orrery` is a command line that ends in the executable.
+    pub(crate) fn run_as(&self, orrery: Process, configure: impl FnOnce(Process) -> Process) -> Result<Run> {
         let folder = TempDir::new()?;
         let file = folder.path().join("stats.json");
-        let process = configure(Process::new(&self.orrery).words("run --stats").arg(&file)).finish()?;
+        let process = configure(orrery.words("run --stats").arg(&file)).finish()?;
         let text = std::fs::read(&file).map_err(|_| process.failure("it wrote no statistics"))?;
         Ok(Run { statistics: serde_json::from_slice(&text)?, process })
     }
@@ -77,6 +82,11 @@ impl Setup {
 impl Run {
     /// Checks that no guest could tell this run from that one.
     pub(crate) fn matches(&self, reference: &Self) -> Result {
+        self.ends_as(reference)?;
+        self.process.printed(&reference.process.stdout)
+    }
+
+    pub(crate) fn ends_as(&self, reference: &Self) -> Result {
         let state = |Self { statistics: run, .. }: &Self| {
             format!(
                 "{}, {} instructions, {} cycles, {:?}",
@@ -87,7 +97,7 @@ impl Run {
         if got != wanted {
             return Err(self.process.failure(format!("it ended in {got}\n  instead of {wanted}")));
         }
-        self.process.printed(&reference.process.stdout)
+        Ok(())
     }
 }
 

@@ -31,8 +31,8 @@ const EDGES: [u32; 12] = [
     0x7ff8_0000,
 ];
 
-struct Layout {
-    architecture: Architecture,
+pub(crate) struct Layout {
+    pub(crate) architecture: Architecture,
     /// The exception vectors, in words.
     vectors: &'static [usize],
     /// Resumes at the next word of the code, wherever the exception came from.
@@ -43,7 +43,7 @@ struct Layout {
     link: u32,
 }
 
-const ARM: Layout = Layout {
+pub(crate) const ARM: Layout = Layout {
     architecture: Architecture::Arm,
     vectors: &[0x80],
     handler: &[
@@ -59,7 +59,7 @@ const ARM: Layout = Layout {
     link: 30,
 };
 
-const MIPS: Layout = Layout {
+pub(crate) const MIPS: Layout = Layout {
     architecture: Architecture::Mips,
     vectors: &[0x80, 0xa0, 0xe0],
     handler: &[
@@ -82,7 +82,7 @@ const MIPS: Layout = Layout {
 
 impl Layout {
     /// A `wild` one has system instructions too, and so may wreck its own handlers or go to sleep.
-    fn program(&self, wild: bool, random: &mut SmallRng) -> Vec<u32> {
+    pub(crate) fn program(&self, wild: bool, random: &mut SmallRng) -> Vec<u32> {
         let table = instruction_set(self.architecture);
         let mut words = vec![0; END];
         let prologue = super::prologue(self.architecture);

@@ -43,8 +43,8 @@ fn a_program_opens_only_files_in_the_folder() {
         ("--dir shared", inside.to_str().unwrap(), 0),
         ("--dir shared", "absent", 2),
         ("--dir shared", "../outside", 13),
-        ("--dir shared", outside.to_str().unwrap(), 13),
-        ("", "outside", 13),
+        ("--dir shared", outside.to_str().unwrap(), 2),
+        ("", "outside", 2),
     ];
     #[cfg(unix)]
     {

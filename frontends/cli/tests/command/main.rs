@@ -5,6 +5,7 @@ mod errors;
 mod host_calls;
 mod programs;
 mod running;
+mod stored;
 #[cfg(unix)]
 mod terminal;
 
