@@ -80,11 +80,6 @@ impl<G: Guest> Jit<G> {
         })
     }
 
-    /// Each live region, oldest first.
-    pub fn listings(&self) -> impl Iterator<Item = Listing> {
-        self.regions().filter_map(|region| self.listing(region.id))
-    }
-
     fn host_note(&self, id: RegionId, line: &x64::Disassembled) -> Option<String> {
         let Some(target) = line.target else { return line.variable.map(Variable::name::<G>) };
         match self.region_at(target) {

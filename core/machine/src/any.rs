@@ -6,7 +6,7 @@ use orrery_bus::{Bus, RestoreError};
 use orrery_isa::inspect::{Register, Walk};
 use orrery_isa::timing::{TICKS_PER_CYCLE, Ticks};
 use orrery_isa::{Cycles, Guest, Registers, Table};
-use orrery_jit::Jit;
+use orrery_jit::{Jit, Listing, RegionId, RegionSummary};
 use orrery_memory::{Memory, RamAddress};
 use orrery_symbols::{Frame, Symbols};
 
@@ -100,8 +100,11 @@ pub trait AnyMachine: Send {
     /// Covers registers, TLBs, RAM, devices, pending events and the clock, and is the same on any host.
     fn state_hash(&self) -> u64;
 
-    /// Every live region's guest code, IR and host code, as text.
-    fn dump_regions(&self) -> Box<dyn Iterator<Item = String> + '_>;
+    fn regions(&self) -> Vec<RegionSummary>;
+
+    fn listing(&self, region: RegionId) -> Option<Listing>;
+
+    fn count_regions(&mut self, on: bool);
 
     /// The host addresses of each region's code, and the guest address at which it starts.
     fn code_map(&self) -> Vec<(std::ops::Range<usize>, u64)>;
@@ -263,8 +266,16 @@ impl<G: Guest> AnyMachine for Machine<G> {
         self.hash_state()
     }
 
-    fn dump_regions(&self) -> Box<dyn Iterator<Item = String> + '_> {
-        Box::new(self.engines.jit.iter().flat_map(Jit::listings).map(|listing| listing.to_string()))
+    fn regions(&self) -> Vec<RegionSummary> {
+        self.engines.jit.iter().flat_map(Jit::regions).collect()
+    }
+
+    fn listing(&self, region: RegionId) -> Option<Listing> {
+        self.engines.jit.as_ref()?.listing(region)
+    }
+
+    fn count_regions(&mut self, on: bool) {
+        self.engines.jit.iter_mut().for_each(|jit| jit.count_regions(on));
     }
 
     fn code_map(&self) -> Vec<(std::ops::Range<usize>, u64)> {

@@ -1,6 +1,6 @@
-//! The flat table as plain data, for a debugger. Looking changes nothing.
+//! The flat table and the tracker as plain data, for a debugger. Looking changes nothing.
 
-use crate::{Memory, Permissions, Privilege, table};
+use crate::{Frame, Memory, Permissions, Privilege, table};
 
 /// What the current address space's table has for an address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,7 +12,21 @@ pub struct FlatEntry {
     pub hits: Permissions,
 }
 
+/// Why a frame may have no fast write entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tracking {
+    /// How many of its words have been decoded or compiled.
+    pub code_words: u32,
+    pub is_watched: bool,
+    /// It has not been written since a checkpoint, which will want its old contents.
+    pub is_clean: bool,
+}
+
 impl Memory {
+    pub fn tracking(&self, frame: Frame) -> Tracking {
+        self.tracker.tracking(frame)
+    }
+
     pub fn flat_entry(&self, privilege: Privilege, address: u64) -> FlatEntry {
         let entry = self.tables.entry(privilege, address);
         let hits = Permissions {

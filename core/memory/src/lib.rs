@@ -12,7 +12,7 @@ pub mod table;
 mod tracker;
 
 pub use access::{AccessKind, Permissions, Privilege, Scope, Translation};
-pub use inspect::FlatEntry;
+pub use inspect::{FlatEntry, Tracking};
 pub use journal::{Journal, Keeper};
 pub use ram::{Frame, Layout, MemoryError, RamAddress, Window};
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::journal::{Journal, Keeper};
 use crate::table::{EntryId, SPACES};
-use crate::{Frame, PAGE_SIZE, Page, RamAddress};
+use crate::{Frame, PAGE_SIZE, Page, RamAddress, Tracking};
 
 /// Code is tracked in pieces of this many bytes, so data beside it can be written freely.
 const GRAIN: usize = 4;
@@ -64,6 +64,14 @@ impl Tracker {
     #[inline]
     fn has(&self, frame: Frame, mark: u8) -> bool {
         self.marks[frame.index()] & mark != 0
+    }
+
+    pub(crate) fn tracking(&self, frame: Frame) -> Tracking {
+        Tracking {
+            code_words: self.code.get(&frame).into_iter().flatten().map(|bits| bits.count_ones()).sum(),
+            is_watched: self.has(frame, WATCHED),
+            is_clean: self.keeping & !self.marks[frame.index()] != 0,
+        }
     }
 
     pub(crate) fn touched(&self) -> impl Iterator<Item = Frame> {

@@ -18,19 +18,23 @@
 
 mod debugger;
 mod description;
+mod devices;
 mod disassembly;
+mod engine;
 mod expression;
 mod history;
 mod input;
 mod inspect;
 mod machine;
 mod pacer;
+mod profile;
 mod recording;
 mod run;
 mod settings;
 mod snapshot;
 mod stored;
 mod symbols;
+mod trace;
 mod wiring;
 
 pub use debugger::{
@@ -38,24 +42,31 @@ pub use debugger::{
     Timeline, Trigger, Write,
 };
 pub use description::{Description, Surroundings};
+pub use devices::{BusRange, Device, InterruptLine};
 pub use disassembly::{disassemble, instruction_set};
 pub use expression::{Expression, ExpressionError};
 pub use inspect::{RegisterId, Unmapped};
 pub use machine::Machine;
+pub use orrery_bus::Space;
 pub use orrery_devices::board::{Architecture, Size};
 pub use orrery_firmware::hosted::{LinuxProgram, Streams, is_linux_program};
 pub use orrery_firmware::load::{Elf, Executable, File, Image, LoadError, Program};
 pub use orrery_isa::inspect::{BitField, Register, RegisterGroup, Walk, WalkStep};
 pub use orrery_isa::observe::{Jump, Observer, Retired, Transfer, Trap};
 pub use orrery_isa::{Cycles, NEVER, Table};
+pub use orrery_jit::{
+    Invalidation, Listing, ListingLine, RegionCounts, RegionId, RegionLink, RegionSummary, Tier,
+};
 pub use orrery_machine::{
     Address, Counters, Engine, Exits, HostTimes, Limits, Optimisations, Options, Outcome, Pauser, Raised,
     Statistics, Watch,
 };
-pub use orrery_memory::Privilege;
+pub use orrery_memory::{FlatEntry, Permissions, Privilege, Tracking};
 pub use orrery_symbols::{Frame, Line, Symbol, Symbols};
 pub use pacer::Pacer;
+pub use profile::{FunctionCost, Profile};
 pub use stored::{check_writable, write_file};
+pub use trace::{Trace, TraceFilter};
 
 /// Something wrong with what the user gave, or a refusal by the host. Never a guest's doing.
 #[derive(Debug, thiserror::Error)]

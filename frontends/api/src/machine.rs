@@ -137,14 +137,4 @@ impl Machine {
     pub fn state_hash(&self) -> u64 {
         self.core.state_hash()
     }
-
-    /// The host addresses of each region's code, and the guest address at which it starts.
-    pub fn code_map(&self) -> Vec<(std::ops::Range<usize>, u64)> {
-        self.core.code_map()
-    }
-
-    /// Each compiled region's guest code, IR and host code, as text.
-    pub fn dump_regions(&self) -> Box<dyn Iterator<Item = String> + '_> {
-        self.core.dump_regions()
-    }
 }

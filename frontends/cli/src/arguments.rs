@@ -9,6 +9,7 @@ use orrery_api::{
     Options, Program, Size, Streams, Surroundings, is_linux_program,
 };
 
+use crate::observers::Observing;
 use crate::session::Bounds;
 
 /// What a snapshot or a recording holds, and so cannot be given with one.
@@ -132,6 +133,9 @@ pub(crate) struct Run {
     /// Name generated code for Linux's perf, from an ELF file or a System.map [default: the program]
     #[arg(long, help_heading = "Reports", value_name = "SYMBOLS", require_equals = true)]
     pub(crate) perf_map: Option<Option<PathBuf>>,
+
+    #[command(flatten)]
+    pub(crate) observing: Observing,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

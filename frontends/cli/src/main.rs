@@ -5,6 +5,7 @@ mod console;
 mod demo;
 mod ending;
 mod gdb;
+mod observers;
 mod perf_map;
 mod report;
 mod session;
@@ -78,12 +79,20 @@ fn prepare(options: &Run) -> Result<Machine, Ending> {
 }
 
 /// Runs the machine to its end, on the host's console.
-fn attend(mut machine: Machine, options: &Run, started: Instant) -> Result<(Ending, Machine), Ending> {
+fn attend(machine: Machine, options: &Run, started: Instant) -> Result<(Ending, Machine), Ending> {
     let has_console = !machine.uses_host_streams() && machine.is_live();
     let (bounds, input) =
         (options.bounds(started), || if has_console { Input::standard() } else { Input::none() });
     let Some(port) = options.gdb else {
-        return Ok((Session::new(&mut machine, bounds, input()).run(), machine));
+        let mut session = Session::new(options.observing.start(machine)?, bounds, input());
+        let ending = session.run();
+        let ending = options
+            .observing
+            .report(&mut session.machine)
+            .inspect_err(|_| ending.tell())
+            .err()
+            .unwrap_or(ending);
+        return Ok((ending, session.machine.machine));
     };
     let (limits, reboots, surroundings) = (bounds.limits, bounds.reboot, options.surroundings());
     let server = gdb::listen(machine, orrery_gdb::Options { port, limits, reboots, surroundings })?;

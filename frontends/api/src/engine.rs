@@ -1,0 +1,44 @@
+//! Inside the emulator: its compiled regions, its flat page table and its write tracker. No guest
+//! can see any of this, and it differs from one engine to another.
+
+use std::ops::Range;
+
+use crate::{Address, FlatEntry, Listing, Machine, RegionId, RegionSummary, Tracking};
+
+impl Machine {
+    /// Every region compiled since all code was last discarded, dead ones too, oldest first.
+    pub fn regions(&self) -> Vec<RegionSummary> {
+        self.core.regions()
+    }
+
+    /// A live region's guest code, IR and host code. This compiles it again, so keep the result.
+    pub fn listing(&self, region: RegionId) -> Option<Listing> {
+        self.core.listing(region)
+    }
+
+    /// Has regions count their runs, instructions and cycles from now on, or stops that. A change
+    /// compiles the live regions again, under new ids.
+    pub fn count_regions(&mut self, on: bool) {
+        self.core.count_regions(on);
+    }
+
+    /// Each live region's listing, as text.
+    pub fn dump_regions(&self) -> impl Iterator<Item = String> {
+        self.regions().into_iter().filter_map(|region| Some(self.listing(region.id)?.to_string()))
+    }
+
+    /// The host addresses of each region's code, and the guest address at which it starts.
+    pub fn code_map(&self) -> Vec<(Range<usize>, u64)> {
+        self.core.code_map()
+    }
+
+    /// What the flat table has for a virtual address, at the present privilege.
+    pub fn flat_entry(&self, address: u64) -> FlatEntry {
+        self.core.memory().flat_entry(self.privilege(), address)
+    }
+
+    /// Why writes to an address's page pass the tracker. Gives `None` if no memory is there.
+    pub fn tracking(&self, address: Address) -> Option<Tracking> {
+        Some(self.core.memory().tracking(self.core.place(address)?.frame()))
+    }
+}
