@@ -12,7 +12,7 @@ impl Machine {
     }
 
     /// A live region's guest code, IR and host code. This compiles it again, so keep the result.
-    pub fn listing(&self, region: RegionId) -> Option<Listing> {
+    pub fn region_listing(&self, region: RegionId) -> Option<Listing> {
         self.core.listing(region)
     }
 
@@ -24,7 +24,7 @@ impl Machine {
 
     /// Each live region's listing, as text.
     pub fn dump_regions(&self) -> impl Iterator<Item = String> {
-        self.regions().into_iter().filter_map(|region| Some(self.listing(region.id)?.to_string()))
+        self.regions().into_iter().filter_map(|region| Some(self.region_listing(region.id)?.to_string()))
     }
 
     /// The host addresses of each region's code, and the guest address at which it starts.
