@@ -1,12 +1,29 @@
-//! The assembler.
+//! The assembler and linker.
+//!
+//! `text` cuts files into statements, and `reader` goes through them once, carrying out directives and macros. It
+//! hands each instruction to `mips`, `a64` or `legv8`, which turn it into real instructions, still as text. Then
+//! `link` gives the sections addresses, has the cores' own tables encode that text, and writes the executable.
 
+mod a64;
 mod diagnostic;
-mod elf;
+mod expansion;
+mod expression;
 mod highlight;
 mod instruction;
+mod infer;
+mod legv8;
+mod limits;
+mod link;
+mod mips;
 mod options;
+mod problem;
+mod reader;
+mod section;
 mod source;
+mod symbols;
 mod target;
+mod text;
+mod vocabulary;
 
 use std::path::PathBuf;
 
@@ -44,7 +61,7 @@ pub struct Section {
     pub is_writable: bool,
 }
 
-/// The first use of a mnemonic on a line.
+/// The first use of a mnemonic on a line. Numbers that a directive puts among the code count as `.word`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mnemonic {
     /// In lower case.
@@ -54,20 +71,28 @@ pub struct Mnemonic {
 }
 
 /// Guesses the dialect and instruction set, where the options leave them open.
-pub fn infer(_sources: &[Source], options: &Options) -> (Dialect, InstructionSet) {
-    (options.dialect.unwrap_or(Dialect::Mars), options.instruction_set.unwrap_or(InstructionSet::Mips))
+pub fn infer(sources: &[Source], options: &Options) -> (Dialect, InstructionSet) {
+    let syntax = infer::guess(sources, options).syntax;
+    (syntax.dialect, syntax.set)
 }
 
 /// Assembles and links the sources.
-pub fn assemble(sources: &[Source], _options: &Options) -> Result<Assembled, Diagnostics> {
-    let unfinished = |source: &Source| Diagnostic {
-        severity: Severity::Error,
-        file: source.path.clone(),
-        line: 0,
-        text: String::new(),
-        columns: 0..0,
-        cause: "this build cannot assemble yet".into(),
-        suggestion: None,
+pub fn assemble(sources: &[Source], options: &Options) -> Result<Assembled, Diagnostics> {
+    let infer::Guess { syntax, starts_at_main } = infer::guess(sources, options);
+    let is_gnu_mips = (syntax.dialect, syntax.set) == (Dialect::Gnu, InstructionSet::Mips);
+    let target = Target {
+        dialect: syntax.dialect,
+        instruction_set: syntax.set,
+        big_endian: options.big_endian && is_gnu_mips,
+        delay_slots: syntax.set == InstructionSet::Mips && options.delay_slots.unwrap_or(is_gnu_mips),
+        origins: options.origins.clone(),
     };
-    Err(Diagnostics(sources.iter().map(unfinished).collect()))
+    let mut reader = reader::Reader::new(options, target);
+    let nothing = [Source::new("", [])];
+    let sources = if sources.is_empty() { &nothing } else { sources };
+    let files: Vec<u32> = sources.iter().map(|source| reader.files.add(source.clone())).collect();
+    for file in files {
+        reader.read_unit(file, false);
+    }
+    link::link(reader, starts_at_main || options.start_at_main)
 }

@@ -83,6 +83,6 @@ pub struct Target {
 impl Target {
     /// Reads the note of an ELF file, if this assembler wrote one there.
     pub fn of_elf(elf: &[u8]) -> Option<Self> {
-        crate::elf::read_note(elf)
+        crate::link::read_note(elf)
     }
 }

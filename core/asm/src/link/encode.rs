@@ -1,0 +1,84 @@
+//! The bytes of instructions and addresses, now that every symbol has its value.
+
+use orrery_isa::table::{Reason, Refusal, Scope};
+
+use crate::diagnostic::Report;
+use crate::expression::{Evaluator, Site};
+use crate::problem::{Outcome, Problem};
+use crate::reader::data::truncation;
+use crate::reader::{Form, Pending};
+use crate::section::Part;
+use crate::text::lexer::Kind;
+use crate::{Target, mips};
+
+pub(super) fn fill_in(all: &[Pending], parts: &mut [Part], evaluator: Evaluator, target: &Target, report: &mut Report) {
+    for pending in all {
+        let (Some(section), false) = (pending.at.section, report.is_closed()) else { return };
+        let (number, size, count) = match pending.form {
+            Form::Instruction => (instruction(pending, evaluator).map(i64::from), 4, 1),
+            Form::Integers { size, count } => (evaluator.require(&pending.text, &pending.site), size, count as usize),
+        };
+        match number {
+            Ok(number) => {
+                if let Some(problem) = truncation(&pending.text, number, size) {
+                    report.warn(pending.site.place, problem);
+                }
+                let bytes = target.bytes_of(number as u64, size);
+                let space = &mut parts[section.0 as usize].bytes[pending.at.number as usize..][..size * count];
+                space.chunks_exact_mut(size).for_each(|copy| copy.copy_from_slice(&bytes));
+            }
+            Err(problem) => report.error(pending.site.place, problem),
+        }
+    }
+}
+
+/// The symbols and register names that an instruction can see.
+struct Surroundings<'a> {
+    evaluator: Evaluator<'a>,
+    site: &'a Site,
+}
+
+impl Scope for Surroundings<'_> {
+    fn evaluate(&mut self, expression: &str) -> Option<i64> {
+        self.evaluator.number(expression, self.site).ok()
+    }
+
+    fn register(&self, name: &str) -> Option<&str> {
+        match mips::register_number(name.starts_with('$').then_some(name)?, self.evaluator.syntax)? {
+            mips::Number::General(number) => Some(mips::NUMERIC[usize::from(number)]),
+            mips::Number::Float(_) => None,
+        }
+    }
+}
+
+fn instruction(pending: &Pending, evaluator: Evaluator) -> Outcome<u32> {
+    let (mnemonic, operands) = pending.text.split_once(' ').unwrap_or((&pending.text, ""));
+    let pc = evaluator.placement.map_or(0, |placement| placement.address(pending.at));
+    let mut surroundings = Surroundings { evaluator, site: &pending.site };
+    let word = evaluator.syntax.table().assemble(mnemonic, operands, pc, &mut surroundings);
+    word.map_err(|refusal| surroundings.explain(mnemonic, operands, &refusal))
+}
+
+impl Surroundings<'_> {
+    fn explain(&self, mnemonic: &str, operands: &str, refusal: &Refusal) -> Problem {
+        let Evaluator { syntax, symbols, .. } = self.evaluator;
+        let slip = syntax.tokens(operands).find_map(|token| match token.kind {
+            Kind::Mark if !token.text.is_ascii() => Some(Problem::unexpected(token.text, "an operand")),
+            Kind::Name if symbols.visible(token.text, self.site.unit).is_none() => {
+                mips::misspelt_register(token.text, syntax)
+            }
+            _ => None,
+        });
+        if let Some(problem) = slip {
+            return problem;
+        }
+        let culprit = operands.get(refusal.place.clone()).unwrap_or_default();
+        let problem = match (&refusal.reason, self.evaluator.require(culprit, self.site)) {
+            (Reason::Expression, Err(problem)) => return problem,
+            (Reason::Mnemonic, _) => Problem::new(format!("`{mnemonic}` does not take these operands")),
+            _ => Problem::new(refusal.to_string()).at(culprit),
+        };
+        let example = syntax.pseudo_instruction(mnemonic).map(|it| format!("it is written as in `{mnemonic} {it}`"));
+        Problem { suggestion: example, ..problem }
+    }
+}

@@ -1,0 +1,301 @@
+//! The one pass over the source. It lays everything out, and leaves instructions and addresses to be filled in.
+
+mod blocks;
+pub(crate) mod data;
+mod directives;
+mod instructions;
+mod macros;
+mod substitution;
+
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use crate::diagnostic::Report;
+use crate::expression::{Evaluator, Failure, Site, Value};
+use crate::problem::{Outcome, Problem};
+use crate::section::{Content, SectionId, Sections};
+use crate::source::{Files, Line, Place};
+use crate::symbols::{Formula, Meaning, Symbols};
+use crate::text::statement::Statement;
+use crate::text::{Syntax, encoding};
+use crate::{Dialect, Options, Target, limits};
+
+/// The section that holds the library's code, apart so that a program cannot run on into it.
+pub(crate) const LIBRARY: &str = ".library";
+
+/// Bytes that can be worked out only when every symbol has its value.
+pub(crate) struct Pending {
+    pub site: Site,
+    pub at: Value,
+    pub text: String,
+    pub form: Form,
+}
+
+impl Pending {
+    /// The text without an instruction's mnemonic.
+    pub(crate) fn operands(&self) -> &str {
+        match self.form {
+            Form::Instruction => self.text.split_once(' ').map_or("", |(_, operands)| operands),
+            Form::Integers { .. } => &self.text,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Form {
+    Instruction,
+    Integers { size: usize, count: u64 },
+}
+
+pub(crate) struct Reader<'a> {
+    pub options: &'a Options,
+    pub target: Target,
+    pub syntax: Syntax,
+    pub files: Files,
+    pub symbols: Symbols,
+    pub sections: Sections,
+    pub pending: Vec<Pending>,
+    /// Each instruction of the user's as it was written, with where its code starts.
+    pub written: Vec<(String, Line, Value)>,
+    pub report: Report,
+    pub effort: Cell<usize>,
+    unit: Unit,
+    place: Place,
+    statements: usize,
+    includes: usize,
+    expansions: usize,
+    depth: usize,
+}
+
+/// What lasts to the end of a source file.
+#[derive(Default)]
+struct Unit {
+    is_library: bool,
+    macros: HashMap<String, Vec<Rc<macros::Macro>>>,
+    names: substitution::Names,
+    /// Set by `.exitm` until the macro has been left.
+    is_leaving_macro: bool,
+    has_ended: bool,
+    previous_section: SectionId,
+    pushed_sections: Vec<SectionId>,
+    /// The data directive that a line of bare values continues.
+    last_data: Option<data::Datum>,
+    /// `.align 0` stops MIPS data from being aligned, until the next section directive.
+    packs_data: bool,
+    no_reorder: bool,
+    pushed_reorder: Vec<bool>,
+    literals: instructions::Literals,
+}
+
+impl<'a> Reader<'a> {
+    pub(crate) fn new(options: &'a Options, target: Target) -> Self {
+        Self {
+            options,
+            syntax: Syntax { dialect: target.dialect, set: target.instruction_set },
+            symbols: Symbols::new(target.dialect == Dialect::EduMips64),
+            target,
+            files: Files::default(),
+            sections: Sections::default(),
+            pending: Vec::new(),
+            written: Vec::new(),
+            report: Report::default(),
+            effort: Cell::new(0),
+            unit: Unit::default(),
+            place: Place::default(),
+            statements: 0,
+            includes: 0,
+            expansions: 0,
+            depth: 0,
+        }
+    }
+
+    /// Reads a file, whose names are its own unless it makes them global.
+    pub(crate) fn read_unit(&mut self, file: u32, is_library: bool) {
+        self.unit = Unit { is_library, ..Unit::default() };
+        self.place = Place::whole_file(file);
+        self.symbols.begin_unit(is_library);
+        let outcome = self.enter_section(".text", None, None).and_then(|()| self.read_file(file));
+        if let Err(problem) = outcome.and_then(|()| self.place_all_literals()) {
+            self.report.error(Place::whole_file(file), problem);
+        }
+        for (symbol, earlier) in self.symbols.end_unit() {
+            let there = self.files.describe(earlier.definitions[0].place.line);
+            let problem = Problem::about(&symbol.name, &format!("is already a global name, from {there}"));
+            self.report.error(symbol.definitions[0].place, problem.suggest("rename one, or drop its `.globl`"));
+        }
+    }
+
+    fn read_file(&mut self, file: u32) -> Outcome {
+        let source = self.files.source(file);
+        source.check_size().map_err(Problem::fatal)?;
+        if source.text.starts_with(b"\x7fELF") || source.text.starts_with(b"PK\x03\x04") {
+            return Err(Problem::fatal("this is a binary file, not assembly source"));
+        }
+        limits::spend(&self.effort, source.text.len())?;
+        let (statements, open_comment) = self.syntax.statements(&encoding::decode(&source.text), file);
+        if let Some(line) = open_comment {
+            let problem = Problem::new("this comment is never closed").suggest("end it with `*/`");
+            self.report.warn(Place { line, call: None }, problem);
+        }
+        self.run(&statements, self.place.call)
+    }
+
+    /// Carries out statements and reports their problems. It fails only if it cannot start.
+    fn run(&mut self, statements: &[Statement], call: Option<Line>) -> Outcome {
+        if self.depth > limits::NESTING {
+            let cause = format!("macros and includes are nested more than {} deep", limits::NESTING);
+            return Err(Problem::fatal(cause).suggest("does this call or include itself, with nothing to stop it?"));
+        }
+        let outside = self.place;
+        let mut block = blocks::Block::new(statements);
+        self.depth += 1;
+        while !self.is_stopping()
+            && let Some(statement) = block.next()
+        {
+            self.place = Place { line: statement.line, call };
+            if let Err(problem) = self.statement(&statement.text, &mut block) {
+                self.report.error(self.place, problem);
+            }
+        }
+        if let Some(place) = block.open_condition().filter(|_| !self.is_stopping()) {
+            self.report.error(place, Problem::new("this condition is never closed").suggest("add `.endif`"));
+        }
+        self.depth -= 1;
+        self.place = outside;
+        Ok(())
+    }
+
+    fn is_stopping(&self) -> bool {
+        self.report.is_closed() || self.unit.is_leaving_macro || self.unit.has_ended
+    }
+
+    fn count_statement(&mut self, text: &str) -> Outcome {
+        self.statements += 1;
+        if self.statements > limits::STATEMENTS {
+            return Err(Problem::fatal(format!("the program expands to more than {} lines", limits::STATEMENTS)));
+        }
+        limits::spend(&self.effort, text.len())
+    }
+
+    fn statement(&mut self, text: &str, block: &mut blocks::Block) -> Outcome {
+        self.count_statement(text)?;
+        if block.is_skipping() {
+            let parts = self.syntax.parts(text);
+            return self.conditional(&parts.word.to_ascii_lowercase(), parts.operands, block).unwrap_or(Ok(()));
+        }
+        let substituted = self.substitute(text)?;
+        let parts = self.syntax.parts(substituted.as_deref().unwrap_or(text));
+        for label in &parts.labels {
+            if let Err(problem) = self.label(label) {
+                self.report.error(self.place, problem);
+            }
+        }
+        let (word, operands) = (parts.word.to_ascii_lowercase(), parts.operands);
+        if word.is_empty() {
+            Ok(())
+        } else if let Some(value) = operands.strip_prefix('=') {
+            self.assign(parts.word, value.trim_start_matches('=').trim())
+        } else if let Some(outcome) = self.name_text(&parts) {
+            outcome
+        } else if let Some(outcome) = self.block_directive(&word, operands, block) {
+            outcome
+        } else if let Some(outcome) = self.call_macro(&parts) {
+            outcome
+        } else if word.starts_with('.') && !word[1..].starts_with(|it: char| it.is_ascii_digit()) {
+            self.directive(parts.word, operands)
+        } else {
+            self.instruction(word, &parts)
+        }
+    }
+
+    pub(crate) fn evaluator(&self) -> Evaluator<'_> {
+        let Self { syntax, symbols, files, effort, .. } = self;
+        Evaluator { syntax: *syntax, symbols, files, placement: None, effort }
+    }
+
+    fn site(&self) -> Site {
+        let (unit, sequence) = self.symbols.now();
+        Site { place: self.place, unit, sequence, here: self.sections.here() }
+    }
+
+    /// The value of an expression that must be known by now.
+    fn constant(&self, text: &str) -> Outcome<i64> {
+        self.evaluator().require(text, &self.site())
+    }
+
+    /// The same for a size or a count.
+    fn amount(&self, text: &str) -> Outcome<u64> {
+        u64::try_from(self.constant(text)?).map_err(|_| Problem::about(text, "must not be negative"))
+    }
+
+    /// The value of an expression, unless that has to wait.
+    fn known(&self, text: &str) -> Outcome<Option<Value>> {
+        match self.evaluator().value(text, &self.site()) {
+            Ok(value) => Ok(Some(value)),
+            Err(Failure::Invalid(problem)) => Err(problem),
+            Err(_) => Ok(None),
+        }
+    }
+
+    fn defer(&mut self, site: Site, text: String, form: Form) -> Outcome {
+        if self.pending.len() == limits::STATEMENTS {
+            let cause = format!("a program may have at most {} instructions and addresses", limits::STATEMENTS);
+            return Err(Problem::fatal(cause));
+        }
+        let at = self.sections.here();
+        self.sections.reserve(match form {
+            Form::Instruction => 4,
+            Form::Integers { size, count } => count.saturating_mul(size as u64),
+        })?;
+        self.pending.push(Pending { site, at, text, form });
+        Ok(())
+    }
+
+    fn label(&mut self, name: &str) -> Outcome {
+        let meaning = Meaning::Label { value: self.sections.here(), is_code: self.sections.content() == Content::Code };
+        self.define(name, meaning)?;
+        let id = self.symbols.declare(name);
+        self.sections.part().last_labels.push(id);
+        Ok(())
+    }
+
+    /// `name = value`
+    fn assign(&mut self, name: &str, text: &str) -> Outcome {
+        if name == "." {
+            return self.move_to(text, 0);
+        }
+        if crate::mips::register_number(text, self.syntax).is_some() {
+            self.unit.names.name_register(name, text);
+            return Ok(());
+        }
+        let formula = || Meaning::Formula(Box::new(Formula { text: text.into(), site: self.site(), value: None.into() }));
+        let meaning = self.known(text)?.map_or_else(formula, Meaning::Constant);
+        self.define(name, meaning)
+    }
+
+    fn define(&mut self, name: &str, meaning: Meaning) -> Outcome {
+        let id = self.symbols.declare(name);
+        let symbol = self.symbols.get(id);
+        let is_lenient = self.target.dialect == Dialect::WinMips64;
+        let clashes = |earlier: &Meaning| match (earlier, &meaning) {
+            (Meaning::Label { is_code, .. }, Meaning::Label { is_code: now, .. }) => !is_lenient || is_code == now,
+            (Meaning::Label { .. }, _) | (_, Meaning::Label { .. }) => true,
+            _ => false,
+        };
+        let earlier = symbol.definitions.iter().take(2).find(|it| !symbol.is_numeric() && clashes(&it.meaning));
+        let Some(earlier) = earlier else {
+            self.symbols.define(id, self.place, meaning);
+            return Ok(());
+        };
+        let problem = Problem::about(name, &format!("is already defined, at {}", self.files.describe(earlier.place.line)));
+        if is_lenient {
+            self.report.warn(self.place, problem.suggest("the first one counts, as in WinMIPS64"));
+            return Ok(());
+        }
+        Err(problem.suggest(match self.place.call {
+            Some(_) if !self.target.dialect.is_mips32() => "in a macro use a label such as `1:`, or end it in `\\@`",
+            _ => "give one of them another name",
+        }))
+    }
+}
