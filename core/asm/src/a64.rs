@@ -4,8 +4,10 @@
 pub(crate) fn is_register(word: &str) -> bool {
     let word = word.to_ascii_lowercase();
     let stem = word.split('.').next().unwrap_or_default();
-    let number = stem.strip_prefix(['x', 'w', 'v', 'q', 'd', 's', 'h', 'b']).and_then(|it| it.parse::<u8>().ok());
-    number.is_some_and(|number| number < 32) || matches!(stem, "sp" | "wsp" | "xzr" | "wzr" | "fp" | "lr" | "ip0" | "ip1")
+    let number =
+        stem.strip_prefix(['x', 'w', 'v', 'q', 'd', 's', 'h', 'b']).and_then(|it| it.parse::<u8>().ok());
+    number.is_some_and(|number| number < 32)
+        || matches!(stem, "sp" | "wsp" | "xzr" | "wzr" | "fp" | "lr" | "ip0" | "ip1")
 }
 
 /// The register, value and size in bytes of `ldr x0, =value`.

@@ -111,7 +111,8 @@ impl Report {
 
     pub(crate) fn diagnostics(self, files: &Files, syntax: Syntax) -> Diagnostics {
         let errors = self.errors.into_iter().map(|it| (Severity::Error, it));
-        let mut all: Vec<_> = errors.chain(self.warnings.into_iter().map(|it| (Severity::Warning, it))).collect();
+        let mut all: Vec<_> =
+            errors.chain(self.warnings.into_iter().map(|it| (Severity::Warning, it))).collect();
         all.sort_by_key(|(_, (place, problem))| (problem.is_fatal, place.line));
         let diagnostic = |(severity, (place, problem)): (Severity, (Place, Problem))| {
             let text = files.text_of(place.line);

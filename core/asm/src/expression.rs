@@ -110,7 +110,9 @@ impl Evaluator<'_> {
     pub(crate) fn explain(self, failure: Failure, text: &str) -> Problem {
         let name = match failure {
             Failure::Invalid(problem) => return problem,
-            Failure::Unplaced => return Problem::about(text, "depends on an address, but a constant is needed"),
+            Failure::Unplaced => {
+                return Problem::about(text, "depends on an address, but a constant is needed");
+            }
             Failure::Undefined(name) => name,
         };
         if let Some(problem) = mips::misspelt_register(&name, self.syntax) {
@@ -124,7 +126,10 @@ impl Evaluator<'_> {
         let problem = Problem::about(&name, "is not defined");
         if let Some(elsewhere) = self.symbols.anywhere(&name) {
             let (line, name) = (self.files.describe(elsewhere.definitions[0].place.line), &elsewhere.name);
-            return problem.suggest(format!("{line} keeps it to itself; add {} there", quoted(&format!(".globl {name}"))));
+            return problem.suggest(format!(
+                "{line} keeps it to itself; add {} there",
+                quoted(&format!(".globl {name}"))
+            ));
         }
         problem.suggest_nearest(symbols())
     }
@@ -230,9 +235,13 @@ impl<'a> Parser<'a> {
             let built_in = placement.and_then(|placement| placement.built_in(name));
             return built_in.map(Value::from).ok_or_else(|| Failure::Undefined(name.into()));
         };
-        let is_wanted =
-            |it: &&Definition| matches!(it.meaning, Meaning::Label { is_code, .. } if is_code == self.wants_code);
-        let in_space = symbol.definitions.iter().take(2).find(is_wanted).filter(|_| syntax.dialect.has_separate_spaces());
+        let is_wanted = |it: &&Definition| matches!(it.meaning, Meaning::Label { is_code, .. } if is_code == self.wants_code);
+        let in_space = symbol
+            .definitions
+            .iter()
+            .take(2)
+            .find(is_wanted)
+            .filter(|_| syntax.dialect.has_separate_spaces());
         let definition = in_space.or(symbol.around(self.site).0.last()).unwrap_or(&symbol.definitions[0]);
         self.evaluator.meaning(definition, self.depth)
     }
@@ -243,9 +252,15 @@ impl<'a> Parser<'a> {
             return Some(self.symbol(text));
         }
         let name = text.strip_suffix(['b', 'f']).filter(|name| name.bytes().all(|it| it.is_ascii_digit()))?;
-        let around = self.evaluator.symbols.local(name, self.site.unit).map(|symbol| symbol.around(self.site));
-        let found = around.and_then(|(before, after)| if text.ends_with('b') { before.last() } else { after.first() });
-        Some(found.ok_or_else(|| Failure::Undefined(text.into())).and_then(|it| self.evaluator.meaning(it, self.depth)))
+        let around =
+            self.evaluator.symbols.local(name, self.site.unit).map(|symbol| symbol.around(self.site));
+        let found = around
+            .and_then(|(before, after)| if text.ends_with('b') { before.last() } else { after.first() });
+        Some(
+            found
+                .ok_or_else(|| Failure::Undefined(text.into()))
+                .and_then(|it| self.evaluator.meaning(it, self.depth)),
+        )
     }
 }
 

@@ -44,10 +44,12 @@ struct Evidence {
 
 pub(crate) fn guess(sources: &[Source], options: &Options) -> Guess {
     let mut evidence = Evidence::default();
-    let needs_evidence = options.dialect.is_none_or(|it| it == Dialect::Gnu && options.instruction_set.is_none());
+    let needs_evidence =
+        options.dialect.is_none_or(|it| it == Dialect::Gnu && options.instruction_set.is_none());
     for source in sources.iter().filter(|_| needs_evidence) {
         let text = encoding::decode(&source.text[..source.text.len().min(SAMPLE_BYTES)]);
-        if encoding::lines(&text).any(|line| line.starts_with("#include") && line.trim_end().ends_with(".s")) {
+        if encoding::lines(&text).any(|line| line.starts_with("#include") && line.trim_end().ends_with(".s"))
+        {
             evidence.signs.insert(Dialect::EduMips64);
         }
         for statement in NEUTRAL.statements(&text, 0).0 {
@@ -64,7 +66,10 @@ pub(crate) fn guess(sources: &[Source], options: &Options) -> Guess {
         InstructionSet::A64 => evidence.a64_dialect(),
         InstructionSet::Mips => evidence.mips_dialect(),
     });
-    Guess { syntax: Syntax { dialect, set }, starts_at_main: dialect == Dialect::Mars && evidence.opens_with_function() }
+    Guess {
+        syntax: Syntax { dialect, set },
+        starts_at_main: dialect == Dialect::Mars && evidence.opens_with_function(),
+    }
 }
 
 impl Evidence {
@@ -75,10 +80,13 @@ impl Evidence {
         }
         let operands = NEUTRAL.words(parts.operands);
         let names = || NEUTRAL.tokens(parts.operands).filter(|it| it.kind == Kind::Name).map(|it| it.text);
-        let is_mips = names().any(|name| name.starts_with('$') || mips::register_number(name, NEUTRAL).is_some());
+        let is_mips =
+            names().any(|name| name.starts_with('$') || mips::register_number(name, NEUTRAL).is_some());
         let is_a64 = names().any(|name| name.starts_with(['x', 'w', 'X', 'W']) && a64::is_register(name));
         self.mips += usize::from(is_mips || word == "syscall");
-        self.a64 += usize::from(is_a64 && !is_mips || matches!(word.as_str(), "svc" | "ret" | "bl" | ".xword" | ".cfi_startproc"));
+        self.a64 += usize::from(
+            is_a64 && !is_mips || matches!(word.as_str(), "svc" | "ret" | "bl" | ".xword" | ".cfi_startproc"),
+        );
         self.signs.extend(telltale(&word, parts, is_mips));
         if word.starts_with('.') {
             self.has_directives = true;
@@ -89,7 +97,8 @@ impl Evidence {
             return;
         }
         self.has_code |= is_mips || matches!(word.as_str(), "j" | "jal" | "b");
-        self.has_64_bit_instructions |= ["dadd", "dsub", "dmul", "ddiv", "dsll", "dsrl"].iter().any(|it| word.starts_with(it));
+        self.has_64_bit_instructions |=
+            ["dadd", "dsub", "dmul", "ddiv", "dsll", "dsrl"].iter().any(|it| word.starts_with(it));
         match (word.as_str(), &operands[..]) {
             ("jal", [label]) => _ = self.called.insert(label.to_string()),
             ("jr" | "j", ["$ra" | "$31"]) => self.returns_after_main |= self.labels_in_main.is_some(),
@@ -112,7 +121,8 @@ impl Evidence {
     }
 
     fn opens_with_function(&self) -> bool {
-        self.labels.contains("main") && self.first_labels.iter().any(|it| it != "main" && self.called.contains(it))
+        self.labels.contains("main")
+            && self.first_labels.iter().any(|it| it != "main" && self.called.contains(it))
     }
 
     fn main_returns(&self) -> bool {
@@ -122,7 +132,8 @@ impl Evidence {
     }
 
     fn a64_dialect(&self) -> Dialect {
-        let is_bare = !self.has_directives && !self.labels.contains("_start") && !self.labels.contains("main");
+        let is_bare =
+            !self.has_directives && !self.labels.contains("_start") && !self.labels.contains("main");
         if self.signs.contains(&Dialect::Legv8) || is_bare && !self.signs.contains(&Dialect::Gnu) {
             Dialect::Legv8
         } else {
@@ -134,14 +145,17 @@ impl Evidence {
         let sign = |dialect| self.signs.contains(&dialect);
         let uses_services = |range: std::ops::Range<i64>| self.services.iter().any(|it| range.contains(it));
         let is_classroom = uses_services(1..100);
-        let calls_library = self.services.is_empty() && ["printf", "puts", "scanf", "putchar"].iter().any(|&it| {
-            self.called.contains(it) && !self.labels.contains(it)
-        });
+        let calls_library = self.services.is_empty()
+            && ["printf", "puts", "scanf", "putchar"]
+                .iter()
+                .any(|&it| self.called.contains(it) && !self.labels.contains(it));
         if sign(Dialect::EduMips64) {
             Dialect::EduMips64
         } else if sign(Dialect::WinMips64) && !is_classroom {
             Dialect::WinMips64
-        } else if !is_classroom && (uses_services(4000..7000) || sign(Dialect::Gnu) || calls_library && !sign(Dialect::Mars)) {
+        } else if !is_classroom
+            && (uses_services(4000..7000) || sign(Dialect::Gnu) || calls_library && !sign(Dialect::Mars))
+        {
             Dialect::Gnu
         } else if !is_classroom && self.has_64_bit_instructions {
             Dialect::WinMips64
@@ -161,14 +175,19 @@ fn telltale(word: &str, parts: &Parts, is_mips: bool) -> Option<Dialect> {
     Some(match word {
         "syscall" | "trap" if starts_with_digit(parts.operands) => Dialect::EduMips64,
         ".word64" => Dialect::EduMips64,
-        _ if !is_mips && !parts.operands.is_empty() && LEGV8.pseudo_instruction(word).is_some() => Dialect::Legv8,
+        _ if !is_mips && !parts.operands.is_empty() && LEGV8.pseudo_instruction(word).is_some() => {
+            Dialect::Legv8
+        }
         "halt" | "daddui" | ".code" | ".word32" | ".word16" => Dialect::WinMips64,
-        ".section" | ".type" | ".abicalls" | ".endm" | ".equ" | ".rept" | ".dword" | "dla" | "dli" | "svc" => Dialect::Gnu,
+        ".section" | ".type" | ".abicalls" | ".endm" | ".equ" | ".rept" | ".dword" | "dla" | "dli"
+        | "svc" => Dialect::Gnu,
         ".eqv" | ".end_macro" | ".include" | "subi" | "subiu" => Dialect::Mars,
         "li.s" | "li.d" => Dialect::Spim,
         _ if parts.operands.starts_with('=') || parts.labels.contains(&"__start") => Dialect::Spim,
         _ if parts.operands.contains("%hi(") || parts.labels.contains(&"_start") => Dialect::Gnu,
-        _ if is_mips && parts.operands.starts_with(['r', 'R']) && starts_with_digit(&parts.operands[1..]) => Dialect::WinMips64,
+        _ if is_mips && parts.operands.starts_with(['r', 'R']) && starts_with_digit(&parts.operands[1..]) => {
+            Dialect::WinMips64
+        }
         _ if is_mips && word != parts.word => Dialect::Mars,
         _ => return None,
     })

@@ -18,7 +18,12 @@ fn narrow(register: &str) -> String {
     register.strip_prefix(['x', 'X']).map_or(register.into(), |number| format!("w{number}"))
 }
 
-pub(crate) fn expand(mnemonic: &str, operands: &str, evaluator: Evaluator, site: &Site) -> Outcome<Expansion> {
+pub(crate) fn expand(
+    mnemonic: &str,
+    operands: &str,
+    evaluator: Evaluator,
+    site: &Site,
+) -> Outcome<Expansion> {
     let mut out = Expansion::default();
     let mut text = evaluator.syntax.replace_names(operands, register).unwrap_or_else(|| operands.into());
     if text.contains("[xzr") {
@@ -32,7 +37,9 @@ pub(crate) fn expand(mnemonic: &str, operands: &str, evaluator: Evaluator, site:
             let sign = if mnemonic == "subi" { "-" } else { "" };
             emit!(out, "mov {d}, #{sign}({value})");
         }
-        ("addi" | "addis" | "subi" | "subis", [d, n, value]) => arithmetic(&mut out, &mnemonic.replace('i', ""), d, n, value),
+        ("addi" | "addis" | "subi" | "subis", [d, n, value]) => {
+            arithmetic(&mut out, &mnemonic.replace('i', ""), d, n, value)
+        }
         ("cmpi", [n, value]) => arithmetic(&mut out, "subs", "xzr", n, value),
         ("andi" | "andis" | "orri" | "eori", [d, n, value]) => {
             logical(&mut out, &mnemonic.replace('i', ""), d, n, evaluator.require(value, site)? as u64);
@@ -55,7 +62,8 @@ pub(crate) fn expand(mnemonic: &str, operands: &str, evaluator: Evaluator, site:
         ("dump", []) => emit!(out, "hlt #1"),
         ("prnl", []) => emit!(out, "hlt #2"),
         ("prnt", [name]) => {
-            let number = general_number(name).ok_or_else(|| Problem::unexpected(name, "a register from X0 to X31"))?;
+            let number =
+                general_number(name).ok_or_else(|| Problem::unexpected(name, "a register from X0 to X31"))?;
             emit!(out, "hlt #32+{number}");
         }
         _ => {
@@ -86,7 +94,11 @@ fn arithmetic(out: &mut Expansion, operation: &str, d: &str, n: &str, value: &st
 /// A64 can set, clear or flip one run of bits at a time.
 fn logical(out: &mut Expansion, operation: &str, d: &str, n: &str, value: u64) {
     if value == 0 || value == u64::MAX {
-        let operation = if value == 0 { operation } else { &operation.replace("and", "bic").replace("orr", "orn").replace("eor", "eon") };
+        let operation = if value == 0 {
+            operation
+        } else {
+            &operation.replace("and", "bic").replace("orr", "orn").replace("eor", "eon")
+        };
         return emit!(out, "{operation} {d}, {n}, xzr");
     }
     let is_and = operation.starts_with("and");

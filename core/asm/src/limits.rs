@@ -29,7 +29,10 @@ pub(crate) const DIAGNOSTICS: usize = 100;
 pub(crate) fn spend(effort: &Cell<usize>, bytes: usize) -> Outcome {
     effort.set(effort.get().saturating_add(bytes));
     if effort.get() > TEXT_BYTES {
-        return Err(Problem::fatal(format!("the program expands to more than {} MiB of text", TEXT_BYTES >> 20)));
+        return Err(Problem::fatal(format!(
+            "the program expands to more than {} MiB of text",
+            TEXT_BYTES >> 20
+        )));
     }
     Ok(())
 }

@@ -32,7 +32,9 @@ impl Problem {
         match found.chars().next().map(appearance) {
             None => Self::new(format!("{expected} is missing")),
             Some('“' | '”' | '‘' | '’' | '„' | '´') => Self::curly(found),
-            Some('–' | '—' | '−') => Self::about(found, "has a dash for a minus sign").suggest("retype it as `-`"),
+            Some('–' | '—' | '−') => {
+                Self::about(found, "has a dash for a minus sign").suggest("retype it as `-`")
+            }
             _ => Self::new(format!("expected {expected}, but found {}", quoted(found))).at(found),
         }
     }
@@ -58,7 +60,9 @@ impl Problem {
         let tolerance = if word.len() > 5 { 2 } else { 1 };
         let nearest = candidates
             .into_iter()
-            .filter(|it| word.len() <= 64 && it.len().abs_diff(word.len()) <= tolerance && *it != self.culprit)
+            .filter(|it| {
+                word.len() <= 64 && it.len().abs_diff(word.len()) <= tolerance && *it != self.culprit
+            })
             .map(|it| (strsim::osa_distance(&word, &it.to_lowercase()), it))
             .filter(|&(distance, _)| distance <= tolerance && distance < word.len())
             .min_by_key(|&(distance, it)| (distance, !it.chars().all(|letter| word.contains(letter)), it));

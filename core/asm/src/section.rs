@@ -28,7 +28,10 @@ impl Content {
             ".text" | ".ktext" | ".init" | ".fini" => Self::Code,
             ".rodata" => Self::Constants,
             ".bss" => Self::Zeroes,
-            _ if [".debug", ".note", ".comment", ".mdebug", ".gnu", ".eh_frame"].iter().any(|it| name.starts_with(it)) => {
+            _ if [".debug", ".note", ".comment", ".mdebug", ".gnu", ".eh_frame"]
+                .iter()
+                .any(|it| name.starts_with(it)) =>
+            {
                 Self::Remarks
             }
             _ => Self::Data,
@@ -78,7 +81,15 @@ impl Sections {
         self.current = SectionId(self.parts.len() as u32);
         self.by_name.insert(name.into(), self.current);
         let (bytes, last_labels) = Default::default();
-        self.parts.push(Part { name: name.into(), content, origin, alignment: 1, bytes, size: 0, last_labels });
+        self.parts.push(Part {
+            name: name.into(),
+            content,
+            origin,
+            alignment: 1,
+            bytes,
+            size: 0,
+            last_labels,
+        });
         Ok(())
     }
 

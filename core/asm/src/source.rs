@@ -39,7 +39,7 @@ impl Source {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Line {
     pub file: u32,
     pub number: u32,
@@ -90,7 +90,8 @@ impl Files {
 
     pub(crate) fn text_of(&self, line: Line) -> &str {
         let (source, lines) = &self.files[line.file as usize];
-        let lines = lines.get_or_init(|| encoding::lines(&encoding::decode(&source.text)).map(Into::into).collect());
+        let lines =
+            lines.get_or_init(|| encoding::lines(&encoding::decode(&source.text)).map(Into::into).collect());
         line.number.checked_sub(1).and_then(|index| lines.get(index as usize)).map_or("", String::as_str)
     }
 
@@ -116,8 +117,12 @@ impl Files {
         }
         // One answer for missing and for forbidden, which tells nothing of what lies outside.
         let (place, advice) = match policy {
-            Includes::Forbidden => (" among the sources", "only the files that were given can be included here"),
-            Includes::Within(_) => (" in the program's folder", "files outside that folder cannot be included"),
+            Includes::Forbidden => {
+                (" among the sources", "only the files that were given can be included here")
+            }
+            Includes::Within(_) => {
+                (" in the program's folder", "files outside that folder cannot be included")
+            }
             Includes::Anywhere => ("", "the name is taken from the folder of the file that includes it"),
         };
         Err(Problem::new(format!("there is no file {}{place}", quoted(name))).suggest(advice))
@@ -128,7 +133,9 @@ impl Files {
 fn permitted(path: &Path, policy: &Includes) -> Option<PathBuf> {
     let is_allowed = match policy {
         Includes::Forbidden => false,
-        Includes::Within(folder) => path.canonicalize().ok()?.starts_with(folder.join(".").canonicalize().ok()?),
+        Includes::Within(folder) => {
+            path.canonicalize().ok()?.starts_with(folder.join(".").canonicalize().ok()?)
+        }
         Includes::Anywhere => true,
     };
     (is_allowed && path.is_file()).then(|| path.into())

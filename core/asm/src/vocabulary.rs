@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use orrery_isa::{Guest, Table};
+use orrery_isa::Table;
 
 use crate::text::Syntax;
 use crate::{Dialect, InstructionSet};
@@ -52,10 +52,7 @@ const LEGV8: &[Group] = &[
 
 impl Syntax {
     pub(crate) fn table(self) -> &'static Table {
-        match self.set {
-            InstructionSet::A64 => orrery_arm::Arm::table(),
-            InstructionSet::Mips => orrery_mips::Mips::table(),
-        }
+        crate::instruction::table(self.set)
     }
 
     fn additions(self) -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -66,7 +63,10 @@ impl Syntax {
             (Dialect::WinMips64 | Dialect::EduMips64, _) => [WINMIPS64, &[]],
             (Dialect::Legv8, _) => [LEGV8, &[]],
         };
-        groups.into_iter().flatten().flat_map(|&(names, example)| names.split(' ').map(move |name| (name, example)))
+        groups
+            .into_iter()
+            .flatten()
+            .flat_map(|&(names, example)| names.split(' ').map(move |name| (name, example)))
     }
 
     pub(crate) fn pseudo_mnemonics<'a>(self) -> impl Iterator<Item = &'a str> {

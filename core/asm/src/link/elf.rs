@@ -97,7 +97,9 @@ pub(super) fn symbols<'a>(evaluator: Evaluator<'a>, layout: &Layout) -> Vec<Symb
     let describe = |symbol: &'a symbols::Symbol| {
         let definition = symbol.definitions.last()?;
         let (value, section) = match definition.meaning {
-            Meaning::Label { value, .. } | Meaning::Constant(value) => (layout.placement.address(value), value.section),
+            Meaning::Label { value, .. } | Meaning::Constant(value) => {
+                (layout.placement.address(value), value.section)
+            }
             Meaning::Formula(_) => (evaluator.meaning(definition, 0).ok()?.number as u64, None),
         };
         let size = symbol.size.as_deref().and_then(|(text, site)| evaluator.number(text, site).ok());
@@ -110,7 +112,8 @@ pub(super) fn symbols<'a>(evaluator: Evaluator<'a>, layout: &Layout) -> Vec<Symb
             is_function: symbol.is_function,
         })
     };
-    let is_shown = |it: &&symbols::Symbol| !it.is_numeric() && !it.name.starts_with(".L") && !it.name.starts_with("$L");
+    let is_shown =
+        |it: &&symbols::Symbol| !it.is_numeric() && !it.name.starts_with(".L") && !it.name.starts_with("$L");
     evaluator.symbols.all().filter(is_shown).filter_map(describe).collect()
 }
 
@@ -136,7 +139,8 @@ pub(super) fn write(
 ) -> Vec<u8> {
     let mut file = Bytes::new(target);
     let is_wide = file.address_size() == 8;
-    let (header_size, segment_size, section_size, symbol_size) = if is_wide { (64, 56, 64, 24) } else { (52, 32, 40, 16) };
+    let (header_size, segment_size, section_size, symbol_size) =
+        if is_wide { (64, 56, 64, 24) } else { (52, 32, 40, 16) };
     let segment_count = sections.iter().filter(|section| section.size > 0).count() as u16;
     file.bytes.resize(usize::from(header_size + segment_size * segment_count), 0);
 
@@ -148,7 +152,15 @@ pub(super) fn write(
         file.bytes(bytes).bytes.resize(offset as usize + stored, 0);
         let (kind, shown) = if stored == 0 { (NOBITS, *size) } else { (PROGBITS, stored as u64) };
         let flags = 2 | u64::from(section.is_writable) | u64::from(section.is_code) << 2;
-        headers.push(Header { name, kind, flags, address: *address, offset, size: shown, ..Header::default() });
+        headers.push(Header {
+            name,
+            kind,
+            flags,
+            address: *address,
+            offset,
+            size: shown,
+            ..Header::default()
+        });
         if *size > 0 {
             segment(&mut segments, section, offset, stored as u64);
         }
@@ -161,7 +173,8 @@ pub(super) fn write(
         file.bytes(bytes);
         Header { offset, size: bytes.len() as u64, ..header }
     };
-    let (link, info) = (headers.len() as u32 + 1, 1 + symbols.partition_point(|symbol| !symbol.is_global) as u32);
+    let (link, info) =
+        (headers.len() as u32 + 1, 1 + symbols.partition_point(|symbol| !symbol.is_global) as u32);
     let plain = |name, kind| Header { name, kind, ..Header::default() };
     headers.push(add(Header { link, info, entry_size: symbol_size, ..plain(".symtab", SYMTAB) }, &table));
     headers.push(add(plain(".strtab", STRTAB), &names));
@@ -172,7 +185,12 @@ pub(super) fn write(
 
     let (section_table, mut name) = (file.pad(0, 8), 0);
     for it in &headers {
-        file.word(name).word(it.kind).address(it.flags).address(it.address).address(it.offset).address(it.size);
+        file.word(name)
+            .word(it.kind)
+            .address(it.flags)
+            .address(it.address)
+            .address(it.offset)
+            .address(it.size);
         file.word(it.link).word(it.info).address(if it.kind == NOTE { 4 } else { 1 }).address(it.entry_size);
         name += it.name.len() as u32 + 1;
     }
@@ -185,7 +203,14 @@ pub(super) fn write(
     };
     let mut start = Bytes::new(target);
     start.bytes(b"\x7fELF").bytes(&[1 + u8::from(is_wide), 1 + u8::from(target.big_endian), 1]).pad(0, 16);
-    start.half(2).half(machine).word(1).address(entry).address(header_size.into()).address(section_table).word(flags);
+    start
+        .half(2)
+        .half(machine)
+        .word(1)
+        .address(entry)
+        .address(header_size.into())
+        .address(section_table)
+        .word(flags);
     start.half(header_size).half(segment_size).half(segment_count);
     start.half(section_size).half(headers.len() as u16).half(headers.len() as u16 - 1).bytes(&segments.bytes);
     file.bytes[..start.len()].copy_from_slice(&start.bytes);
@@ -194,12 +219,17 @@ pub(super) fn write(
 
 /// A `PT_LOAD` program header.
 fn segment(out: &mut Bytes, section: &Section, offset: u64, stored: u64) {
-    let (flags, is_wide) = (4 | u32::from(section.is_writable) << 1 | u32::from(section.is_code), out.address_size() == 8);
+    let (flags, is_wide) =
+        (4 | u32::from(section.is_writable) << 1 | u32::from(section.is_code), out.address_size() == 8);
     out.word(1);
     if is_wide {
         out.word(flags);
     }
-    out.address(offset).address(section.address).address(section.address).address(stored).address(section.size);
+    out.address(offset)
+        .address(section.address)
+        .address(section.address)
+        .address(stored)
+        .address(section.size);
     if !is_wide {
         out.word(flags);
     }

@@ -11,12 +11,20 @@ use crate::section::Part;
 use crate::text::lexer::Kind;
 use crate::{Target, mips};
 
-pub(super) fn fill_in(all: &[Pending], parts: &mut [Part], evaluator: Evaluator, target: &Target, report: &mut Report) {
+pub(super) fn fill_in(
+    all: &[Pending],
+    parts: &mut [Part],
+    evaluator: Evaluator,
+    target: &Target,
+    report: &mut Report,
+) {
     for pending in all {
         let (Some(section), false) = (pending.at.section, report.is_closed()) else { return };
         let (number, size, count) = match pending.form {
             Form::Instruction => (instruction(pending, evaluator).map(i64::from), 4, 1),
-            Form::Integers { size, count } => (evaluator.require(&pending.text, &pending.site), size, count as usize),
+            Form::Integers { size, count } => {
+                (evaluator.require(&pending.text, &pending.site), size, count as usize)
+            }
         };
         match number {
             Ok(number) => {
@@ -24,7 +32,8 @@ pub(super) fn fill_in(all: &[Pending], parts: &mut [Part], evaluator: Evaluator,
                     report.warn(pending.site.place, problem);
                 }
                 let bytes = target.bytes_of(number as u64, size);
-                let space = &mut parts[section.0 as usize].bytes[pending.at.number as usize..][..size * count];
+                let space =
+                    &mut parts[section.0 as usize].bytes[pending.at.number as usize..][..size * count];
                 space.chunks_exact_mut(size).for_each(|copy| copy.copy_from_slice(&bytes));
             }
             Err(problem) => report.error(pending.site.place, problem),
@@ -78,7 +87,10 @@ impl Surroundings<'_> {
             (Reason::Mnemonic, _) => Problem::new(format!("`{mnemonic}` does not take these operands")),
             _ => Problem::new(refusal.to_string()).at(culprit),
         };
-        let example = syntax.pseudo_instruction(mnemonic).map(|it| format!("it is written as in `{mnemonic} {it}`"));
-        Problem { suggestion: example, ..problem }
+        let example =
+            syntax.pseudo_instruction(mnemonic).map(|it| format!("it is written as in `{mnemonic} {it}`"));
+        let suggestion =
+            example.or_else(|| crate::instruction::suggestion(syntax.set, mnemonic, operands, refusal));
+        Problem { suggestion, ..problem }
     }
 }

@@ -44,32 +44,52 @@ pub(super) fn lay_out(parts: &[Part], target: &Target) -> Outcome<Layout> {
     let mut order: Vec<usize> = (0..parts.len()).collect();
     order.sort_by_key(|&index| {
         let first_of_family = (0..index).find(|&other| name_of(other) == name_of(index)).unwrap_or(index);
-        (parts[first_of_family].content, name_of(index) == ".ktext", name_of(index) == LIBRARY, first_of_family)
+        (
+            parts[first_of_family].content,
+            name_of(index) == ".ktext",
+            name_of(index) == LIBRARY,
+            first_of_family,
+        )
     });
 
-    let (mut sections, mut homes, mut bases) = (Vec::<Section>::new(), vec![0; parts.len()], vec![0; parts.len()]);
+    let (mut sections, mut homes, mut bases) =
+        (Vec::<Section>::new(), vec![0; parts.len()], vec![0; parts.len()]);
     let mut end = 0u64;
     for index in order.into_iter().filter(|&index| parts[index].content != Content::Remarks) {
         let (part, name) = (&parts[index], name_of(index));
         let too_high = || Problem::new(format!("section {} does not fit in the address space", quoted(name)));
         let align = |address: u64, to: u64| address.checked_next_multiple_of(to).ok_or_else(too_high);
         let base = match sections.last() {
-            Some(last) if last.name == name && part.origin.is_none() => align(last.address + last.size, part.alignment)?,
+            Some(last) if last.name == name && part.origin.is_none() => {
+                align(last.address + last.size, part.alignment)?
+            }
             _ => {
-                let origin = part.origin.or(target.origins.get(name).copied()).or(usual_origin(name, target.dialect));
+                let origin =
+                    part.origin.or(target.origins.get(name).copied()).or(usual_origin(name, target.dialect));
                 let gap = if name == LIBRARY { 8 } else { 0 };
                 let address = match origin {
                     Some(origin) if is_mips => origin & highest,
                     Some(origin) => origin,
-                    None => align(end.saturating_add(gap), least_alignment.max(part.alignment.next_power_of_two()))?,
+                    None => align(
+                        end.saturating_add(gap),
+                        least_alignment.max(part.alignment.next_power_of_two()),
+                    )?,
                 };
                 let (is_code, is_writable) = (part.content == Content::Code, part.content >= Content::Data);
-                sections.push(Section { name: name.into(), address, size: 0, bytes: Vec::new(), is_code, is_writable });
+                sections.push(Section {
+                    name: name.into(),
+                    address,
+                    size: 0,
+                    bytes: Vec::new(),
+                    is_code,
+                    is_writable,
+                });
                 address
             }
         };
         let last = sections.len() - 1;
-        let part_end = base.checked_add(part.size).filter(|&it| it.saturating_sub(1) <= highest).ok_or_else(too_high)?;
+        let part_end =
+            base.checked_add(part.size).filter(|&it| it.saturating_sub(1) <= highest).ok_or_else(too_high)?;
         sections[last].size = part_end - sections[last].address;
         end = if part.origin.is_some() { end.max(part_end) } else { part_end };
         (homes[index], bases[index]) = (last, base);
@@ -88,7 +108,8 @@ fn check_overlaps(sections: &[Section], target: &Target) -> Outcome {
             !is_tolerated && a.address.max(b.address) < (a.address + a.size).min(b.address + b.size)
         };
         if let Some(b) = sections[..index].iter().find(clashes) {
-            let [a, b] = [a, b].map(|it| format!("{} at {:#x}, of {} bytes,", quoted(&it.name), it.address, it.size));
+            let [a, b] =
+                [a, b].map(|it| format!("{} at {:#x}, of {} bytes,", quoted(&it.name), it.address, it.size));
             return Err(Problem::new(format!("{a} and {b} overlap")));
         }
     }
@@ -105,13 +126,15 @@ impl Layout {
     }
 
     /// Moves the parts' bytes into their sections, and adds the global offset table if anything uses it.
-    pub(super) fn gather(&mut self, parts: Vec<Part>, target: &Target) {
+    pub(super) fn gather(&self, parts: Vec<Part>, target: &Target) -> Vec<Section> {
+        let mut sections = self.sections.clone();
         for (id, part) in (0..).map(SectionId).zip(parts).filter(|(_, part)| !part.bytes.is_empty()) {
             let (base, home) = (self.placement.base(id), self.home(id));
-            let section = &mut self.sections[home];
+            let section = &mut sections[home];
             section.bytes.resize((base - section.address) as usize, 0);
             section.bytes.extend(part.bytes);
         }
-        self.sections.extend(self.placement.offset_table(target));
+        sections.extend(self.placement.offset_table(target));
+        sections
     }
 }

@@ -27,21 +27,27 @@ pub(crate) fn link(mut reader: Reader, starts_at_main: bool) -> Result<Assembled
         _ => None,
     };
     let library_files = read_library(&mut reader, start);
-    let mut layout = match layout::lay_out(&reader.sections.parts, &reader.target) {
+    let layout = match layout::lay_out(&reader.sections.parts, &reader.target) {
         Ok(layout) => layout,
         Err(problem) => {
             reader.report.error(Place::whole_file(0), problem);
             return Err(reader.report.diagnostics(&reader.files, reader.syntax));
         }
     };
-    let Reader { syntax, symbols, files, effort, .. } = &reader;
-    let evaluator = Evaluator { syntax: *syntax, symbols, files, placement: Some(&layout.placement), effort };
-    encode::fill_in(&reader.pending, &mut reader.sections.parts, evaluator, &reader.target, &mut reader.report);
+    let (syntax, symbols, files, effort) = (reader.syntax, &reader.symbols, &reader.files, &reader.effort);
+    let evaluator = Evaluator { syntax, symbols, files, placement: Some(&layout.placement), effort };
+    encode::fill_in(
+        &reader.pending,
+        &mut reader.sections.parts,
+        evaluator,
+        &reader.target,
+        &mut reader.report,
+    );
     if reader.report.has_errors() {
-        return Err(reader.report.diagnostics(files, *syntax));
+        return Err(reader.report.diagnostics(files, syntax));
     }
 
-    let starts = start.into_iter().chain((*syntax).dialect.eq(&Dialect::Gnu).then_some("__start"));
+    let starts = start.into_iter().chain(syntax.dialect.eq(&Dialect::Gnu).then_some("__start"));
     let main = (start.is_some() || starts_at_main).then_some("main");
     let named = starts.chain(main).find_map(|name| match symbols.anywhere(name)?.definitions[0].meaning {
         Meaning::Label { value, .. } => Some(value),
@@ -55,20 +61,22 @@ pub(crate) fn link(mut reader: Reader, starts_at_main: bool) -> Result<Assembled
     );
 
     let symbols = elf::symbols(evaluator, &layout);
-    let is_code = |at: &Value| at.section.is_some_and(|id| reader.sections.parts[id.0 as usize].content == Content::Code);
+    let is_code = |at: &Value| {
+        at.section.is_some_and(|id| reader.sections.parts[id.0 as usize].content == Content::Code)
+    };
     let rows = reader.written.iter().filter(|(_, _, at)| is_code(at));
     let rows = rows.map(|&(_, line, at)| (layout.placement.address(at), line)).collect();
     let mnemonics = mnemonics(&reader);
-    layout.gather(reader.sections.parts, &reader.target);
-    let debug = lines::sections(rows, &layout.sections, files, &reader.target);
+    let sections = layout.gather(reader.sections.parts, &reader.target);
+    let debug = lines::sections(rows, &sections, files, &reader.target);
     let sources = (0..files.count()).filter(|file| !library_files.contains(file));
     Ok(Assembled {
-        elf: elf::write(&reader.target, entry, &layout.sections, symbols, debug),
+        elf: elf::write(&reader.target, entry, &sections, symbols, debug),
         entry,
-        sections: layout.sections,
+        sections,
         sources: sources.map(|file| files.source(file).clone()).collect(),
         mnemonics,
-        warnings: reader.report.diagnostics(files, *syntax),
+        warnings: reader.report.diagnostics(files, syntax),
         target: reader.target,
     })
 }
@@ -92,7 +100,8 @@ fn read_library(reader: &mut Reader, start: Option<&str>) -> std::ops::Range<u32
         }
         let Some(pending) = reader.pending.get(next) else { break };
         for token in reader.syntax.tokens(pending.operands()).filter(|token| token.kind == Kind::Name) {
-            if !asked.contains(token.text) && reader.symbols.visible(token.text, pending.site.unit).is_none() {
+            if !asked.contains(token.text) && reader.symbols.visible(token.text, pending.site.unit).is_none()
+            {
                 asked.insert(token.text.to_string());
                 wanted.push(token.text.into());
             }
@@ -102,7 +111,8 @@ fn read_library(reader: &mut Reader, start: Option<&str>) -> std::ops::Range<u32
 }
 
 fn mnemonics(reader: &Reader) -> Vec<Mnemonic> {
-    let paths: Vec<_> = (0..reader.files.count()).map(|file| Arc::new(reader.files.path(file).into())).collect();
+    let paths: Vec<_> =
+        (0..reader.files.count()).map(|file| Arc::new(reader.files.path(file).into())).collect();
     let mut names: HashMap<&str, Arc<str>> = HashMap::new();
     let mut seen: HashSet<(&str, Line)> = HashSet::new();
     let first_uses = reader.written.iter().filter(|(name, line, _)| seen.insert((name, *line)));

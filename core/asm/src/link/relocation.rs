@@ -42,7 +42,8 @@ impl Placement {
 
     /// What a label means in an expression. With separate spaces, a program believes that its code starts at 0.
     pub(crate) fn value(&self, value: Value) -> i64 {
-        let is_apart = self.dialect.has_separate_spaces() && value.section.is_some_and(|it| self.is_code[it.0 as usize]);
+        let is_apart =
+            self.dialect.has_separate_spaces() && value.section.is_some_and(|it| self.is_code[it.0 as usize]);
         self.address(value).wrapping_sub(if is_apart { Quirks::CODE_BASE } else { 0 }) as i64
     }
 
@@ -63,20 +64,31 @@ impl Placement {
     fn entry(&self, value: i64) -> i64 {
         let mut table = self.table.borrow_mut();
         let fresh = table.len();
-        (self.table_address as i64).wrapping_add((*table.entry(value).or_insert(fresh) * self.entry_size()) as i64)
+        (self.table_address as i64)
+            .wrapping_add((*table.entry(value).or_insert(fresh) * self.entry_size()) as i64)
     }
 
     pub(super) fn offset_table(&self, target: &Target) -> Option<Section> {
         let mut entries: Vec<(i64, usize)> = self.table.take().into_iter().collect();
         entries.sort_by_key(|&(_, index)| index);
-        let bytes: Vec<u8> = entries.iter().flat_map(|&(value, _)| target.bytes_of(value as u64, self.entry_size())).collect();
+        let bytes: Vec<u8> =
+            entries.iter().flat_map(|&(value, _)| target.bytes_of(value as u64, self.entry_size())).collect();
         let (address, size) = (self.table_address, bytes.len() as u64);
-        (size > 0).then(|| Section { name: ".got".into(), address, size, bytes, is_code: false, is_writable: false })
+        (size > 0).then(|| Section {
+            name: ".got".into(),
+            address,
+            size,
+            bytes,
+            is_code: false,
+            is_writable: false,
+        })
     }
 
     pub(crate) fn relocate(&self, operator: &str, value: i64) -> Outcome<i64> {
         // Each part makes up for the sign of those below it.
-        let part = |shift: u32| i64::from((value.wrapping_add(0x8000_8000_8000 & ((1 << shift) - 1)) >> shift) as i16);
+        let part = |shift: u32| {
+            i64::from((value.wrapping_add(0x8000_8000_8000 & ((1 << shift) - 1)) >> shift) as i16)
+        };
         let from_gp = |address: i64| address.wrapping_sub(self.global_pointer());
         Ok(match operator {
             "%lo" | "%got_ofst" => part(0),

@@ -11,10 +11,9 @@ pub(super) fn transfer(mnemonic: &str) -> Option<&str> {
         "l.d" => Some("ldc1"),
         "s.s" => Some("swc1"),
         "s.d" => Some("sdc1"),
-        "lb" | "lbu" | "lh" | "lhu" | "lw" | "lwu" | "ld" | "lwl" | "lwr" | "ldl" | "ldr" | "ll" | "lld" | "lwc1"
-        | "ldc1" | "sb" | "sh" | "sw" | "sd" | "swl" | "swr" | "sdl" | "sdr" | "sc" | "scd" | "swc1" | "sdc1" => {
-            Some(mnemonic)
-        }
+        "lb" | "lbu" | "lh" | "lhu" | "lw" | "lwu" | "ld" | "lwl" | "lwr" | "ldl" | "ldr" | "ll" | "lld"
+        | "lwc1" | "ldc1" | "sb" | "sh" | "sw" | "sd" | "swl" | "swr" | "sdl" | "sdr" | "sc" | "scd"
+        | "swc1" | "sdc1" => Some(mnemonic),
         _ => None,
     }
 }

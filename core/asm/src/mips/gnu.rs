@@ -27,11 +27,13 @@ impl Builder<'_> {
                 let sign = if w.is_empty() { 31 } else { 63 };
                 emit!(self, "{w}sra $1, {s}, {sign}", "xor {d}, $1, {s}", "{w}sub {d}, {d}, $1");
             }
-            ("li", &[General(d), Value(value)]) => match if w.is_empty() { value.as_word() } else { value }.known {
-                Some(number) => self.load_constant(d, number),
-                None if value.is_relocation() => emit!(self, "addiu {d}, $0, {value}"),
-                None => self.address_of(d, value, ZERO),
-            },
+            ("li", &[General(d), Value(value)]) => {
+                match if w.is_empty() { value.as_word() } else { value }.known {
+                    Some(number) => self.load_constant(d, number),
+                    None if value.is_relocation() => emit!(self, "addiu {d}, $0, {value}"),
+                    None => self.address_of(d, value, ZERO),
+                }
+            }
             ("teq" | "tne" | "tge" | "tgeu" | "tlt" | "tltu", &[General(s), Value(value)]) => {
                 let (test, u) = mnemonic.split_at(3);
                 emit!(self, "{test}i{u} {s}, {value}");
@@ -42,7 +44,8 @@ impl Builder<'_> {
                 self.branch_on(mnemonic, s, t, label)?;
             }
             (_, &[General(d), General(s), last @ (General(_) | Value(_))]) => {
-                self.multiply_or_divide(mnemonic, d, s, last).or_else(|| self.calculate(mnemonic, d, s, last))?;
+                self.multiply_or_divide(mnemonic, d, s, last)
+                    .or_else(|| self.calculate(mnemonic, d, s, last))?;
             }
             _ => return None,
         }
@@ -107,10 +110,22 @@ impl Builder<'_> {
         let (high, low) = if self.target.big_endian { (0, last) } else { (last, 0) };
         self.address_of(AT, offset, base);
         match whole {
-            "sh" => emit!(self, "sb {t}, {low}($1)", "dror {t}, {t}, 8", "sb {t}, {high}($1)", "dror {t}, {t}, 56"),
+            "sh" => emit!(
+                self,
+                "sb {t}, {low}($1)",
+                "dror {t}, {t}, 8",
+                "sb {t}, {high}($1)",
+                "dror {t}, {t}, 56"
+            ),
             "lh" | "lhu" => {
                 let u = &whole[2..];
-                emit!(self, "lb{u} {t}, {high}($1)", "lbu $1, {low}($1)", "sll {t}, {t}, 8", "or {t}, {t}, $1");
+                emit!(
+                    self,
+                    "lb{u} {t}, {high}($1)",
+                    "lbu $1, {low}($1)",
+                    "sll {t}, {t}, 8",
+                    "or {t}, {t}, $1"
+                );
             }
             _ => emit!(self, "{whole}l {t}, {high}($1)", "{whole}r {t}, {low}($1)"),
         }
@@ -154,7 +169,11 @@ impl Builder<'_> {
             ("seq" | "sne", _) => {
                 let t = self.loaded(last);
                 emit!(self, "xor {d}, {s}, {t}");
-                if operation == "seq" { emit!(self, "sltiu {d}, {d}, 1") } else { emit!(self, "sltu {d}, $0, {d}") }
+                if operation == "seq" {
+                    emit!(self, "sltiu {d}, {d}, 1")
+                } else {
+                    emit!(self, "sltu {d}, $0, {d}")
+                }
             }
             ("sge" | "sgeu" | "sgt" | "sgtu" | "sle" | "sleu", _) => {
                 let comparison = Comparison::parse(&operation[1..])?;
@@ -174,9 +193,15 @@ impl Builder<'_> {
         let (stem, u) = operation.split_at(operation.len().min(3));
         let value = if w.is_empty() && matches!(stem, "add" | "sub") { value.as_word() } else { value };
         match operation {
-            "addi" | "addiu" | "slti" | "sltiu" => self.real(mnemonic, &[General(d), General(s), Value(value.as_half())]),
-            "add" | "addu" | "slt" | "sltu" if value.is_signed_half() => emit!(self, "{w}{stem}i{u} {d}, {s}, {value}"),
-            "sub" | "subu" if value.is_within(-0x7fff..=0x8000) => emit!(self, "{w}addi{u} {d}, {s}, -({value})"),
+            "addi" | "addiu" | "slti" | "sltiu" => {
+                self.real(mnemonic, &[General(d), General(s), Value(value.as_half())])
+            }
+            "add" | "addu" | "slt" | "sltu" if value.is_signed_half() => {
+                emit!(self, "{w}{stem}i{u} {d}, {s}, {value}")
+            }
+            "sub" | "subu" if value.is_within(-0x7fff..=0x8000) => {
+                emit!(self, "{w}addi{u} {d}, {s}, -({value})")
+            }
             "and" | "or" | "xor" if value.is_unsigned_half() || value.is_relocation() => {
                 self.real(&format!("{operation}i"), &[General(d), General(s), Value(value)]);
             }

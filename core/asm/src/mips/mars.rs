@@ -24,9 +24,13 @@ impl Builder<'_> {
                 let (next_t, next_f) = (t.number + 1, f.number + 1);
                 emit!(self, "{real} {t}, {f}", "{real} ${next_t}, $f{next_f}");
             }
-            [General(s), Value(label)] if matches!(mnemonic, "beqz" | "bnez") => emit!(self, "{mnemonic} {s}, {label}"),
+            [General(s), Value(label)] if matches!(mnemonic, "beqz" | "bnez") => {
+                emit!(self, "{mnemonic} {s}, {label}")
+            }
             [General(t) | Float(t), Value(offset)] => self.with_address(mnemonic, t, (offset, None))?,
-            [General(t) | Float(t), Memory(offset, base)] => self.with_address(mnemonic, t, (offset, Some(base)))?,
+            [General(t) | Float(t), Memory(offset, base)] => {
+                self.with_address(mnemonic, t, (offset, Some(base)))?
+            }
             [General(s), t @ (General(_) | Value(_)), Value(label)] if mnemonic.starts_with('b') => {
                 self.branch(mnemonic, s, t, label)?;
             }
@@ -99,12 +103,14 @@ impl Builder<'_> {
                     self.break_unless("bne", t, ZERO, 0);
                 }
                 let (u, result) = (&mnemonic[3..], if mnemonic.starts_with("div") { "mflo" } else { "mfhi" });
-                emit!(self, "div{u} {s}, {t}", "{result} {d}");
+                emit!(self, "div{u} $0, {s}, {t}", "{result} {d}");
             }
             ("rol" | "ror", _) => {
                 let (forth, back) = if mnemonic == "rol" { ("sll", "srl") } else { ("srl", "sll") };
                 match last {
-                    General(t) => emit!(self, "subu $1, $0, {t}", "{back}v $1, {s}, $1", "{forth}v {d}, {s}, {t}"),
+                    General(t) => {
+                        emit!(self, "subu $1, $0, {t}", "{back}v $1, {s}, $1", "{forth}v {d}, {s}, {t}")
+                    }
                     _ => emit!(self, "{back} $1, {s}, -({last})&31", "{forth} {d}, {s}, {last}"),
                 }
                 emit!(self, "or {d}, {d}, $1");
@@ -122,7 +128,8 @@ impl Builder<'_> {
     }
 
     fn with_immediate(&mut self, mnemonic: &str, d: Register, s: Register, value: Immediate) -> Option<()> {
-        let (is_signed, is_unsigned) = (value.is_signed_half(), value.is_unsigned_half() || value.is_relocation());
+        let (is_signed, is_unsigned) =
+            (value.is_signed_half(), value.is_unsigned_half() || value.is_relocation());
         match mnemonic {
             "addi" | "addiu" | "slti" | "sltiu" if is_signed => return None,
             "andi" | "ori" | "xori" if is_unsigned => return None,
@@ -133,7 +140,9 @@ impl Builder<'_> {
             "sllv" | "srlv" | "srav" => self.real(&mnemonic[..3], &[General(d), General(s), Value(value)]),
             _ => {
                 let real = mnemonic.replacen('i', "", 1);
-                ["add", "addu", "sub", "subu", "and", "or", "xor", "nor", "slt", "sltu"].iter().find(|&&it| it == real)?;
+                ["add", "addu", "sub", "subu", "and", "or", "xor", "nor", "slt", "sltu"]
+                    .iter()
+                    .find(|&&it| it == real)?;
                 self.load_word(AT, value);
                 emit!(self, "{real} {d}, {s}, $1");
             }
@@ -209,8 +218,12 @@ impl Builder<'_> {
                 None => emit!(self, "addiu {d}, $0, {value}"),
             },
             None => self.load_word(d, value),
-            Some(base) if value.is_left_out() || self.is_near(value) => emit!(self, "addi {d}, {base}, {value}"),
-            Some(base) if value.is_unsigned_half() => emit!(self, "ori $1, $0, {value}", "add {d}, {base}, $1"),
+            Some(base) if value.is_left_out() || self.is_near(value) => {
+                emit!(self, "addi {d}, {base}, {value}")
+            }
+            Some(base) if value.is_unsigned_half() => {
+                emit!(self, "ori $1, $0, {value}", "add {d}, {base}, $1")
+            }
             Some(base) => {
                 self.load_word(AT, value);
                 emit!(self, "add {d}, {base}, $1");

@@ -103,8 +103,12 @@ fn repeats_destination(mnemonic: &str, source: &Operand, dialect: Dialect) -> bo
     match mnemonic.strip_prefix('d').filter(|_| !mnemonic.starts_with("div")).unwrap_or(mnemonic) {
         _ if dialect.has_separate_spaces() => false,
         "div" | "divu" => dialect == Dialect::Gnu || matches!(source, Value(_)),
-        "add" | "addu" | "addi" | "addiu" | "sub" | "subu" | "subi" | "subiu" | "mul" | "rem" | "remu" => true,
-        "and" | "andi" | "or" | "ori" | "xor" | "xori" | "nor" | "sll" | "srl" | "sra" | "rol" | "ror" => true,
+        "add" | "addu" | "addi" | "addiu" | "sub" | "subu" | "subi" | "subiu" | "mul" | "rem" | "remu" => {
+            true
+        }
+        "and" | "andi" | "or" | "ori" | "xor" | "xori" | "nor" | "sll" | "srl" | "sra" | "rol" | "ror" => {
+            true
+        }
         "slt" | "sltu" | "slti" | "sltiu" => dialect == Dialect::Gnu,
         _ => false,
     }
@@ -115,6 +119,10 @@ impl Builder<'_> {
         let is_unsigned = matches!(mnemonic, "lui" | "andi" | "ori" | "xori");
         let is_mars = self.target.dialect.is_mips32();
         let mut text = String::from(mnemonic);
+        // The table, like objdump, writes a division's unused destination.
+        if operands.len() == 2 && matches!(mnemonic, "div" | "divu" | "ddiv" | "ddivu") {
+            text += " $0,";
+        }
         for (index, operand) in operands.iter().enumerate() {
             let separator = if index == 0 { " " } else { ", " };
             text += &match operand {

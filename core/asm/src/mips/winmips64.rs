@@ -11,7 +11,9 @@ use crate::expansion::emit;
 fn as_value(operand: Operand) -> Option<Immediate> {
     match operand {
         Value(value) => Some(value),
-        General(name) | Float(name) if !name.text.starts_with('$') => Some(Immediate { text: name.text, known: None }),
+        General(name) | Float(name) if !name.text.starts_with('$') => {
+            Some(Immediate { text: name.text, known: None })
+        }
         _ => None,
     }
 }
@@ -20,18 +22,25 @@ impl Builder<'_> {
     pub(super) fn winmips64(&mut self, mnemonic: &str, operands: &[Operand]) -> Option<()> {
         match (mnemonic, operands) {
             ("trap", [code]) => emit!(self, "syscall {code}"),
-            ("mtc1" | "mfc1", [t, f]) if self.target.dialect == Dialect::WinMips64 => emit!(self, "d{mnemonic} {t}, {f}"),
+            ("mtc1" | "mfc1", [t, f]) if self.target.dialect == Dialect::WinMips64 => {
+                emit!(self, "d{mnemonic} {t}, {f}")
+            }
             ("daddi" | "daddui" | "daddiu" | "addi" | "addiu" | "slti" | "sltiu", &[t, s, last]) => {
                 let (real, value) = (mnemonic.replace("ui", "iu"), as_value(last)?.as_half());
                 emit!(self, "{real} {t}, {s}, {value}");
             }
-            ("andi" | "ori" | "xori" | "lui", [registers @ .., Value(value)]) if value.is_within(-0x8000..=-1) => {
+            ("andi" | "ori" | "xori" | "lui", [registers @ .., Value(value)])
+                if value.is_within(-0x8000..=-1) =>
+            {
                 self.real(mnemonic, &[registers, &[Value((value.known? & 0xffff).into())]].concat());
             }
             ("jr" | "jalr", _) => return None,
             (_, [registers @ .., last]) if is_branch(mnemonic) => {
                 let target = format!("%code({})", as_value(*last)?);
-                self.real(mnemonic, &[registers, &[Value(Immediate { text: &target, known: None })]].concat());
+                self.real(
+                    mnemonic,
+                    &[registers, &[Value(Immediate { text: &target, known: None })]].concat(),
+                );
             }
             (_, &[t, address]) => {
                 let (offset, base) = match address {

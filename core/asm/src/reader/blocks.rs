@@ -6,7 +6,8 @@ use crate::problem::{Outcome, Problem};
 use crate::source::Place;
 use crate::text::statement::Statement;
 
-pub(super) const DIRECTIVES: &str = ".macro .endm .end_macro .rept .irp .irpc .endr .if .ifdef .ifndef .else .elseif .endif";
+pub(super) const DIRECTIVES: &str =
+    ".macro .endm .end_macro .rept .irp .irpc .endr .if .ifdef .ifndef .else .elseif .endif";
 
 /// The statements of a file or an expansion that are still to come.
 pub(super) struct Block<'a> {
@@ -41,11 +42,20 @@ impl<'a> Block<'a> {
 }
 
 impl Reader<'_> {
-    pub(super) fn block_directive(&mut self, word: &str, operands: &str, block: &mut Block) -> Option<Outcome> {
+    pub(super) fn block_directive(
+        &mut self,
+        word: &str,
+        operands: &str,
+        block: &mut Block,
+    ) -> Option<Outcome> {
         const REPEATS: &[&str] = &[".rept", ".irp", ".irpc"];
         Some(match word {
             ".macro" => {
-                let ends = if self.target.dialect.is_mips32() { [".end_macro", ".endm"] } else { [".endm", ".end_macro"] };
+                let ends = if self.target.dialect.is_mips32() {
+                    [".end_macro", ".endm"]
+                } else {
+                    [".endm", ".end_macro"]
+                };
                 self.body(block, &[".macro"], &ends).and_then(|body| self.define_macro(operands, body))
             }
             _ if REPEATS.contains(&word) => {
@@ -65,7 +75,8 @@ impl Reader<'_> {
             let is_among = |words: &[&str]| words.iter().any(|it| it.eq_ignore_ascii_case(parts.word));
             depth += i32::from(is_among(starts)) - i32::from(is_among(ends));
             if depth == 0 {
-                let labels = parts.labels.iter().map(|label| Statement { text: format!("{label}:"), ..*statement });
+                let labels =
+                    parts.labels.iter().map(|label| Statement { text: format!("{label}:"), ..*statement });
                 body.extend(labels);
                 return Ok(body);
             }

@@ -21,7 +21,11 @@ const A64_NOP: u32 = 0xd503_201f;
 impl Target {
     /// The low bytes of a number, in the target's order.
     pub(crate) fn bytes_of(&self, number: u64, size: usize) -> smallvec::SmallVec<[u8; 8]> {
-        if self.big_endian { number.to_be_bytes()[8 - size..].into() } else { number.to_le_bytes()[..size].into() }
+        if self.big_endian {
+            number.to_be_bytes()[8 - size..].into()
+        } else {
+            number.to_le_bytes()[..size].into()
+        }
     }
 }
 
@@ -29,7 +33,8 @@ impl Target {
 pub(crate) fn truncation(text: &str, number: i64, size: usize) -> Option<Problem> {
     let bits = size * 8;
     let fits = (-(1i128 << (bits - 1))..1 << bits).contains(&number.into());
-    (!fits).then(|| Problem::about(text, &format!("does not fit in {bits} bits, so only its low bits are kept")))
+    (!fits)
+        .then(|| Problem::about(text, &format!("does not fit in {bits} bits, so only its low bits are kept")))
 }
 
 impl Reader<'_> {
@@ -53,7 +58,9 @@ impl Reader<'_> {
         }
         self.unit.last_data = Some(datum);
         let items = match datum {
-            Datum::Text { .. } => self.syntax.words(operands).into_iter().filter(|it| !it.is_empty()).collect(),
+            Datum::Text { .. } => {
+                self.syntax.words(operands).into_iter().filter(|it| !it.is_empty()).collect()
+            }
             _ => self.syntax.list(operands),
         };
         for item in items {
@@ -108,7 +115,8 @@ impl Reader<'_> {
     /// `count, size, value`
     pub(super) fn fill(&mut self, operands: &str) -> Outcome {
         let [count, size, value] = self.arguments(operands, ["", "1", "0"])?;
-        let bytes = self.target.bytes_of((self.constant(value)? as u32).into(), self.amount(size)?.min(8) as usize);
+        let bytes =
+            self.target.bytes_of((self.constant(value)? as u32).into(), self.amount(size)?.min(8) as usize);
         self.sections.repeat(&bytes, self.amount(count)?)
     }
 
@@ -122,11 +130,13 @@ impl Reader<'_> {
 
     /// `alignment, byte, most bytes to skip`
     pub(super) fn align(&mut self, operands: &str, is_exponent: bool) -> Outcome {
-        let [text, byte, most] = self.arguments(operands, [if is_exponent { "2" } else { "4" }, "", "1 << 62"])?;
+        let [text, byte, most] =
+            self.arguments(operands, [if is_exponent { "2" } else { "4" }, "", "1 << 62"])?;
         let amount = self.amount(text)?;
         let alignment = if is_exponent { 1 << amount.min(63) } else { amount.max(1) };
         if alignment > 1 << 28 || !alignment.is_power_of_two() && self.target.dialect != Dialect::WinMips64 {
-            let meaning = if is_exponent { "n aligns to 2ⁿ bytes: 2 is for a word" } else { "use a power of two" };
+            let meaning =
+                if is_exponent { "n aligns to 2ⁿ bytes: 2 is for a word" } else { "use a power of two" };
             return Err(Problem::about(text, "is not a possible alignment").suggest(meaning));
         }
         if is_exponent {
@@ -156,7 +166,9 @@ impl Reader<'_> {
         let labels = std::mem::take(&mut self.sections.part().last_labels);
         self.sections.skip(padding)?;
         for &id in &labels {
-            if let Some(Meaning::Label { value, .. }) = self.symbols.get(id).definitions.last_mut().map(|it| &mut it.meaning) {
+            if let Some(Meaning::Label { value, .. }) =
+                self.symbols.get(id).definitions.last_mut().map(|it| &mut it.meaning)
+            {
                 *value = self.sections.here();
             }
         }
@@ -178,14 +190,23 @@ impl Reader<'_> {
             _ => self.constant(text)?,
         };
         if offset < here.number {
-            return Err(Problem::about(text, &format!("is behind: the section already has {} bytes", here.number)));
+            return Err(Problem::about(
+                text,
+                &format!("is behind: the section already has {} bytes", here.number),
+            ));
         }
         self.sections.repeat(&[byte], (offset - here.number) as u64)
     }
 
     /// A directive's operands, with defaults for those that are left out.
-    fn arguments<'t, const N: usize>(&self, operands: &'t str, mut all: [&'t str; N]) -> Outcome<[&'t str; N]> {
-        for (index, field) in self.syntax.fields(operands).into_iter().enumerate().filter(|(_, it)| !it.is_empty()) {
+    fn arguments<'t, const N: usize>(
+        &self,
+        operands: &'t str,
+        mut all: [&'t str; N],
+    ) -> Outcome<[&'t str; N]> {
+        for (index, field) in
+            self.syntax.fields(operands).into_iter().enumerate().filter(|(_, it)| !it.is_empty())
+        {
             *all.get_mut(index).ok_or_else(|| Problem::about(field, "is one operand too many"))? = field;
         }
         Ok(all)

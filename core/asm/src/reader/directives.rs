@@ -28,7 +28,8 @@ const TABLE: &[(&str, Action)] = &[
     }),
     (".popsection", |reader, _| {
         let pushed = reader.unit.pushed_sections.pop();
-        reader.sections.current = pushed.ok_or_else(|| Problem::new("there is no `.pushsection` before this"))?;
+        reader.sections.current =
+            pushed.ok_or_else(|| Problem::new("there is no `.pushsection` before this"))?;
         Ok(())
     }),
     (".previous", |reader, _| {
@@ -38,7 +39,9 @@ const TABLE: &[(&str, Action)] = &[
     (".byte", |reader, text| reader.data(Integer(1), text)),
     (".half .hword .short .word16", |reader, text| reader.data(Integer(2), text)),
     (".long .int .word32", |reader, text| reader.data(Integer(4), text)),
-    (".word", |reader, text| reader.data(Integer(if reader.target.dialect.has_separate_spaces() { 8 } else { 4 }), text)),
+    (".word", |reader, text| {
+        reader.data(Integer(if reader.target.dialect.has_separate_spaces() { 8 } else { 4 }), text)
+    }),
     (".dword .xword .quad .word64", |reader, text| reader.data(Integer(8), text)),
     (".2byte", |reader, text| reader.unaligned_data(Integer(2), text)),
     (".4byte", |reader, text| reader.unaligned_data(Integer(4), text)),
@@ -104,7 +107,10 @@ const TABLE: &[(&str, Action)] = &[
 ];
 
 static ACTIONS: LazyLock<HashMap<&str, Action>> = LazyLock::new(|| {
-    TABLE.iter().flat_map(|&(names, action)| names.split_whitespace().map(move |name| (name, action))).collect()
+    TABLE
+        .iter()
+        .flat_map(|&(names, action)| names.split_whitespace().map(move |name| (name, action)))
+        .collect()
 });
 
 pub(super) fn is_directive(name: &str) -> bool {
@@ -134,7 +140,12 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn enter_section(&mut self, name: &str, content: Option<Content>, origin: Option<u64>) -> Outcome {
+    pub(super) fn enter_section(
+        &mut self,
+        name: &str,
+        content: Option<Content>,
+        origin: Option<u64>,
+    ) -> Outcome {
         let content = content.unwrap_or(Content::usual(name));
         let is_classroom = !matches!(self.target.dialect, Dialect::Gnu | Dialect::Legv8);
         let (name, content) = match family(name) {
@@ -143,7 +154,7 @@ impl Reader<'_> {
             _ => (name, content),
         };
         self.unit.previous_section = self.sections.current;
-        (self.unit.packs_data, self.unit.last_data) = (false, None);
+        self.unit.packs_data = false;
         self.sections.select(name, content, origin)
     }
 
@@ -153,7 +164,9 @@ impl Reader<'_> {
             return self.enter_section(name, None, None);
         }
         match self.constant(operand) {
-            Ok(address) if self.target.dialect.is_mips32() => self.enter_section(name, None, Some((address as u32).into())),
+            Ok(address) if self.target.dialect.is_mips32() => {
+                self.enter_section(name, None, Some((address as u32).into()))
+            }
             Ok(number) if number != 0 => self.enter_section(&format!("{name}.{number}"), None, None),
             Ok(_) => self.enter_section(name, None, None),
             Err(_) => {
@@ -168,12 +181,13 @@ impl Reader<'_> {
     fn section(&mut self, text: &str) -> Outcome {
         let fields = self.syntax.fields(text);
         let name = unquoted(fields.first().ok_or_else(|| Problem::unexpected("", "the section's name"))?);
-        let content = fields.get(1).filter(|_| Content::usual(name) != Content::Remarks).map(|flags| match flags {
-            _ if flags.contains('x') => Content::Code,
-            _ if text.contains("nobits") => Content::Zeroes,
-            _ if flags.contains('w') => Content::Data,
-            _ => Content::Constants,
-        });
+        let content =
+            fields.get(1).filter(|_| Content::usual(name) != Content::Remarks).map(|flags| match flags {
+                _ if flags.contains('x') => Content::Code,
+                _ if text.contains("nobits") => Content::Zeroes,
+                _ if flags.contains('w') => Content::Data,
+                _ => Content::Constants,
+            });
         self.enter_section(name, content, None)
     }
 
@@ -238,7 +252,8 @@ impl Reader<'_> {
         if is_shared && !symbol.is_local {
             (symbol.is_global, symbol.is_weak) = (true, true);
         }
-        let (section, natural) = if self.target.dialect.is_mips32() { (".extern", "1") } else { (".bss.common", "8") };
+        let (section, natural) =
+            if self.target.dialect.is_mips32() { (".extern", "1") } else { (".bss.common", "8") };
         let outside = self.sections.current;
         self.sections.select(section, Content::Zeroes, None)?;
         let outcome = self
@@ -252,7 +267,10 @@ impl Reader<'_> {
     pub(super) fn find_file(&mut self, operand: &str) -> Outcome<u32> {
         self.includes += 1;
         if self.includes > limits::INCLUDES {
-            return Err(Problem::fatal(format!("a program may include files at most {} times", limits::INCLUDES)));
+            return Err(Problem::fatal(format!(
+                "a program may include files at most {} times",
+                limits::INCLUDES
+            )));
         }
         if !operand.starts_with('"') {
             return Err(Problem::unexpected(operand, "a file's name in double quotes"));

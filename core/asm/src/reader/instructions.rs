@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::data::Datum;
 use super::directives::is_directive;
 use super::{Form, Reader};
 use crate::expansion::Expansion;
@@ -42,15 +43,19 @@ impl Reader<'_> {
         let is_known = self.is_mnemonic(&mnemonic);
         let dialect = self.target.dialect;
         if self.sections.content() != Content::Code && dialect != Dialect::Gnu {
-            let misplaced = || Problem::new("this instruction is among the data").suggest("put `.text` before the code");
+            let misplaced =
+                || Problem::new("this instruction is among the data").suggest("put `.text` before the code");
             match self.unit.last_data {
                 _ if is_known && dialect == Dialect::Mars => {
-                    self.report.warn(self.place, Problem { cause: misplaced().cause + ", so it is ignored", ..misplaced() });
+                    self.report.warn(
+                        self.place,
+                        Problem { cause: misplaced().cause + ", so it is ignored", ..misplaced() },
+                    );
                     return Ok(());
                 }
                 _ if is_known => return Err(misplaced()),
-                Some(datum) if dialect.is_mips32() && self.can_be_values(&mnemonic, parts) => {
-                    return self.data(datum, parts.body);
+                last if dialect.is_mips32() && self.can_be_values(&mnemonic, parts) => {
+                    return self.data(last.unwrap_or(Datum::Integer(4)), parts.body);
                 }
                 _ => {}
             }
@@ -117,7 +122,8 @@ impl Reader<'_> {
             problem = problem.suggest(format!("the directive starts with a dot: `.{word}`"));
         } else if self.starts_statement(parts.operands) {
             problem = problem.suggest(&colon);
-        } else if let Some((mnemonic, _)) = word.split_once('$').filter(|(start, _)| self.is_mnemonic(start)) {
+        } else if let Some((mnemonic, _)) = word.split_once('$').filter(|(start, _)| self.is_mnemonic(start))
+        {
             problem = problem.suggest(format!("put a space after `{mnemonic}`"));
         }
         let macros = self.unit.macros.keys().map(String::as_str);
@@ -125,7 +131,9 @@ impl Reader<'_> {
         let problem = problem.suggest_nearest(macros.chain(table).chain(self.syntax.pseudo_mnemonics()));
         match parts.operands {
             "" => problem.suggest(colon),
-            _ => problem.suggest(format!("this is being read as {}; `--dialect` chooses another", self.syntax)),
+            _ => {
+                problem.suggest(format!("this is being read as {}; `--dialect` chooses another", self.syntax))
+            }
         }
     }
 
@@ -134,7 +142,11 @@ impl Reader<'_> {
         let site = self.site();
         let key = match self.known(text)? {
             Some(Value { number, section }) => Some(format!("{section:?}{number}")),
-            None => text.chars().all(is_in_name).then(|| text.into()).filter(|_| !text.starts_with(char::is_numeric)),
+            None => text
+                .chars()
+                .all(is_in_name)
+                .then(|| text.into())
+                .filter(|_| !text.starts_with(char::is_numeric)),
         };
         let literals = &mut self.unit.literals;
         let pool = literals.pools.entry(self.sections.current.0).or_default();
@@ -142,13 +154,19 @@ impl Reader<'_> {
         let index = key.map_or(fresh, |key| *pool.shared.entry((size, key)).or_insert(fresh));
         if index == fresh {
             literals.count += 1;
-            pool.entries.push(Literal { label: format!(".Lliteral.{}", literals.count), text: text.into(), size, site });
+            pool.entries.push(Literal {
+                label: format!(".Lliteral.{}", literals.count),
+                text: text.into(),
+                size,
+                site,
+            });
         }
         Ok(pool.entries[index].label.clone())
     }
 
     pub(super) fn place_literals(&mut self) -> Outcome {
-        let mut entries = self.unit.literals.pools.remove(&self.sections.current.0).unwrap_or_default().entries;
+        let mut entries =
+            self.unit.literals.pools.remove(&self.sections.current.0).unwrap_or_default().entries;
         entries.sort_by_key(|literal| literal.size);
         for Literal { label, text, size, site } in entries {
             let padding = self.sections.padding(size as u64);

@@ -58,11 +58,13 @@ impl Reader<'_> {
         let mut tokens = self.syntax.tokens(header);
         let name = tokens.next().ok_or_else(|| Problem::unexpected("", "the macro's name"))?.text;
         let words = self.syntax.words(unbracketed(tokens.rest()));
-        let parameters: Vec<_> = words.iter().filter(|it| !it.is_empty()).map(|it| Parameter::parse(it)).collect();
+        let parameters: Vec<_> =
+            words.iter().filter(|it| !it.is_empty()).map(|it| Parameter::parse(it)).collect();
         if parameters.len() > limits::PARAMETERS {
             return Err(Problem::new(format!("a macro may have at most {} parameters", limits::PARAMETERS)));
         }
-        let labels = body.iter().flat_map(|it| self.syntax.parts(&it.text).labels).map(String::from).collect();
+        let labels =
+            body.iter().flat_map(|it| self.syntax.parts(&it.text).labels).map(String::from).collect();
         let overloads_by_count = self.target.dialect.is_mips32();
         let overloads = self.unit.macros.entry(self.macro_key(name)).or_default();
         overloads.retain(|it| overloads_by_count && it.parameters.len() != parameters.len());
@@ -102,7 +104,10 @@ impl Reader<'_> {
             None => called.labels.contains(name).then(|| format!("{name}_M{}", self.expansions)),
         };
         let expand = |statement: &Statement| {
-            let text = self.syntax.replace_names(&statement.text, replacement).unwrap_or_else(|| statement.text.clone());
+            let text = self
+                .syntax
+                .replace_names(&statement.text, replacement)
+                .unwrap_or_else(|| statement.text.clone());
             limits::spend(&self.effort, text.len()).map(|()| Statement { text, ..*statement })
         };
         called.body.iter().map(expand).collect()
@@ -114,7 +119,9 @@ impl Reader<'_> {
         let mut values: Vec<&str> = parameters.iter().map(|it| it.default.as_str()).collect();
         let arguments = self.syntax.words(call.operands);
         for (position, &argument) in arguments.iter().enumerate() {
-            let named = argument.split_once('=').and_then(|(name, value)| Some((index_of(name.trim())?, value.trim())));
+            let named = argument
+                .split_once('=')
+                .and_then(|(name, value)| Some((index_of(name.trim())?, value.trim())));
             let (index, value) = named.unwrap_or((position, argument));
             match parameters.get(index) {
                 None => return Err(wrong_count(call.word, std::slice::from_ref(called), arguments.len())),
@@ -126,7 +133,9 @@ impl Reader<'_> {
                 Some(_) => values[index] = unquoted(value),
             }
         }
-        if let Some((missing, _)) = parameters.iter().zip(&values).find(|(it, value)| it.is_required && value.is_empty()) {
+        if let Some((missing, _)) =
+            parameters.iter().zip(&values).find(|(it, value)| it.is_required && value.is_empty())
+        {
             return Err(Problem::about(call.word, &format!("needs a value for {}", quoted(&missing.name))));
         }
         self.fill_in(&called.body, |name| Some(values[index_of(name)?]))

@@ -122,7 +122,8 @@ impl<'a> Reader<'a> {
         for (symbol, earlier) in self.symbols.end_unit() {
             let there = self.files.describe(earlier.definitions[0].place.line);
             let problem = Problem::about(&symbol.name, &format!("is already a global name, from {there}"));
-            self.report.error(symbol.definitions[0].place, problem.suggest("rename one, or drop its `.globl`"));
+            self.report
+                .error(symbol.definitions[0].place, problem.suggest("rename one, or drop its `.globl`"));
         }
     }
 
@@ -145,7 +146,9 @@ impl<'a> Reader<'a> {
     fn run(&mut self, statements: &[Statement], call: Option<Line>) -> Outcome {
         if self.depth > limits::NESTING {
             let cause = format!("macros and includes are nested more than {} deep", limits::NESTING);
-            return Err(Problem::fatal(cause).suggest("does this call or include itself, with nothing to stop it?"));
+            return Err(
+                Problem::fatal(cause).suggest("does this call or include itself, with nothing to stop it?")
+            );
         }
         let outside = self.place;
         let mut block = blocks::Block::new(statements);
@@ -173,7 +176,10 @@ impl<'a> Reader<'a> {
     fn count_statement(&mut self, text: &str) -> Outcome {
         self.statements += 1;
         if self.statements > limits::STATEMENTS {
-            return Err(Problem::fatal(format!("the program expands to more than {} lines", limits::STATEMENTS)));
+            return Err(Problem::fatal(format!(
+                "the program expands to more than {} lines",
+                limits::STATEMENTS
+            )));
         }
         limits::spend(&self.effort, text.len())
     }
@@ -182,7 +188,9 @@ impl<'a> Reader<'a> {
         self.count_statement(text)?;
         if block.is_skipping() {
             let parts = self.syntax.parts(text);
-            return self.conditional(&parts.word.to_ascii_lowercase(), parts.operands, block).unwrap_or(Ok(()));
+            return self
+                .conditional(&parts.word.to_ascii_lowercase(), parts.operands, block)
+                .unwrap_or(Ok(()));
         }
         let substituted = self.substitute(text)?;
         let parts = self.syntax.parts(substituted.as_deref().unwrap_or(text));
@@ -240,7 +248,8 @@ impl<'a> Reader<'a> {
 
     fn defer(&mut self, site: Site, text: String, form: Form) -> Outcome {
         if self.pending.len() == limits::STATEMENTS {
-            let cause = format!("a program may have at most {} instructions and addresses", limits::STATEMENTS);
+            let cause =
+                format!("a program may have at most {} instructions and addresses", limits::STATEMENTS);
             return Err(Problem::fatal(cause));
         }
         let at = self.sections.here();
@@ -253,7 +262,8 @@ impl<'a> Reader<'a> {
     }
 
     fn label(&mut self, name: &str) -> Outcome {
-        let meaning = Meaning::Label { value: self.sections.here(), is_code: self.sections.content() == Content::Code };
+        let meaning =
+            Meaning::Label { value: self.sections.here(), is_code: self.sections.content() == Content::Code };
         self.define(name, meaning)?;
         let id = self.symbols.declare(name);
         self.sections.part().last_labels.push(id);
@@ -269,7 +279,9 @@ impl<'a> Reader<'a> {
             self.unit.names.name_register(name, text);
             return Ok(());
         }
-        let formula = || Meaning::Formula(Box::new(Formula { text: text.into(), site: self.site(), value: None.into() }));
+        let formula = || {
+            Meaning::Formula(Box::new(Formula { text: text.into(), site: self.site(), value: None.into() }))
+        };
         let meaning = self.known(text)?.map_or_else(formula, Meaning::Constant);
         self.define(name, meaning)
     }
@@ -279,22 +291,30 @@ impl<'a> Reader<'a> {
         let symbol = self.symbols.get(id);
         let is_lenient = self.target.dialect == Dialect::WinMips64;
         let clashes = |earlier: &Meaning| match (earlier, &meaning) {
-            (Meaning::Label { is_code, .. }, Meaning::Label { is_code: now, .. }) => !is_lenient || is_code == now,
+            (Meaning::Label { is_code, .. }, Meaning::Label { is_code: now, .. }) => {
+                !is_lenient || is_code == now
+            }
             (Meaning::Label { .. }, _) | (_, Meaning::Label { .. }) => true,
             _ => false,
         };
-        let earlier = symbol.definitions.iter().take(2).find(|it| !symbol.is_numeric() && clashes(&it.meaning));
+        let earlier =
+            symbol.definitions.iter().take(2).find(|it| !symbol.is_numeric() && clashes(&it.meaning));
         let Some(earlier) = earlier else {
             self.symbols.define(id, self.place, meaning);
             return Ok(());
         };
-        let problem = Problem::about(name, &format!("is already defined, at {}", self.files.describe(earlier.place.line)));
+        let problem = Problem::about(
+            name,
+            &format!("is already defined, at {}", self.files.describe(earlier.place.line)),
+        );
         if is_lenient {
             self.report.warn(self.place, problem.suggest("the first one counts, as in WinMIPS64"));
             return Ok(());
         }
         Err(problem.suggest(match self.place.call {
-            Some(_) if !self.target.dialect.is_mips32() => "in a macro use a label such as `1:`, or end it in `\\@`",
+            Some(_) if !self.target.dialect.is_mips32() => {
+                "in a macro use a label such as `1:`, or end it in `\\@`"
+            }
             _ => "give one of them another name",
         }))
     }

@@ -19,7 +19,8 @@ pub(super) struct Names {
 
 impl Names {
     pub(super) fn name_register(&mut self, name: &str, register: &str) {
-        let register = self.registers.get(&register.to_lowercase()).map_or(register, String::as_str).to_string();
+        let register =
+            self.registers.get(&register.to_lowercase()).map_or(register, String::as_str).to_string();
         self.registers.insert(name.to_lowercase(), register);
     }
 
@@ -47,14 +48,17 @@ impl Reader<'_> {
     /// A statement with all names replaced, if it has any.
     pub(super) fn substitute(&self, text: &str) -> Outcome<Option<String>> {
         let names = &self.unit.names;
-        if names.defined.is_empty() && names.equivalents.is_empty() || self.defines_text(&self.syntax.parts(text)) {
+        if names.defined.is_empty() && names.equivalents.is_empty()
+            || self.defines_text(&self.syntax.parts(text))
+        {
             return Ok(None);
         }
         let mut result: Option<String> = None;
         for _ in 0..limits::NESTING {
             let text = result.as_deref().unwrap_or(text);
             let equivalent = || self.syntax.replace_names(text, |name| names.equivalents.get(name));
-            let Some(replaced) = names.replace_defined(text).or_else(equivalent).filter(|it| it != text) else {
+            let Some(replaced) = names.replace_defined(text).or_else(equivalent).filter(|it| it != text)
+            else {
                 return Ok(result);
             };
             limits::spend(&self.effort, replaced.len())?;
@@ -79,13 +83,19 @@ impl Reader<'_> {
         if !self.defines_text(parts) {
             return None;
         }
-        Some(if parts.word == "define" { self.define_as_m4(tokens.rest()) } else { self.equate(first, tokens.rest()) })
+        Some(if parts.word == "define" {
+            self.define_as_m4(tokens.rest())
+        } else {
+            self.equate(first, tokens.rest())
+        })
     }
 
     fn equate(&mut self, name: &str, text: &str) -> Outcome {
         let text = text.trim_start_matches(',').trim();
         if text.is_empty() {
-            return Err(Problem::new("`.eqv` needs a name and what it stands for").suggest("such as `.eqv SIZE 10`"));
+            return Err(
+                Problem::new("`.eqv` needs a name and what it stands for").suggest("such as `.eqv SIZE 10`")
+            );
         }
         self.unit.names.equivalents.insert(name.into(), text.into());
         Ok(())

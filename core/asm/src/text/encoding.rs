@@ -46,7 +46,10 @@ pub(crate) fn appearance(character: char) -> char {
 
 /// Text that is safe to show on a terminal.
 pub(crate) fn printable(text: &str) -> String {
-    text.chars().map(appearance).map(|it| if it.is_control() && it != '\t' { '\u{fffd}' } else { it }).collect()
+    text.chars()
+        .map(appearance)
+        .map(|it| if it.is_control() && it != '\t' { '\u{fffd}' } else { it })
+        .collect()
 }
 
 /// The lines of a file from any system.

@@ -18,7 +18,9 @@ pub(crate) fn integer(text: &str, dialect: Dialect) -> Outcome<i64> {
         }
         let problem = Problem::about(text, "is not a whole number");
         match text.strip_suffix(['h', 'H']) {
-            Some(digits) => problem.suggest(format!("hexadecimal is written {}", quoted(&format!("0x{digits}")))),
+            Some(digits) => {
+                problem.suggest(format!("hexadecimal is written {}", quoted(&format!("0x{digits}"))))
+            }
             None if text.parse::<f64>().is_err() => problem,
             None if radix == 8 && !text.contains('.') => problem.suggest("a leading 0 makes a number octal"),
             None => problem.suggest("keep a fraction in memory, with `.float` or `.double`"),
@@ -33,9 +35,9 @@ pub(crate) fn float(text: &str, size: usize) -> Outcome<u64> {
         4 => text.parse::<f32>().ok().map(|value| value.to_bits().into()),
         _ => text.parse::<f64>().ok().map(f64::to_bits),
     };
-    parse(plain)
-        .or_else(|| parse(text.strip_suffix(['f', 'F', 'd', 'D'])?))
-        .ok_or_else(|| Problem::about(text, "is not a floating-point number").suggest("write it as 2.5 or -1e9"))
+    parse(plain).or_else(|| parse(text.strip_suffix(['f', 'F', 'd', 'D'])?)).ok_or_else(|| {
+        Problem::about(text, "is not a floating-point number").suggest("write it as 2.5 or -1e9")
+    })
 }
 
 pub(crate) fn character(text: &str) -> Outcome<i64> {

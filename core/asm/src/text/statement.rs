@@ -74,8 +74,9 @@ impl Syntax {
             let first = tokens.next();
             let (word, operands) = (first.map_or("", |it| it.text), tokens.rest());
             // In MARS `0:10` is ten zeroes.
-            let can_be_label = first
-                .is_some_and(|it| it.kind == Kind::Name || it.kind == Kind::Number && !self.dialect.is_mips32());
+            let can_be_label = first.is_some_and(|it| {
+                it.kind == Kind::Name || it.kind == Kind::Number && !self.dialect.is_mips32()
+            });
             if !can_be_label || !operands.starts_with(':') {
                 return Parts { labels, word, operands, body };
             }
@@ -98,7 +99,9 @@ impl Syntax {
                 _ if last.kind == Kind::Mark && !matches!(last.text, ")" | "]") => false,
                 "(" => is_register,
                 "+" | "-" if self.dialect == Dialect::Gnu => false,
-                "+" | "-" if !text[next.end()..].starts_with(|it: char| it.is_ascii_digit() || it == '.') => false,
+                "+" | "-" if !text[next.end()..].starts_with(|it: char| it.is_ascii_digit() || it == '.') => {
+                    false
+                }
                 "+" if last.kind == Kind::Name => is_register,
                 "+" | "-" => {
                     is_register || is_spaced || self.dialect == Dialect::Mars && is_plain_number(so_far, last)
@@ -120,7 +123,8 @@ impl Syntax {
     fn split(self, text: &str, separates: impl Fn(&str, Token, Token) -> bool) -> Operands<'_> {
         let mut operands = Operands::new();
         let (mut current, mut depth) = (None::<(usize, Token)>, 0usize);
-        let operand = |current: Option<(usize, Token)>| current.map_or(&text[..0], |(at, last)| &text[at..last.end()]);
+        let operand =
+            |current: Option<(usize, Token)>| current.map_or(&text[..0], |(at, last)| &text[at..last.end()]);
         for token in self.tokens(text) {
             if depth == 0 && token.text == "," {
                 operands.push(operand(current.take()));
