@@ -103,7 +103,7 @@ impl HostCalls {
                 let words = command_line.split_whitespace().map(str::to_owned);
                 (std::iter::once("kernel".to_owned()).chain(words).collect(), false)
             }
-            Program::Bios(_) | Program::Hosted(_) => (Vec::new(), false),
+            Program::Bios(_) | Program::Hosted(_) | Program::Classroom(_) => (Vec::new(), false),
         };
         let console = |_| Some(Stream { source: Source::Console, rights: Rights::BOTH, position: 0 });
         let state = State { streams: (0..3).map(console).collect(), errno: 0 };

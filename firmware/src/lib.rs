@@ -2,6 +2,8 @@
 //! that a debugger or a hypervisor would give on a real board.
 
 mod arm;
+mod c;
+pub mod classroom;
 pub mod host;
 mod host_calls;
 pub mod hosted;

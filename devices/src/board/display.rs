@@ -25,6 +25,12 @@ impl Display {
     /// The most pixels across or down.
     pub const LARGEST: u32 = 4096;
 
+    /// What shows the pixels that a [`Terminal`](crate::Chip::Terminal) keeps at `base`, as large as WinMIPS64 does.
+    pub fn of_terminal(base: u64) -> Self {
+        let side = 8 * crate::classroom::TERMINAL_SIDE as u32;
+        Self { base, width: side, height: side, unit_width: 8, unit_height: 8 }
+    }
+
     pub fn check(&self) -> Result<(), String> {
         let Self { width, height, unit_width, unit_height, .. } = *self;
         if ![width, height].iter().all(|side| (1..=Self::LARGEST).contains(side)) {

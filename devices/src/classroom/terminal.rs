@@ -19,7 +19,7 @@ const READ_NUMBER: u32 = 8;
 const READ_KEY: u32 = 9;
 
 /// Pixels across and down.
-const SIDE: usize = 50;
+pub(crate) const SIDE: usize = 50;
 const WHITE: u32 = 0x00ff_ffff;
 const LONGEST_STRING: u64 = 1 << 16;
 const LONGEST_LINE: usize = 256;

@@ -36,6 +36,8 @@ pub(super) struct Kernel<'a> {
     pub core: &'a mut dyn Core,
     /// Output for the machine's console.
     pub console: Vec<u8>,
+    /// The time that C's library has taken, so that a limit bounds its work.
+    pub spent: Cycles,
 }
 
 impl Kernel<'_> {

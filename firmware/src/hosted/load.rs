@@ -147,6 +147,7 @@ impl Process {
             clock: Clock::new(board.clock_hz, board.epoch.into()),
             limits: Default::default(),
             random_state: 0,
+            library: orrery_asm::Target::of_elf(&program.elf.file.bytes).map(|_| Default::default()),
             executable: [b"/", name.as_encoded_bytes()].concat(),
             images: Images::default(),
             unknown_calls: BTreeSet::new(),

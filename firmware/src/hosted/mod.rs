@@ -17,6 +17,7 @@ mod shared;
 mod signals;
 mod space;
 
+pub(crate) use calls::library_source;
 pub use cores::HostedCore;
 
 pub use load::is_linux_program;
@@ -109,6 +110,8 @@ struct Process {
     limits: [Option<[u64; 2]>; calls::RESOURCES],
     random_state: u64,
     executable: Vec<u8>,
+    /// Only a program from Orrery's assembler has this.
+    library: Option<calls::Library>,
     /// These two serve only messages to the user.
     images: Images,
     unknown_calls: BTreeSet<u64>,
@@ -163,13 +166,15 @@ impl Linux {
             memory: &mut hardware.memory,
             core: &mut hardware.cpu,
             console: Vec::new(),
+            spent: 0,
         };
         let outcome = action(&mut kernel).err();
         if outcome.is_some() {
             // The program is past being told of a failure.
             kernel.write_all_back().ok();
         }
-        let console = kernel.console;
+        let (console, spent) = (kernel.console, kernel.spent);
+        hardware.idle_until(hardware.now().saturating_add(spent));
         hardware.print(&console);
         hardware.cpu.registers_mut().waiting = self.process.activity == Activity::Asleep;
         outcome

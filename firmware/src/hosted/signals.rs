@@ -26,7 +26,7 @@ pub(super) type SignalSet = u128;
 impl Signal {
     pub(super) const ILL: Self = Self(4);
     pub(super) const TRAP: Self = Self(5);
-    const ABRT: Self = Self(6);
+    pub(super) const ABRT: Self = Self(6);
     pub(super) const FPE: Self = Self(8);
     pub(super) const KILL: Self = Self(9);
     pub(super) const SEGV: Self = Self(11);

@@ -13,6 +13,7 @@ pub(crate) use placer::Placer;
 use orrery_devices::board::Architecture;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::classroom::ClassroomProgram;
 use crate::hosted::LinuxProgram;
 
 #[derive(Clone)]
@@ -89,6 +90,8 @@ pub enum Program {
     Bios(File),
     /// It uses only the board's core and clock.
     Hosted(LinuxProgram),
+    /// It is for a teaching simulator.
+    Classroom(ClassroomProgram),
 }
 
 impl Program {
@@ -96,13 +99,14 @@ impl Program {
     pub fn executable(&self) -> Option<&Executable> {
         match self {
             Self::Kernel { kernel: executable, .. } | Self::BareMetal { executable, .. } => Some(executable),
-            Self::Bios(_) | Self::Hosted(_) => None,
+            Self::Bios(_) | Self::Hosted(_) | Self::Classroom(_) => None,
         }
     }
 
     pub fn elf(&self) -> Option<&Elf> {
         match (self, self.executable()) {
-            (Self::Hosted(LinuxProgram { elf, .. }), _) | (_, Some(Executable::Elf(elf))) => Some(elf),
+            (Self::Hosted(LinuxProgram { elf, .. }) | Self::Classroom(ClassroomProgram { elf, .. }), _)
+            | (_, Some(Executable::Elf(elf))) => Some(elf),
             _ => None,
         }
     }
@@ -116,7 +120,9 @@ impl Program {
         match self {
             Self::Kernel { kernel: executable, .. } | Self::BareMetal { executable, .. } => executable.file(),
             Self::Bios(file) => file,
-            Self::Hosted(program) => &program.elf.file,
+            Self::Hosted(LinuxProgram { elf, .. }) | Self::Classroom(ClassroomProgram { elf, .. }) => {
+                &elf.file
+            }
         }
     }
 

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use orrery_asm::Source;
 use orrery_assets::{BOARDS, TIMINGS};
 use orrery_devices::board::{Board, Text};
 use orrery_firmware::host::Answer;
 use orrery_isa::timing::CoreTiming;
 use serde::{Deserialize, Serialize};
 
-use crate::{Architecture, Error, File, Options, Program, Size, settings};
+use crate::{Architecture, Error, File, Options, Program, Size, assembly, settings};
 
 const MAX_DESCRIPTION_FILE: Size = Size(1 << 20);
 
@@ -26,6 +27,8 @@ pub struct Description {
     /// The only host files that the guest may open.
     pub folder: Option<PathBuf>,
     pub options: Options,
+    /// What the program was assembled from, for messages and debuggers.
+    pub sources: Vec<Source>,
 }
 
 /// What a restored or replayed machine is given. A file never grants any of it.
@@ -42,6 +45,7 @@ pub struct Surroundings {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Setup {
     pub(crate) program: Program,
+    pub(crate) sources: Vec<Source>,
     board: Text,
     timing: Text,
     pub(crate) memory: Option<u64>,
@@ -53,12 +57,22 @@ pub(crate) struct Setup {
 impl Description {
     pub fn new(program: Program) -> Self {
         let options = Options::default();
-        Self { program, board: None, memory: None, timing: None, settings: Vec::new(), folder: None, options }
+        Self {
+            program,
+            board: None,
+            memory: None,
+            timing: None,
+            settings: Vec::new(),
+            folder: None,
+            options,
+            sources: Vec::new(),
+        }
     }
 
     pub(crate) fn read_files(self) -> Result<(Setup, Surroundings), Error> {
         let name = match (&self.board, self.program.architecture()) {
             (Some(name), _) => name,
+            (None, _) if matches!(self.program, Program::Classroom(_)) => "classroom",
             (None, Some(Architecture::Arm)) => "virt",
             (None, Some(Architecture::Mips)) => "malta",
             (None, None) => {
@@ -74,10 +88,12 @@ impl Description {
                     .map_err(|error| board.error_at(&named, error.to_string()))?
             }
         };
-        let Self { program, memory, settings, folder, options, .. } = self;
+        let Self { mut program, memory, mut settings, folder, options, sources, .. } = self;
+        assembly::take_settings(&mut program, &mut settings)?;
         let sysroot = if let Program::Hosted(hosted) = &program { hosted.sysroot.clone() } else { None };
         let setup = Setup {
             program,
+            sources,
             board,
             timing,
             memory: memory.map(|size| size.0),
@@ -96,6 +112,7 @@ impl Setup {
 
         let is_hosted = matches!(self.program, Program::Hosted(_));
         board.ram = self.memory.filter(|_| !is_hosted).map_or(board.ram, Size);
+        assembly::adapt_board(&mut board, &self.program);
         let elf = self.program.elf().filter(|elf| elf.architecture == board.architecture);
         board.big_endian = elf.map_or(board.big_endian, |elf| elf.big_endian);
         for (key, value) in &self.settings {

@@ -20,6 +20,11 @@ pub(crate) enum Input {
         #[serde(with = "serde_bytes")]
         bytes: Vec<u8>,
     },
+    /// A store to a register that a device has for the host.
+    Device {
+        address: u64,
+        byte: u8,
+    },
     Reboot,
     /// Host code runs in the guest's place, and takes this long.
     Wait(Cycles),
@@ -188,6 +193,10 @@ impl Machine {
                 for (at, piece) in self.places(*start, bytes.len())? {
                     self.core.bus_and_memory().1.bytes_mut(at, piece.len()).copy_from_slice(&bytes[piece]);
                 }
+            }
+            &Input::Device { address, byte } => {
+                let (bus, memory) = self.core.bus_and_memory();
+                bus.write(address, 1, byte.into(), now, memory);
             }
             Input::Reboot => wiring::reboot(&mut *self.core, &self.board, &self.setup.program)?,
             Input::Wait(cycles) => self.core.spend(*cycles),

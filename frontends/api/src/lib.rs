@@ -16,6 +16,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod assembly;
+mod check;
 mod debugger;
 mod description;
 mod devices;
@@ -30,6 +32,7 @@ mod pacer;
 mod profile;
 mod recording;
 mod run;
+mod screen;
 mod settings;
 mod snapshot;
 mod stored;
@@ -37,6 +40,8 @@ mod symbols;
 mod trace;
 mod wiring;
 
+pub use assembly::assemble;
+pub use check::{Checker, Warning};
 pub use debugger::{
     Breakpoint, BreakpointId, Debugger, Depth, Direction, Location, Mark, MarkKind, Motion, Stop, Stride,
     Timeline, Trigger, Write,
@@ -47,8 +52,11 @@ pub use disassembly::{disassemble, instruction_set};
 pub use expression::{Expression, ExpressionError};
 pub use inspect::{RegisterId, Unmapped};
 pub use machine::Machine;
+pub use orrery_asm as asm;
+pub use orrery_assets::{EXAMPLES, Example, WELCOME};
 pub use orrery_bus::Space;
-pub use orrery_devices::board::{Architecture, Size};
+pub use orrery_devices::board::{Architecture, Display, Size};
+pub use orrery_firmware::classroom::ClassroomProgram;
 pub use orrery_firmware::hosted::{LinuxProgram, Streams, is_linux_program};
 pub use orrery_firmware::load::{Elf, Executable, File, Image, LoadError, Program};
 pub use orrery_isa::inspect::{BitField, Register, RegisterGroup, Walk, WalkStep};
@@ -65,8 +73,14 @@ pub use orrery_memory::{FlatEntry, Permissions, Privilege, Tracking};
 pub use orrery_symbols::{Frame, Line, Symbol, Symbols};
 pub use pacer::Pacer;
 pub use profile::{FunctionCost, Profile};
+pub use screen::Picture;
 pub use stored::{check_writable, write_file};
 pub use trace::{Trace, TraceFilter};
+
+/// MARS's memory maps, and how it writes numbers.
+pub mod mars {
+    pub use orrery_firmware::classroom::{MARS_CONFIGURATIONS, MarsConfiguration, java_double, java_float};
+}
 
 /// Something wrong with what the user gave, or a refusal by the host. Never a guest's doing.
 #[derive(Debug, thiserror::Error)]
@@ -76,6 +90,8 @@ pub enum Error {
     Load(#[from] LoadError),
     #[error(transparent)]
     File(#[from] orrery_devices::board::FileError),
+    #[error(transparent)]
+    Assembly(#[from] asm::Diagnostics),
     #[error("{0}")]
     Setting(String),
     #[error(transparent)]

@@ -4,7 +4,7 @@ use orrery_devices::board::Board;
 use orrery_isa::Class;
 use orrery_isa::timing::{ClassTiming, CoreTiming, TICKS_PER_CYCLE, Unit};
 
-const KEYS: &str = "clock_hz, epoch, big_endian, tlb_entries, issue_width, taken_branch, exception, CLASS.latency and CLASS.repeat";
+const KEYS: &str = "clock_hz, epoch, big_endian, tlb_entries, delay_slots, display.{base,width,height,unit_width,unit_height}, issue_width, taken_branch, exception, CLASS.latency and CLASS.repeat";
 
 pub(crate) fn apply(
     key: &str,
@@ -25,6 +25,17 @@ pub(crate) fn apply(
         ("issue_width", _) => timing.issue_width = parse!(value),
         ("taken_branch", _) => timing.taken_branch = parse!(value),
         ("exception", _) => timing.exception = parse!(value),
+        (_, Some(("display", field))) => {
+            let display = board.display.as_mut().ok_or("the board has no display")?;
+            match field {
+                "base" => display.base = parse!(value),
+                "width" => display.width = parse!(value),
+                "height" => display.height = parse!(value),
+                "unit_width" => display.unit_width = parse!(value),
+                "unit_height" => display.unit_height = parse!(value),
+                _ => return Err("a display has a base, width, height, unit_width and unit_height".into()),
+            }
+        }
         (_, Some((class, "latency"))) => class_timing(timing, parse!(class)).latency = parse!(value),
         (_, Some((class, "repeat"))) => class_timing(timing, parse!(class)).repeat = parse!(value),
         _ => return Err(format!("the settings are {KEYS}")),

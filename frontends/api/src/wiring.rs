@@ -6,6 +6,7 @@ use orrery_arm::Arm;
 use orrery_devices::board::Board;
 use orrery_engines::Engines;
 use orrery_firmware::Platform;
+use orrery_firmware::classroom::{Classroom, ClassroomCore};
 use orrery_firmware::host::{Door, Folder, NativeHost};
 use orrery_firmware::hosted::{DEFAULT_MEMORY, HostedCore, Linux};
 use orrery_isa::timing::CoreTiming;
@@ -40,7 +41,7 @@ pub(crate) fn build(
     }
 }
 
-fn build_as<G: Platform + HostedCore + Engines>(
+fn build_as<G: Platform + HostedCore + ClassroomCore + Engines>(
     setup: &Setup,
     (board, timing): (&Board, &CoreTiming),
     door: Door,
@@ -50,6 +51,10 @@ fn build_as<G: Platform + HostedCore + Engines>(
         let memory = Memory::new(Layout::flat(0, setup.memory.unwrap_or(DEFAULT_MEMORY.0) & !PAGE_MASK))?;
         let (hardware, linux) = Linux::start(program, board, memory, Box::new(door))?;
         (hardware, Box::new(linux))
+    } else if let Program::Classroom(program) = &setup.program {
+        let (hardware, classroom) =
+            Classroom::start(program, board, Memory::new(board.layout())?, Box::new(door))?;
+        (hardware, Box::new(classroom))
     } else {
         let mut memory = Memory::new(board.layout())?;
         let bus = board.bus(0, &mut memory);

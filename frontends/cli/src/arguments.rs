@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
+use orrery_api::asm::{self, Dialect, Target};
 use orrery_api::{
     Description, Engine, Error, Executable, File, Limits, LinuxProgram, LoadError, Machine, Optimisations,
     Options, Program, Size, Streams, Surroundings, is_linux_program,
@@ -11,6 +12,7 @@ use orrery_api::{
 
 use crate::observers::Observing;
 use crate::session::Bounds;
+use crate::sources;
 
 /// What a snapshot or a recording holds, and so cannot be given with one.
 const STORED: [&str; 6] = ["initrd", "append", "board", "memory", "set", "env"];
@@ -28,11 +30,17 @@ pub(crate) struct Arguments {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Run a Linux program, a bare-metal program, a kernel or a ROM image
+    /// Run assembly source, a Linux program, a bare-metal program, a kernel or a ROM image
     #[command(
         after_help = "The guest's console is standard input and output. In a terminal, Ctrl-A then X quits."
     )]
     Run(Box<Run>),
+    /// Take MARS's command line, and print what MARS prints
+    #[command(after_help = "`orrery mars h` lists the words.")]
+    Mars {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        words: Vec<String>,
+    },
     /// List the instructions of an ELF file or an arm64 Image
     Disasm { file: PathBuf },
 }
@@ -40,7 +48,7 @@ pub(crate) enum Command {
 #[derive(Args)]
 #[command(args_override_self = true, group = ArgGroup::new("software").required(true))]
 pub(crate) struct Run {
-    /// A Linux or bare-metal ELF file, and its arguments
+    /// Source files (.s or .asm), or a Linux or bare-metal ELF file; then its arguments
     #[arg(group = "software", value_name = "PROGRAM", trailing_var_arg = true)]
     program: Vec<String>,
     /// A kernel: an ELF file or an arm64 Image, plain or gzipped
@@ -62,7 +70,14 @@ pub(crate) struct Run {
     #[arg(long, group = "software", conflicts_with_all = STORED, value_name = "FILE")]
     replay: Option<PathBuf>,
 
-    /// virt, malta or FILE.ron [default: the one that suits the program]
+    /// gnu, mars, spim, winmips64, edumips64 or legv8 [default: the one that the source looks like]
+    #[arg(long, help_heading = "Assembly source", requires = "program")]
+    dialect: Option<Dialect>,
+    /// Save the bitmap display as a PNG file when the run ends
+    #[arg(long, help_heading = "Assembly source", value_name = "FILE")]
+    pub(crate) screenshot: Option<PathBuf>,
+
+    /// virt, malta, classroom or FILE.ron [default: the one that suits the program]
     #[arg(long, help_heading = "Machine")]
     board: Option<String>,
     /// The amount of RAM, such as 512M [default: the board's, or 1G for a Linux program]
@@ -206,44 +221,62 @@ impl Run {
         options
     }
 
-    fn description(&self) -> Result<Description, LoadError> {
+    fn description(&self) -> Result<Description, Error> {
+        let mut description = self.read_program()?;
+        match &mut description.program {
+            Program::Hosted(program) => {
+                program.environment = self.env.iter().filter_map(|text| variable(text)).collect();
+                (program.sysroot, program.streams) = (self.sysroot.clone(), Streams::Host);
+            }
+            _ if self.sysroot.is_some() || !self.env.is_empty() => {
+                let file = self.program.first().cloned().unwrap_or_default();
+                let cause = "it is for bare metal, so it takes no --sysroot or --env".into();
+                return Err(LoadError { file, cause }.into());
+            }
+            _ => {}
+        }
+        description.settings.extend_from_slice(&self.set);
         Ok(Description {
             board: self.board.clone(),
             memory: self.memory,
             timing: Some(self.timing.clone()).filter(|name| name != "fast"),
-            settings: self.set.clone(),
             folder: self.dir.clone(),
             options: self.options(),
-            ..Description::new(self.read_program()?)
+            ..description
         })
     }
 
-    fn read_program(&self) -> Result<Program, LoadError> {
+    fn read_program(&self) -> Result<Description, Error> {
         let read = |path: &Path| File::read(path, File::MAX_SIZE);
-        Ok(match (&self.kernel, &self.bios) {
+        Ok(Description::new(match (&self.kernel, &self.bios) {
             (Some(kernel), _) => Program::Kernel {
                 kernel: Executable::parse(read(kernel)?)?,
                 initrd: self.initrd.as_deref().map(read).transpose()?,
                 command_line: self.append.clone().unwrap_or_default(),
             },
             (_, Some(bios)) => Program::Bios(read(bios)?),
-            _ => match Executable::parse(read(self.program[0].as_ref())?)? {
-                Executable::Elf(elf) if is_linux_program(&elf, self.board.is_some()) => {
-                    Program::Hosted(LinuxProgram {
-                        elf,
-                        arguments: self.program.clone(),
-                        environment: self.env.iter().filter_map(|text| variable(text)).collect(),
-                        sysroot: self.sysroot.clone(),
-                        streams: Streams::Host,
-                    })
-                }
-                executable if self.sysroot.is_some() || !self.env.is_empty() => {
-                    return Err(executable
-                        .file()
-                        .error("it is for bare metal, so it takes no --sysroot or --env"));
-                }
-                executable => Program::BareMetal { executable, arguments: self.program.clone() },
-            },
+            _ => return self.describe_file(read(self.program[0].as_ref())?),
+        }))
+    }
+
+    fn describe_file(&self, file: File) -> Result<Description, Error> {
+        let (arguments, rest) = (self.program.clone(), &self.program[1..]);
+        if sources::is_source(&file) {
+            let delay_slots = self.set.iter().rfind(|(key, _)| key == "delay_slots");
+            let delay_slots = delay_slots.and_then(|(_, value)| value.parse().ok());
+            return sources::assemble(
+                file,
+                rest,
+                asm::Options { dialect: self.dialect, delay_slots, ..Default::default() },
+            );
+        }
+        let target = Target::of_elf(&file.bytes).filter(|target| target.dialect != Dialect::Gnu);
+        Ok(match (Executable::parse(file)?, target) {
+            (Executable::Elf(elf), Some(target)) => Description::for_target(elf, target, rest),
+            (Executable::Elf(elf), _) if is_linux_program(&elf, self.board.is_some()) => {
+                Description::new(Program::Hosted(LinuxProgram { arguments, ..LinuxProgram::new(elf) }))
+            }
+            (executable, _) => Description::new(Program::BareMetal { executable, arguments }),
         })
     }
 

@@ -89,6 +89,10 @@ pub(crate) fn say(message: &str) {
 
 impl From<orrery_api::Error> for Ending {
     fn from(error: orrery_api::Error) -> Self {
+        if let orrery_api::Error::Assembly(diagnostics) = &error {
+            crate::sources::show(diagnostics);
+            return Self::Error("the program cannot be assembled".into());
+        }
         Self::Error(error.to_string())
     }
 }

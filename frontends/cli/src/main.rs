@@ -5,10 +5,12 @@ mod console;
 mod demo;
 mod ending;
 mod gdb;
+mod mars;
 mod observers;
 mod perf_map;
 mod report;
 mod session;
+mod sources;
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -19,13 +21,14 @@ use arguments::{Arguments, Command, Run};
 use clap::Parser;
 use console::Input;
 use ending::Ending;
-use orrery_api::{Executable, File, Machine, check_writable};
+use orrery_api::{Executable, File, Machine, check_writable, write_file};
 use session::Session;
 
 fn main() -> ExitCode {
     let ending = match Arguments::try_parse() {
         Ok(Arguments { command: None }) => demo::show(),
         Ok(Arguments { command: Some(Command::Run(options)) }) => run(&options),
+        Ok(Arguments { command: Some(Command::Mars { words }) }) => mars::run(&words),
         Ok(Arguments { command: Some(Command::Disasm { file }) }) => disassemble(&file),
         Err(error) => {
             _ = error.print();
@@ -44,6 +47,9 @@ fn run(options: &Run) -> Result<Ending, Ending> {
     report_panics(options, started);
 
     let (ending, machine) = match prepare(options).and_then(|machine| attend(machine, options, started)) {
+        Ok((Ending::Fault { message, status }, machine)) => {
+            (Ending::Fault { message: machine.explain_fault(&message), status }, Some(machine))
+        }
         Ok((ending, machine)) => (ending, Some(machine)),
         Err(ending) => (ending, None),
     };
@@ -55,6 +61,12 @@ fn run(options: &Run) -> Result<Ending, Ending> {
     }
     if let (Some(path), Some(machine)) = (&options.record, &machine) {
         written = machine.save_recording(path).map_err(Ending::from).and(written);
+    }
+    if let (Some(path), Some(machine)) = (&options.screenshot, &machine)
+        && let Some(picture) = machine.screenshot()
+    {
+        written =
+            write_file(path, |file| file.write_all(&picture.to_png()?)).map_err(Ending::from).and(written);
     }
     if let (Some(path), Some(machine)) = (&options.dump_jit, &machine) {
         written = report::write_regions(path, machine).and(written);
@@ -70,21 +82,25 @@ fn run(options: &Run) -> Result<Ending, Ending> {
 }
 
 fn prepare(options: &Run) -> Result<Machine, Ending> {
-    [&options.dump_jit, &options.save, &options.record]
+    [&options.dump_jit, &options.save, &options.record, &options.screenshot]
         .into_iter()
         .flatten()
         .try_for_each(|path| check_writable(path))?;
     console::catch_signals()?;
-    Ok(options.machine()?)
+    let machine = options.machine()?;
+    if options.screenshot.is_some() && machine.display().is_none() {
+        return Err(Ending::Error("--screenshot needs a board with a display, such as classroom".into()));
+    }
+    Ok(machine)
 }
 
 /// Runs the machine to its end, on the host's console.
 fn attend(machine: Machine, options: &Run, started: Instant) -> Result<(Ending, Machine), Ending> {
-    let has_console = !machine.uses_host_streams() && machine.is_live();
-    let (bounds, input) =
-        (options.bounds(started), || if has_console { Input::standard() } else { Input::none() });
+    let bounds = options.bounds(started);
     let Some(port) = options.gdb else {
-        let mut session = Session::new(options.observing.start(machine)?, bounds, input());
+        let observed = options.observing.start(machine)?;
+        let input = Input::for_machine(&observed);
+        let mut session = Session::new(observed, bounds, input);
         let ending = session.run();
         let ending = options
             .observing
@@ -96,7 +112,8 @@ fn attend(machine: Machine, options: &Run, started: Instant) -> Result<(Ending, 
     };
     let (limits, reboots, surroundings) = (bounds.limits, bounds.reboot, options.surroundings());
     let server = gdb::listen(machine, orrery_gdb::Options { port, limits, reboots, surroundings })?;
-    let mut session = Session::new(server, bounds, input());
+    let input = Input::for_machine(&server);
+    let mut session = Session::new(server, bounds, input);
     Ok((session.run(), session.machine.into_machine()))
 }
 

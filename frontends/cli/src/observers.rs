@@ -1,4 +1,4 @@
-//! `--trace` and `--profile`.
+//! `--check`, `--trace` and `--profile`.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -8,16 +8,19 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use orrery_api::{
-    Limits, Machine, Observer, Outcome, Profile, Retired, Trace, TraceFilter, Trap, check_writable,
-    write_file,
+    Checker, Limits, Machine, Observer, Outcome, Profile, Retired, Trace, TraceFilter, Trap, Warning,
+    check_writable, write_file,
 };
 
-use crate::ending::Ending;
+use crate::ending::{Ending, say};
 use crate::session::Driver;
 
 #[derive(Args)]
 #[command(next_help_heading = "Traces and profiles")]
 pub(crate) struct Observing {
+    /// Warn of uninitialised reads, clobbered saved registers, a bad stack and lost return addresses
+    #[arg(long, help_heading = "Assembly source", conflicts_with_all = ["gdb", "restore"])]
+    check: bool,
     /// Write a line for each of these events
     #[arg(long, value_name = "LIST", conflicts_with = "gdb", value_delimiter = ',')]
     trace: Vec<Event>,
@@ -55,6 +58,7 @@ pub(crate) struct Observed {
 type Output = BufWriter<Box<dyn Write>>;
 
 struct Observers {
+    checker: Option<Checker>,
     trace: Option<Trace<Output>>,
     profile: Option<Profile>,
 }
@@ -63,7 +67,9 @@ impl Observing {
     pub(crate) fn start(&self, machine: Machine) -> Result<Observed, Ending> {
         let table = self.profile.as_ref().and_then(Option::as_ref);
         table.into_iter().chain(&self.profile_stacks).try_for_each(|path| check_writable(path))?;
+        let unfit = || Ending::Error("--check needs assembly source, or what `orrery asm` made of it".into());
         let observers = Observers {
+            checker: self.check.then(|| Checker::new(&machine).ok_or_else(unfit)).transpose()?,
             trace: (!self.trace.is_empty()).then(|| self.start_trace(&machine)).transpose()?,
             profile: (self.profile.is_some() || self.profile_stacks.is_some())
                 .then(|| Profile::new(&machine)),
@@ -110,6 +116,9 @@ impl Observing {
 
 impl Observed {
     fn flush(&mut self) -> Result<(), Ending> {
+        for Warning { pc, message } in self.observers.checker.iter_mut().flat_map(Checker::take_warnings) {
+            say(&format!("warning: {message}\n  at {}", self.machine.source_of(pc).unwrap_or_default()));
+        }
         self.observers.trace.iter_mut().try_for_each(Trace::flush).map_err(|cause| {
             self.observers.trace = None;
             match cause.kind() {
@@ -126,10 +135,11 @@ impl Driver for Observed {
     }
 
     fn drive(&mut self, limits: Limits) -> Outcome {
-        match (&mut self.observers.trace, &self.observers.profile) {
-            (None, None) => self.machine.run(limits),
-            (Some(trace), None) => trace.run(&mut self.machine, limits),
-            (_, Some(_)) => self.machine.run_observed(limits, &mut self.observers),
+        let sees_all = self.observers.profile.is_some() || self.observers.checker.is_some();
+        match (&mut self.observers.trace, sees_all) {
+            (None, false) => self.machine.run(limits),
+            (Some(trace), false) => trace.run(&mut self.machine, limits),
+            (_, true) => self.machine.run_observed(limits, &mut self.observers),
         }
     }
 }
@@ -150,11 +160,13 @@ impl DerefMut for Observed {
 
 impl Observer for Observers {
     fn retired(&mut self, instruction: &Retired<'_>, cost: u64) -> ControlFlow<()> {
+        self.checker.iter_mut().try_for_each(|checker| checker.retired(instruction, cost))?;
         self.profile.iter_mut().try_for_each(|profile| profile.retired(instruction, cost))?;
         self.trace.iter_mut().try_for_each(|trace| trace.retired(instruction, cost))
     }
 
     fn trapped(&mut self, trap: &Trap<'_>) {
+        self.checker.iter_mut().for_each(|checker| checker.trapped(trap));
         self.profile.iter_mut().for_each(|profile| profile.trapped(trap));
         self.trace.iter_mut().for_each(|trace| trace.trapped(trap));
     }

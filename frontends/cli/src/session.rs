@@ -149,6 +149,9 @@ impl<D: Driver> Session<D> {
         let end = (start | (SLICE - 1)).saturating_add(1);
         let outcome = self.machine.drive(Limits { cycles: end.min(limits.cycles), ..limits });
         self.output.send(self.machine.take_output());
+        if self.machine.wants_input() {
+            self.input.edit_lines(outcome == Outcome::AwaitingInput);
+        }
         self.sleeping_until = self.machine.sleeping_until().filter(|_| outcome == Outcome::Limit);
 
         let after = self.machine.statistics();

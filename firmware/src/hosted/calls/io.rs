@@ -120,7 +120,7 @@ impl Kernel<'_> {
         Ok(data.len() as u64)
     }
 
-    fn receive(&mut self, fd: i32, length: usize, at: Option<u64>) -> Answer<Vec<u8>> {
+    pub(super) fn receive(&mut self, fd: i32, length: usize, at: Option<u64>) -> Answer<Vec<u8>> {
         let open = self.process.files.get(fd)?;
         let offset = at.unwrap_or(open.offset);
         match open.object {
@@ -154,7 +154,7 @@ impl Kernel<'_> {
         }
     }
 
-    fn send(&mut self, fd: i32, data: &[u8], at: Option<u64>) -> Answer {
+    pub(super) fn send(&mut self, fd: i32, data: &[u8], at: Option<u64>) -> Answer {
         let open = self.process.files.get(fd)?;
         let (length, append, offset) = (data.len() as u64, open.append, at.unwrap_or(open.offset));
         match open.object {
@@ -231,7 +231,7 @@ impl Kernel<'_> {
         Ok(sent)
     }
 
-    fn seek(&mut self, fd: i32, offset: i64, whence: u32) -> Answer {
+    pub(super) fn seek(&mut self, fd: i32, offset: i64, whence: u32) -> Answer {
         const DATA: u32 = 3;
         const HOLE: u32 = 4;
         let open = self.process.files.get(fd)?;

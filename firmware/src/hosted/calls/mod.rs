@@ -2,6 +2,7 @@
 
 mod control;
 mod io;
+mod library;
 mod memory;
 mod paths;
 mod poll;
@@ -11,6 +12,8 @@ mod status;
 mod table;
 mod time;
 
+pub(super) use library::Library;
+pub(crate) use library::library_source;
 pub(super) use process::RESOURCES;
 pub(super) use time::TICKS_PER_SECOND;
 
@@ -131,7 +134,7 @@ impl Kernel<'_> {
             }
         }
         let answer = table::dispatch(self, number, &mut Arguments { abi: self.abi, values, next: 0 });
-        answer.unwrap_or_else(|| {
+        answer.or_else(|| self.call_library(number)).unwrap_or_else(|| {
             if self.process.unknown_calls.len() < MAX_NOTES && self.process.unknown_calls.insert(number) {
                 let note = format!("a hosted program has no system call {number}, so it fails with ENOSYS");
                 self.host.perform(Request::Note(&note))?;

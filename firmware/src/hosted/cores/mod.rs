@@ -5,7 +5,7 @@ mod mips;
 mod mips_unaligned;
 
 use orrery_devices::board::Board;
-use orrery_isa::{Guest, Request};
+use orrery_isa::{Guest, Request, VectorSlot};
 use orrery_machine::Hardware;
 use orrery_memory::{AccessKind, Memory};
 
@@ -83,6 +83,10 @@ pub(super) trait AnyCore {
     fn skip_instruction(&mut self);
 
     fn disassemble(&self, bytes: [u8; 4]) -> String;
+
+    fn float_register(&self, number: u8) -> u64;
+
+    fn set_float_register(&mut self, number: u8, bits: u64);
 }
 
 impl<G: Guest> AnyCore for G {
@@ -97,6 +101,14 @@ impl<G: Guest> AnyCore for G {
 
     fn disassemble(&self, bytes: [u8; 4]) -> String {
         G::table().disassemble(self.instruction_word(bytes), self.pc())
+    }
+
+    fn float_register(&self, number: u8) -> u64 {
+        self.registers()[VectorSlot(number)] as u64
+    }
+
+    fn set_float_register(&mut self, number: u8, bits: u64) {
+        self.registers_mut()[VectorSlot(number)] = bits.into();
     }
 }
 

@@ -4,6 +4,8 @@ use std::io::{self, IsTerminal, Read};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::{Duration, Instant};
 
+use orrery_api::{Machine, Program};
+
 use super::host;
 use crate::ending::say;
 
@@ -28,6 +30,10 @@ enum Source {
     Terminal {
         after_ctrl_a: bool,
     },
+    /// A terminal that keeps its own keys for editing and for signals.
+    Lines {
+        edited: bool,
+    },
     /// A file, or a pipe that has kept up so far.
     Blocks {
         give_up: Option<Instant>,
@@ -47,6 +53,25 @@ pub(crate) struct Input {
 }
 
 impl Input {
+    pub(crate) fn for_machine(machine: &Machine) -> Self {
+        match machine.program() {
+            _ if machine.uses_host_streams() || !machine.is_live() => Self::none(),
+            Program::Classroom(_) if io::stdin().is_terminal() && host::edit_lines(true) => {
+                Self { source: Source::Lines { edited: true }, interactive: true, reader: None }
+            }
+            _ => Self::standard(),
+        }
+    }
+
+    /// A teaching machine's system calls read lines, but its keyboard needs each key as it is pressed.
+    pub(crate) fn edit_lines(&mut self, wanted: bool) {
+        if let Source::Lines { edited } = &mut self.source
+            && std::mem::replace(edited, wanted) != wanted
+        {
+            host::edit_lines(wanted);
+        }
+    }
+
     pub(crate) fn none() -> Self {
         Self { source: Source::Ending, interactive: false, reader: None }
     }

@@ -19,3 +19,7 @@ pub(crate) fn catch_signals() -> Result<(), Ending> {
 pub(crate) fn caught_signal() -> Option<i32> {
     None
 }
+
+pub(super) fn edit_lines(_: bool) -> bool {
+    true
+}

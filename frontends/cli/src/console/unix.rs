@@ -4,7 +4,7 @@ use std::io::stdin;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use rustix::termios::{self, OptionalActions, Termios};
+use rustix::termios::{self, LocalModes, OptionalActions, Termios};
 use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
 use signal_hook::iterator::Signals;
 
@@ -16,16 +16,32 @@ const TIME_TO_END: Duration = Duration::from_secs(10);
 static ORIGINAL: OnceLock<Termios> = OnceLock::new();
 static CAUGHT: OnceLock<i32> = OnceLock::new();
 
-/// Passes every key straight through. A background job leaves the terminal alone.
-pub(super) fn take_terminal() -> bool {
+/// A background job leaves the terminal alone.
+fn set_terminal(change: impl FnOnce(&mut Termios)) -> bool {
     let in_background = termios::tcgetpgrp(stdin()).is_ok_and(|owner| owner != rustix::process::getpgrp());
     let Some(original) = termios::tcgetattr(stdin()).ok().filter(|_| !in_background) else { return false };
-    let mut raw = original.clone();
-    raw.make_raw();
-    // Bare-metal programs end their lines with a plain newline.
-    raw.output_modes = original.output_modes;
-    ORIGINAL.get_or_init(|| original);
-    termios::tcsetattr(stdin(), OptionalActions::Now, &raw).is_ok()
+    let mut changed = ORIGINAL.get_or_init(|| original).clone();
+    change(&mut changed);
+    termios::tcsetattr(stdin(), OptionalActions::Now, &changed).is_ok()
+}
+
+/// Passes every key straight through.
+pub(super) fn take_terminal() -> bool {
+    set_terminal(|modes| {
+        // Bare-metal programs end their lines with a plain newline.
+        let output = modes.output_modes;
+        modes.make_raw();
+        modes.output_modes = output;
+    })
+}
+
+/// Unless it `edits`, the terminal passes keys on at once and does not show them.
+pub(super) fn edit_lines(edits: bool) -> bool {
+    set_terminal(|modes| {
+        if !edits {
+            modes.local_modes -= LocalModes::ICANON | LocalModes::ECHO;
+        }
+    })
 }
 
 pub(crate) fn restore_terminal() {
