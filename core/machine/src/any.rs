@@ -5,7 +5,7 @@ use std::any::Any;
 use orrery_bus::{Bus, RestoreError};
 use orrery_isa::inspect::{Register, Walk};
 use orrery_isa::timing::{TICKS_PER_CYCLE, Ticks};
-use orrery_isa::{Cycles, Guest, Registers, Table};
+use orrery_isa::{Cycles, Flow, Guest, Registers, Summariser, Table};
 use orrery_jit::{Jit, Listing, RegionId, RegionSummary};
 use orrery_memory::{Memory, RamAddress};
 use orrery_symbols::{Frame, Symbols};
@@ -56,6 +56,9 @@ pub trait AnyMachine: Send {
     fn table(&self) -> &'static Table;
 
     fn instruction_word(&self, bytes: [u8; 4]) -> u32;
+
+    /// Where the instruction `word` at `pc` may lead, in the core's present mode, if it is a branch.
+    fn flow(&self, word: u32, pc: u64) -> Option<Flow>;
 
     fn registers(&self) -> &Registers;
 
@@ -177,6 +180,10 @@ impl<G: Guest> AnyMachine for Machine<G> {
 
     fn instruction_word(&self, bytes: [u8; 4]) -> u32 {
         self.hardware().cpu.instruction_word(bytes)
+    }
+
+    fn flow(&self, word: u32, pc: u64) -> Option<Flow> {
+        Summariser::<G>::default().summarise(G::table().decode(word)?, word, pc, self.registers().mode).flow
     }
 
     fn registers(&self) -> &Registers {
