@@ -1,8 +1,10 @@
 //! The files that are built into Orrery. A description is a pair of a name and its RON text.
 
 mod examples;
+mod lessons;
 
 pub use examples::{EXAMPLES, Example, WELCOME};
+pub use lessons::{LESSONS, Lesson};
 
 pub const BOARDS: &[(&str, &str)] = &[
     ("virt", include_str!("../boards/virt.ron")),
@@ -11,6 +13,9 @@ pub const BOARDS: &[(&str, &str)] = &[
 ];
 
 pub const TIMINGS: &[(&str, &str)] = &[
+    ("five-stage", include_str!("../timing/five-stage.ron")),
+    ("winmips64", include_str!("../timing/winmips64.ron")),
+    ("edumips64", include_str!("../timing/edumips64.ron")),
     ("cortex-a53", include_str!("../timing/cortex-a53.ron")),
     ("mips-5kf", include_str!("../timing/mips-5kf.ron")),
 ];

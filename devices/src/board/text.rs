@@ -28,7 +28,8 @@ impl Text {
     }
 
     pub fn parse<'a, T: Deserialize<'a>>(&'a self) -> Result<T, FileError> {
-        let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
+        let options = ron::Options::default()
+            .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES);
         options.from_str(&self.source).map_err(|error| FileError {
             file: self.file.clone(),
             line: error.span.end.line,

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use orrery_asm::Source;
-use orrery_assets::{BOARDS, TIMINGS};
+use orrery_asm::{Dialect, Source, Target};
+use orrery_assets::BOARDS;
 use orrery_devices::board::{Board, Text};
 use orrery_firmware::host::Answer;
-use orrery_isa::timing::CoreTiming;
+use orrery_timing::Design;
 use serde::{Deserialize, Serialize};
 
-use crate::{Architecture, Error, File, Options, Program, Size, assembly, settings};
+use crate::{Architecture, Error, File, Options, Program, Size, assembly, settings, timing};
 
 const MAX_DESCRIPTION_FILE: Size = Size(1 << 20);
 
@@ -20,9 +20,10 @@ pub struct Description {
     pub board: Option<String>,
     /// In place of the board's amount of RAM, or of the 1 GiB that a hosted program may map.
     pub memory: Option<Size>,
-    /// In place of the board's timing description: a built-in one's name, or a file.
+    /// A detailed model's name or file, or `fast`, which reads the board's. By default it is `fast`,
+    /// but a WinMIPS64 or EduMIPS64 program has that tool's pipeline.
     pub timing: Option<String>,
-    /// Keys and values that override the board and the timing description.
+    /// Keys and values that override the board and the timing model.
     pub settings: Vec<(String, String)>,
     /// The only host files that the guest may open.
     pub folder: Option<PathBuf>,
@@ -48,6 +49,8 @@ pub(crate) struct Setup {
     pub(crate) sources: Vec<Source>,
     board: Text,
     timing: Text,
+    /// The detailed model is on from the start.
+    pub(crate) is_timed: bool,
     pub(crate) memory: Option<u64>,
     settings: Vec<(String, String)>,
     /// What the host answered while the program was loaded.
@@ -80,12 +83,14 @@ impl Description {
             }
         };
         let board = find("board", BOARDS, name, Path::new(""))?;
-        let timing = match &self.timing {
-            Some(name) => find("timing description", TIMINGS, name, Path::new(""))?,
+        let own = dialect(&self.program).filter(|dialect| dialect.has_separate_spaces()).map(Dialect::name);
+        let model = self.timing.as_deref().or(own).filter(|&name| name != timing::FAST);
+        let (is_timed, timing) = match model {
+            Some(name) => (true, timing::read(name, Path::new(""))?),
             None => {
-                let named = Board::parse(&board)?.timing;
-                find("timing description", TIMINGS, &named, Path::new(name).parent().unwrap_or(Path::new("")))
-                    .map_err(|error| board.error_at(&named, error.to_string()))?
+                let (named, folder) = (Board::parse(&board)?.timing, Path::new(name).parent());
+                let text = timing::read(&named, folder.unwrap_or(Path::new("")));
+                (false, text.map_err(|error| board.error_at(&named, error.to_string()))?)
             }
         };
         let Self { mut program, memory, mut settings, folder, options, sources, .. } = self;
@@ -96,6 +101,7 @@ impl Description {
             sources,
             board,
             timing,
+            is_timed,
             memory: memory.map(|size| size.0),
             settings,
             loading: Vec::new(),
@@ -106,29 +112,38 @@ impl Description {
 
 impl Setup {
     /// The board and its timing, with every override applied and checked.
-    pub(crate) fn resolve(&self) -> Result<(Board, CoreTiming), Error> {
-        let (mut board, mut timing) = (Board::parse(&self.board)?, self.timing.parse()?);
-        settings::check_timing(&timing).map_err(|cause| self.timing.error_at_word("issue_width", cause))?;
-
+    pub(crate) fn resolve(&self) -> Result<(Board, Design), Error> {
+        let (mut board, mut design) = (Board::parse(&self.board)?, timing::parse(&self.timing)?);
         let is_hosted = matches!(self.program, Program::Hosted(_));
         board.ram = self.memory.filter(|_| !is_hosted).map_or(board.ram, Size);
         assembly::adapt_board(&mut board, &self.program);
         let elf = self.program.elf().filter(|elf| elf.architecture == board.architecture);
         board.big_endian = elf.map_or(board.big_endian, |elf| elf.big_endian);
         for (key, value) in &self.settings {
-            settings::apply(key, value, &mut board, &mut timing)
-                .map_err(|cause| Error::Setting(format!("cannot set `{key}` to `{value}`: {cause}")))?;
+            let unread = (design.memory, design.prediction);
+            settings::apply(key, value, Some(&mut board), &mut design)?;
+            if !self.is_timed && unread != (design.memory, design.prediction) {
+                return Err(Error::Setting(format!(
+                    "`fast` has no caches and no predictor, so `{key}` needs a timing model"
+                )));
+            }
         }
+        timing::check(&design)?;
         board.check_settings().map_err(|(_, cause)| Error::Setting(cause))?;
         match elf.filter(|elf| elf.big_endian != board.big_endian) {
             Some(elf) => Err(elf.file.error("its byte order is not the one that `big_endian` sets").into()),
-            None => Ok((board, timing)),
+            None => Ok((board, design)),
         }
     }
 }
 
+/// The dialect that the program was assembled from, if Orrery assembled it.
+pub(crate) fn dialect(program: &Program) -> Option<Dialect> {
+    Some(Target::of_elf(&program.elf()?.file.bytes)?.dialect)
+}
+
 /// A built-in description, or else the file at `name`, starting from `folder`.
-fn find(kind: &str, built_in: &[(&str, &str)], name: &str, folder: &Path) -> Result<Text, Error> {
+pub(crate) fn find(kind: &str, built_in: &[(&str, &str)], name: &str, folder: &Path) -> Result<Text, Error> {
     if let Some((_, source)) = built_in.iter().find(|(known, _)| *known == name) {
         return Ok(Text::new(name, source.as_bytes()));
     }

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use orrery_isa::timing::{TICKS_PER_CYCLE, Ticks};
+use orrery_timing::Design;
 use serde::{Deserialize, Serialize};
 
 use crate::{Address, Cycles, Error, Machine, Outcome, wiring};
@@ -26,6 +27,8 @@ pub(crate) enum Input {
         byte: u8,
     },
     Reboot,
+    /// A detailed model starts, or the one that is on stops.
+    Timing(Option<Box<Design>>),
     /// Host code runs in the guest's place, and takes this long.
     Wait(Cycles),
     /// These two change nothing: a replay checks the state hash, and stops.
@@ -199,6 +202,7 @@ impl Machine {
                 bus.write(address, 1, byte.into(), now, memory);
             }
             Input::Reboot => wiring::reboot(&mut *self.core, &self.board, &self.setup.program)?,
+            Input::Timing(design) => self.switch_timing(design.as_deref())?,
             Input::Wait(cycles) => self.core.spend(*cycles),
             Input::Expect(_) | Input::End => {}
         }

@@ -37,6 +37,7 @@ mod settings;
 mod snapshot;
 mod stored;
 mod symbols;
+pub mod timing;
 mod trace;
 mod wiring;
 
@@ -53,7 +54,7 @@ pub use expression::{Expression, ExpressionError};
 pub use inspect::{RegisterId, Unmapped};
 pub use machine::Machine;
 pub use orrery_asm as asm;
-pub use orrery_assets::{EXAMPLES, Example, WELCOME};
+pub use orrery_assets::{EXAMPLES, Example, LESSONS, Lesson, WELCOME};
 pub use orrery_bus::Space;
 pub use orrery_devices::board::{Architecture, Display, Size};
 pub use orrery_firmware::classroom::ClassroomProgram;

@@ -13,6 +13,7 @@ use crate::history::History;
 use crate::input::Script;
 use crate::recording::Recording;
 use crate::run::{Console, Interception};
+use crate::timing::{Design, Timer};
 use crate::{
     Architecture, Cycles, Description, Error, LinuxProgram, Outcome, Program, Raised, Statistics, Streams,
     Surroundings, Symbols, wiring,
@@ -22,6 +23,9 @@ pub struct Machine {
     pub(crate) core: Box<dyn AnyMachine>,
     pub(crate) setup: Setup,
     pub(crate) board: Board,
+    /// What `fast` reads.
+    pub(crate) design: Design,
+    pub(crate) timer: Timer,
     pub(crate) door: Door,
     pub(crate) symbols: OnceLock<Symbols>,
     pub(crate) auxiliary_vector: Vec<[u64; 2]>,
@@ -46,12 +50,15 @@ impl Machine {
     }
 
     pub(crate) fn from_setup(mut setup: Setup, surroundings: &Surroundings) -> Result<Self, Error> {
-        let ((board, timing), door) = (setup.resolve()?, wiring::door(surroundings)?);
+        let ((board, design), door) = (setup.resolve()?, wiring::door(surroundings)?);
         door.insert_tape(std::mem::take(&mut setup.loading));
-        let core = wiring::build(&setup, (&board, &timing), door.clone(), &surroundings.options)?;
+        let core = wiring::build(&setup, (&board, &design.fast()), door.clone(), &surroundings.options)?;
         setup.loading = door.eject_tape();
+        let timer = Timer::new(setup.is_timed.then_some(&design), board.architecture, 0);
         let machine = Self {
             core,
+            design,
+            timer,
             setup,
             board,
             door,
@@ -133,8 +140,10 @@ impl Machine {
         self.core.statistics()
     }
 
-    /// Covers registers, TLBs, RAM, devices, pending events and the clock, and is the same on any host.
+    /// Covers registers, TLBs, RAM, devices, pending events, the clock and any detailed timing model,
+    /// and is the same on any host.
     pub fn state_hash(&self) -> u64 {
-        self.core.state_hash()
+        let saved = self.timing().map(|_| self.timer.save());
+        saved.map_or(0, |saved| xxhash_rust::xxh3::xxh3_64(&saved)) ^ self.core.state_hash()
     }
 }

@@ -67,6 +67,12 @@ impl Machine {
         self.run_until(limits.into(), Some(observer))
     }
 
+    /// Has a run end with [`Outcome::Breakpoint`] when it comes to this virtual address, and to no
+    /// other. A [`Debugger`](crate::Debugger) has breakpoints of its own in place of this.
+    pub fn stop_at(&mut self, address: Option<u64>) {
+        self.set_traps(Vec::from_iter(address), self.watches.clone());
+    }
+
     pub fn pauser(&self) -> Pauser {
         self.core.pauser().clone()
     }
@@ -116,7 +122,7 @@ impl Machine {
         if self.core.pauser().take() {
             return Some(Outcome::Paused);
         }
-        let slice = if observer.is_some() { OBSERVED_SLICE } else { SLICE };
+        let slice = if observer.is_some() || self.is_timed() { OBSERVED_SLICE } else { SLICE };
         let wake = self.sleeping_until().map_or(0, |cycle| cycle.saturating_mul(TICKS_PER_CYCLE));
         let next_cue = self.script.as_ref().and_then(Script::next).map(|cue| (cue.at, cue.takes_time()));
         let appointments = [Some(until.ticks), next_cue.map(|(at, _)| at), self.next_checkpoint()];
@@ -155,9 +161,10 @@ impl Machine {
         self.is_new = false;
         self.script.iter_mut().for_each(Script::close_cue);
         let started = self.history.is_some().then(Instant::now);
-        let outcome = self
-            .core
-            .run_until(until, Audience { model: None, observer: observer.map(|observer| observer as _) });
+        let outcome = self.core.run_until(
+            until,
+            Audience { model: self.timer.model(), observer: observer.map(|observer| observer as _) },
+        );
         self.console.add(&self.core.take_output());
         if let (Some(history), Some(started)) = (&mut self.history, started) {
             history.effort += started.elapsed();

@@ -17,12 +17,13 @@ use crate::{Error, LoadError, Machine, Surroundings};
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct State {
     core: ByteBuf,
+    timer: ByteBuf,
     pub(crate) door: DoorState,
 }
 
 impl State {
     pub(crate) fn size(&self) -> usize {
-        self.core.len()
+        self.core.len() + self.timer.len()
     }
 }
 
@@ -65,11 +66,12 @@ impl Machine {
     }
 
     pub(crate) fn state(&self) -> State {
-        State { core: self.core.save().into(), door: self.door.save() }
+        State { core: self.core.save().into(), timer: self.timer.save().into(), door: self.door.save() }
     }
 
     pub(crate) fn set_state(&mut self, state: &State) -> Result<(), RestoreError> {
         self.door.restore(&state.door);
+        self.timer = rmp_serde::from_slice(&state.timer)?;
         self.core.restore(&state.core)
     }
 

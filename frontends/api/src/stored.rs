@@ -69,8 +69,8 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path, kind: Kind) -> Result<T, Lo
         header[bytes].iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
     };
     let (version, length, hash) = (field(16..20), field(20..28), field(28..36));
-    if version != VERSION.into() {
-        let cause = if version > VERSION.into() { "it needs a newer Orrery" } else { "corrupt" };
+    if version != u64::from(VERSION) {
+        let cause = if version > u64::from(VERSION) { "it needs a newer Orrery" } else { "corrupt" };
         return Err(file.error(format!(
             "{cause}: it is a {name} of format {version}, and this one reads format {VERSION}"
         )));

@@ -7,15 +7,18 @@ use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use orrery_api::asm::{self, Dialect, Target};
 use orrery_api::{
     Description, Engine, Error, Executable, File, Limits, LinuxProgram, LoadError, Machine, Optimisations,
-    Options, Program, Size, Streams, Surroundings, is_linux_program,
+    Options, Program, Size, Streams, Surroundings, is_linux_program, timing,
 };
 
 use crate::observers::Observing;
 use crate::session::Bounds;
 use crate::sources;
+use crate::timing::TimingOptions;
+use crate::timing::lesson::LessonOptions;
+use crate::timing::sweep::Sweep;
 
 /// What a snapshot or a recording holds, and so cannot be given with one.
-const STORED: [&str; 6] = ["initrd", "append", "board", "memory", "set", "env"];
+const STORED: [&str; 5] = ["initrd", "append", "board", "memory", "env"];
 const CODE_BUFFER: std::ops::RangeInclusive<Size> = Size(64 << 10)..=Size(1 << 30);
 
 /// A fast, cycle-counting, deterministic emulator of MIPS64 and ARMv8 computers.
@@ -41,11 +44,15 @@ pub(crate) enum Command {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         words: Vec<String>,
     },
+    /// Run a program under each combination of some timing settings, and tabulate or plot the results
+    Sweep(Box<Sweep>),
+    /// List the lessons on timing, or copy one into a folder
+    Lesson(LessonOptions),
     /// List the instructions of an ELF file or an arm64 Image
     Disasm { file: PathBuf },
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(args_override_self = true, group = ArgGroup::new("software").required(true))]
 pub(crate) struct Run {
     /// Source files (.s or .asm), or a Linux or bare-metal ELF file; then its arguments
@@ -83,11 +90,12 @@ pub(crate) struct Run {
     /// The amount of RAM, such as 512M [default: the board's, or 1G for a Linux program]
     #[arg(long, help_heading = "Machine", value_name = "SIZE")]
     memory: Option<Size>,
-    /// What instructions cost: fast for the board's own figures, or cortex-a53, mips-5kf or FILE.ron
-    #[arg(long, help_heading = "Machine", default_value = "fast")]
-    timing: String,
-    /// Override a setting of the board or its timing, such as clock_hz=500_000_000 or Load.latency=4
-    #[arg(long, help_heading = "Machine", value_name = "KEY=VALUE", value_parser = setting)]
+    /// fast, or a detailed model: five-stage, winmips64, edumips64, mips-5kf, cortex-a53 or FILE.ron
+    /// [default: fast, or the dialect's own]
+    #[arg(long, help_heading = "Machine", value_name = "MODEL", conflicts_with = "replay")]
+    timing: Option<String>,
+    /// Override a setting of the board or the model, such as clock_hz=500_000_000 or forwarding=false
+    #[arg(long, help_heading = "Machine", value_name = "KEY=VALUE", value_parser = setting, conflicts_with = "replay")]
     set: Vec<(String, String)>,
     /// The only host files that the guest may open [default: none]
     #[arg(long, help_heading = "Machine", value_name = "FOLDER")]
@@ -151,6 +159,12 @@ pub(crate) struct Run {
 
     #[command(flatten)]
     pub(crate) observing: Observing,
+
+    #[command(flatten)]
+    pub(crate) measuring: TimingOptions,
+    /// A Linux program's streams go to the machine's console, and not to the host's.
+    #[arg(skip)]
+    is_unattended: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -191,7 +205,7 @@ impl Run {
     pub(crate) fn machine(&self) -> Result<Machine, Error> {
         let surroundings = self.surroundings();
         let mut machine = match (&self.restore, &self.replay) {
-            (Some(path), _) => Machine::restore(path, &surroundings)?,
+            (Some(path), _) => self.retime(Machine::restore(path, &surroundings)?)?,
             (_, Some(path)) => Machine::replay(path, &surroundings)?,
             _ => Machine::new(self.description()?)?,
         };
@@ -202,6 +216,30 @@ impl Run {
             machine.load_symbols(path)?;
         }
         Ok(machine)
+    }
+
+    /// A snapshot goes on under its own timing, unless --timing names another.
+    fn retime(&self, mut machine: Machine) -> Result<Machine, Error> {
+        match self.timing.as_deref() {
+            None | Some(timing::FAST) if !self.set.is_empty() => {
+                return Err(Error::Setting(
+                    "with --restore, --set changes only the model that --timing names".into(),
+                ));
+            }
+            None => {}
+            Some(timing::FAST) => machine.set_timing(None)?,
+            Some(name) => machine.set_timing(Some(timing::load(name, &self.set)?))?,
+        }
+        Ok(machine)
+    }
+
+    /// The same options with more settings, of which `timing` names the model, for a run that is not watched.
+    pub(crate) fn variant(&self, more: &[(String, String)]) -> Self {
+        let mut variant = Self { is_unattended: true, ..self.clone() };
+        for (key, value) in more.iter().cloned() {
+            if key == "timing" { variant.timing = Some(value) } else { variant.set.push((key, value)) }
+        }
+        variant
     }
 
     pub(crate) fn surroundings(&self) -> Surroundings {
@@ -226,7 +264,8 @@ impl Run {
         match &mut description.program {
             Program::Hosted(program) => {
                 program.environment = self.env.iter().filter_map(|text| variable(text)).collect();
-                (program.sysroot, program.streams) = (self.sysroot.clone(), Streams::Host);
+                (program.sysroot, program.streams) =
+                    (self.sysroot.clone(), if self.is_unattended { Streams::Console } else { Streams::Host });
             }
             _ if self.sysroot.is_some() || !self.env.is_empty() => {
                 let file = self.program.first().cloned().unwrap_or_default();
@@ -239,7 +278,7 @@ impl Run {
         Ok(Description {
             board: self.board.clone(),
             memory: self.memory,
-            timing: Some(self.timing.clone()).filter(|name| name != "fast"),
+            timing: self.timing.clone(),
             folder: self.dir.clone(),
             options: self.options(),
             ..description

@@ -11,6 +11,7 @@ mod perf_map;
 mod report;
 mod session;
 mod sources;
+mod timing;
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -23,12 +24,15 @@ use console::Input;
 use ending::Ending;
 use orrery_api::{Executable, File, Machine, check_writable, write_file};
 use session::Session;
+use timing::Metered;
 
 fn main() -> ExitCode {
     let ending = match Arguments::try_parse() {
         Ok(Arguments { command: None }) => demo::show(),
         Ok(Arguments { command: Some(Command::Run(options)) }) => run(&options),
         Ok(Arguments { command: Some(Command::Mars { words }) }) => mars::run(&words),
+        Ok(Arguments { command: Some(Command::Sweep(sweep)) }) => sweep.run(),
+        Ok(Arguments { command: Some(Command::Lesson(options)) }) => options.run(),
         Ok(Arguments { command: Some(Command::Disasm { file }) }) => disassemble(&file),
         Err(error) => {
             _ = error.print();
@@ -98,17 +102,13 @@ fn prepare(options: &Run) -> Result<Machine, Ending> {
 fn attend(machine: Machine, options: &Run, started: Instant) -> Result<(Ending, Machine), Ending> {
     let bounds = options.bounds(started);
     let Some(port) = options.gdb else {
-        let observed = options.observing.start(machine)?;
-        let input = Input::for_machine(&observed);
-        let mut session = Session::new(observed, bounds, input);
+        let driver = Metered::new(&options.measuring, options.observing.start(machine)?)?;
+        let input = Input::for_machine(&driver);
+        let mut session = Session::new(driver, bounds, input);
         let ending = session.run();
-        let ending = options
-            .observing
-            .report(&mut session.machine)
-            .inspect_err(|_| ending.tell())
-            .err()
-            .unwrap_or(ending);
-        return Ok((ending, session.machine.machine));
+        let (mut observed, measured) = session.machine.finish();
+        let reported = options.observing.report(&mut observed).and(measured);
+        return Ok((reported.inspect_err(|_| ending.tell()).err().unwrap_or(ending), observed.machine));
     };
     let (limits, reboots, surroundings) = (bounds.limits, bounds.reboot, options.surroundings());
     let server = gdb::listen(machine, orrery_gdb::Options { port, limits, reboots, surroundings })?;

@@ -15,7 +15,7 @@ use orrery_api::{
 use crate::ending::{Ending, say};
 use crate::session::Driver;
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Traces and profiles")]
 pub(crate) struct Observing {
     /// Warn of uninitialised reads, clobbered saved registers, a bad stack and lost return addresses

@@ -7,6 +7,7 @@ use orrery_api::{Machine, write_file};
 use serde_json::json;
 
 use crate::ending::Ending;
+use crate::timing;
 
 /// There is no machine if the run ended before one was built, or in a panic.
 pub(crate) fn write_statistics(
@@ -18,7 +19,7 @@ pub(crate) fn write_statistics(
     let host_seconds = started.elapsed().as_secs_f64();
     let counts = machine.map(Machine::statistics).unwrap_or_default();
     let (jit, exits, times) = (counts.jit, counts.jit.exits, counts.host_times);
-    let report = json!({
+    let mut report = json!({
         "outcome": ending.outcome(),
         "status": ending.status(),
         "reason": ending.reason(),
@@ -54,6 +55,7 @@ pub(crate) fn write_statistics(
             "interpreter": times.interpreter.as_secs_f64(),
         },
     });
+    machine.into_iter().flat_map(timing::statistics).for_each(|(name, value)| report[name] = value);
     Ok(write_file(path, |out| writeln!(out, "{report:#}"))?)
 }
 

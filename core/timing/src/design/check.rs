@@ -6,6 +6,7 @@ use orrery_isa::timing::TICKS_PER_CYCLE;
 
 use super::*;
 
+const VERSION: u32 = 1;
 const MAX_LINES: u32 = 1 << 20;
 const MAX_WAYS: u32 = 4096;
 const MAX_LATENCY: u32 = 10_000;
@@ -13,16 +14,11 @@ const MAX_LATENCY: u32 = 10_000;
 const MAX_UNIT_LATENCY: u32 = 100;
 
 /// A setting whose value cannot be.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{key}` {cause}")]
 pub struct Flaw {
     pub key: String,
     pub cause: String,
-}
-
-impl std::fmt::Display for Flaw {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(formatter, "`{}` {}", self.key, self.cause)
-    }
 }
 
 fn require(key: &str, holds: bool, cause: impl FnOnce() -> String) -> Result<(), Flaw> {
@@ -43,6 +39,9 @@ fn power_of_two(key: &str, value: u32, range: RangeInclusive<u32>) -> Result<(),
 
 impl Design {
     pub fn check(&self) -> Result<(), Flaw> {
+        require("version", self.version == VERSION, || {
+            format!("is {}, and this Orrery reads {VERSION}", self.version)
+        })?;
         match &self.core {
             Core::FiveStage(core) => {
                 within("add_latency", core.add_latency, 1..=MAX_UNIT_LATENCY)?;

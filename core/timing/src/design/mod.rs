@@ -10,11 +10,13 @@ use orrery_isa::timing::{ClassTiming, CoreTiming, Unit};
 use serde::{Deserialize, Serialize};
 
 pub use check::Flaw;
-pub use settings::Setting;
+pub use settings::{Refusal, Setting};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Design {
+    /// Of the file's format.
+    version: u32,
     pub core: Core,
     #[serde(default)]
     pub prediction: Prediction,

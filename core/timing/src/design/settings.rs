@@ -18,6 +18,16 @@ pub struct Setting {
     pub choices: &'static [&'static str],
 }
 
+/// Why a setting cannot be made.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    /// With a list of the keys that there are.
+    #[error("the model's settings are {0}")]
+    Key(String),
+    #[error("{0}")]
+    Value(String),
+}
+
 fn choices(key: &str, value: &Value) -> &'static [&'static str] {
     match key.rsplit('.').next() {
         _ if value.is_boolean() => &["false", "true"],
@@ -64,6 +74,7 @@ impl Design {
     fn places(&self) -> (Value, Vec<(String, String)>) {
         let (tree, mut places) = (json!(self), Vec::new());
         gather(&tree, "", "", &mut places);
+        places.retain(|(key, _)| key != "version");
         (tree, places)
     }
 
@@ -84,14 +95,14 @@ impl Design {
 
     /// Setting any part of a cache, a TLB or a class that is left out adds it. The result is still
     /// to be [checked](Self::check), since one change may need another.
-    pub fn set(&mut self, key: &str, text: &str) -> Result<(), String> {
+    pub fn set(&mut self, key: &str, text: &str) -> Result<(), Refusal> {
         let mut design = self.clone();
         if let Some((part, _)) = key.split_once('.') {
             design.add(part);
         }
         let (mut tree, places) = design.places();
         let Some((key, pointer)) = places.iter().find(|(known, _)| is_same(known, key)) else {
-            return Err(self.list_keys(&places, key));
+            return Err(Refusal::Key(self.list_keys(&places, key)));
         };
         let value = tree.pointer_mut(pointer).expect("the pointer was found in this tree");
         *value = match choices(key, value) {
@@ -99,11 +110,12 @@ impl Design {
             [] => serde_json::from_str(&text.replace('(', "[").replace(')', "]")).unwrap_or(text.into()),
             choices => {
                 let choice = choices.iter().find(|choice| is_same(choice, text));
-                let choice = choice.ok_or_else(|| format!("it is one of {}", choices.join(", ")))?;
+                let choice =
+                    choice.ok_or_else(|| Refusal::Value(format!("it is one of {}", choices.join(", "))))?;
                 choice.parse().map_or(Value::from(*choice), Value::Bool)
             }
         };
-        *self = serde_json::from_value(tree).map_err(|error| error.to_string())?;
+        *self = serde_json::from_value(tree).map_err(|error| Refusal::Value(error.to_string()))?;
         Ok(())
     }
 
@@ -135,6 +147,6 @@ impl Design {
             known.extend(keys.filter(|key| !key.contains('.') && !key.starts_with(char::is_uppercase)));
             known.extend(matches!(self.core, Core::InOrder(_)).then_some("CLASS.latency, CLASS.repeat"));
         }
-        format!("the model's settings are {}", known.join(", "))
+        known.join(", ")
     }
 }

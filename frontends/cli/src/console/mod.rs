@@ -6,6 +6,6 @@ mod host;
 mod input;
 mod output;
 
-pub(crate) use host::{catch_signals, caught_signal, restore_terminal};
+pub(crate) use host::{catch_signals, caught_signal, columns, restore_terminal};
 pub(crate) use input::{Event, Input};
 pub(crate) use output::Output;

@@ -8,6 +8,10 @@ pub(super) fn take_terminal() -> bool {
 
 pub(crate) fn restore_terminal() {}
 
+pub(crate) fn columns() -> Option<usize> {
+    None
+}
+
 pub(super) fn input_is_file() -> bool {
     false
 }

@@ -50,6 +50,11 @@ pub(crate) fn restore_terminal() {
     }
 }
 
+/// The width of the terminal that has Orrery's own words.
+pub(crate) fn columns() -> Option<usize> {
+    termios::tcgetwinsize(std::io::stderr()).ok().map(|size| size.ws_col.into()).filter(|&width| width != 0)
+}
+
 pub(super) fn input_is_file() -> bool {
     rustix::fs::fstat(stdin())
         .is_ok_and(|status| rustix::fs::FileType::from_raw_mode(status.st_mode).is_file())

@@ -27,7 +27,7 @@ fn a_bad_input_gives_its_cause_and_status_125() {
         ("notes.txt", &[b'a'; 100]),
         ("big", &vec![1; 5 << 20]),
         ("bad.ron", b"(\n    version: 1,\n    nmae: \"mine\",\n)"),
-        ("slow.ron", b"(\n    taken_branch: 0, exception: 1, classes: {},\n    issue_width: 0,\n)"),
+        ("slow.ron", b"(\n    version: 1, core: InOrder(\n    issue_width: 0,\n))"),
     ]);
     for (options, cause) in [
         ("--kernel missing", "missing: cannot be read"),
@@ -52,7 +52,7 @@ fn a_bad_input_gives_its_cause_and_status_125() {
         ("--board bad.ron --kernel Image", "bad.ron:3: Unexpected field named `nmae`"),
         ("--board missing.ron --kernel Image", "missing.ron: cannot be read"),
         ("--board vert --kernel Image", "no board named `vert`: use virt, malta"),
-        ("--timing slow.ron --kernel Image", "slow.ron:3: a core issues from 1 to 4"),
+        ("--timing slow.ron --kernel Image", "slow.ron:3: `issue_width` is from 1 to 4"),
         ("--set colour=red --kernel Image", "cannot set `colour`"),
         ("--set clock_hz=5 --kernel Image", "5 Hz"),
         ("--set tlb_entries=65 --kernel vmlinux", "from 1 to 64"),

@@ -49,7 +49,7 @@ fn every_engine_reaches_the_same_state_and_settings_change_it() {
         ["cycles", "state_hash"].map(|field| desk.stats()[field].clone())
     };
     let expected = state("--engine interp");
-    for options in ["", "--engine lockstep", "--code-buffer 64K --jit-threshold 0", "--timing cortex-a53"] {
+    for options in ["", "--engine lockstep", "--code-buffer 64K --jit-threshold 0", "--timing fast"] {
         assert_eq!(state(options), expected, "{options}");
     }
     let slower = state("--set taken_branch=10");
@@ -104,7 +104,7 @@ fn a_users_board_puts_things_where_it_says() {
         devices: [(name: "com", chip: Uart16550(stride: 4), at: [0x1000], nanoseconds: 50_000)])"#;
     let desk = Desk::with(&[
         ("boards/tiny.ron", board),
-        ("boards/flat.ron", b"(issue_width: 1, taken_branch: 0, exception: 1, classes: {})"),
+        ("boards/flat.ron", b"(version: 1, core: InOrder(issue_width: 1))"),
         ("program", &arm("movz d=9 i=0x1000; movz d=1 i=33; strb t=1 n=9; b i=0", &[])),
     ]);
     let run = desk.run("run --board boards/tiny.ron --max-instructions 4 --stats stats.json program");
