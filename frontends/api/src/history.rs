@@ -15,7 +15,7 @@ use crate::snapshot::State;
 use crate::{Machine, Observer, Outcome};
 
 /// Of the host's time. It bounds the first step back, and each checkpoint costs a copy of each page written after it.
-const INTERVAL: Duration = Duration::from_millis(250);
+const INTERVAL: Duration = Duration::from_millis(200);
 /// A checkpoint goes once the gap that it would leave is this many times shorter than its age.
 const THINNING: u64 = 3;
 /// On the way to a moment, a checkpoint is left each time the distance has shrunk this many times.

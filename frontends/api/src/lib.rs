@@ -1,18 +1,62 @@
-//! Builds a machine from a [`Description`] and runs it, whichever core it has.
+//! Orrery as a library: build a [`Machine`] from a [`Description`], run it, and look into it, whichever
+//! core it has. A [`Debugger`] adds breakpoints, steps and running backwards.
+//!
+//! # Running a program
 //!
 //! ```
-//! use orrery_api::{Architecture, Description, File, Limits, Machine, Outcome, Program, instruction_set};
+//! use orrery_api::{Description, Limits, Machine, Outcome, asm, assemble};
 //!
-//! let mips = instruction_set(Architecture::Mips);
-//! let exit_with_42 = [
-//!     mips.encode("ori", &[("t", 4), ("i", 42)])?,
-//!     mips.encode("ori", &[("t", 25), ("i", 1)])?,
-//!     mips.encode("sdbbp", &[("c", 1)])?,
-//! ];
-//! let rom = File { name: "rom".into(), bytes: exit_with_42.map(u32::to_le_bytes).concat() };
-//! let mut machine = Machine::new(Description { board: Some("malta".into()), ..Description::new(Program::Bios(rom)) })?;
-//! assert_eq!(machine.run(Limits::NONE), Outcome::Exit(42));
-//! assert_eq!(machine.statistics().instructions, 3);
+//! let source = asm::Source::new("answer.s", "li $a0, 42 \n li $v0, 1 \n syscall");
+//! let program = assemble(&[source], &asm::Options::default())?;
+//! let mut machine = Machine::new(Description::assembled(&program, &[])?)?;
+//! assert_eq!(machine.run(Limits::NONE), Outcome::Exit(0));
+//! assert_eq!(machine.take_output(), b"42");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Finding who overwrote a variable
+//!
+//! ```
+//! use orrery_api::*;
+//!
+//! let source = "
+//!     _start: adr x1, array
+//!             mov x2, 0
+//!     fill:   str w2, [x1, x2, lsl 2]
+//!             add x2, x2, 1
+//!             cmp x2, 4
+//!             b.le fill               // one too many
+//!     done:   b done
+//!     .data
+//!     array:  .space 16
+//!     limit:  .word 100";
+//! let program = assemble(&[asm::Source::new("fill.s", source)], &asm::Options::default())?;
+//! let mut debugger = Debugger::new(Machine::new(Description::assembled(&program, &[])?)?);
+//! let [done, limit] = ["done", "limit"].map(|name| debugger.symbols().address_of(name).unwrap());
+//!
+//! let id = debugger.add_breakpoint(Trigger::Execute(done));
+//! assert_eq!(debugger.go(Motion::Continue(Direction::Forward)), Stop::Breakpoint(id));
+//! assert_eq!(debugger.read_number(Address::Virtual(limit), 4)?, 4);
+//!
+//! debugger.go(Motion::ToWrite(Location::Memory { start: Address::Virtual(limit), length: 4 }));
+//! assert_eq!(debugger.symbols().name_at(debugger.pc()).unwrap(), "fill");
+//! assert_eq!(Expression::parse("x2 == 4 && u32[limit] == 100", &debugger)?.evaluate(&debugger)?, 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Snapshots
+//!
+//! ```
+//! use orrery_api::{Description, File, Limits, Machine, Program, Surroundings};
+//!
+//! let rom = Program::Bios(File { name: "b .".into(), bytes: 0x1400_0000_u32.to_le_bytes().into() });
+//! let mut machine = Machine::new(Description { board: Some("virt".into()), ..Description::new(rom) })?;
+//! machine.run(Limits { cycles: 1000, ..Limits::NONE });
+//!
+//! let file = tempfile::NamedTempFile::new()?;
+//! machine.save(file.path())?;
+//! let copy = Machine::restore(file.path(), &Surroundings::default())?;
+//! assert_eq!(copy.state_hash(), machine.state_hash());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
