@@ -52,15 +52,23 @@ impl Abi {
         Process::new(format!("{}-{name}", self.triple))
     }
 
+    pub(crate) fn sysroot(self) -> PathBuf {
+        Path::new("/usr").join(self.triple)
+    }
+
     pub(crate) fn libc(self) -> PathBuf {
-        ["/usr", self.triple, self.libraries, "libc.so.6"].iter().collect()
+        self.sysroot().join(self.libraries).join("libc.so.6")
     }
 
     /// Builds a static Linux program in `folder`, as `SOURCE-ABI`.
     pub(crate) fn build(self, source: &Path, folder: &Path) -> Result<PathBuf> {
+        self.build_with(source, "-O2 -static -lm", folder)
+    }
+
+    pub(crate) fn build_with(self, source: &Path, flags: &str, folder: &Path) -> Result<PathBuf> {
         let program =
             folder.join(format!("{}-{}", source.file_stem().unwrap_or_default().display(), self.name));
-        self.tool("gcc").words(self.flag).arg(source).words("-O2 -static -lm -o").arg(&program).output()?;
+        self.tool("gcc").words(self.flag).arg(source).words(flags).arg("-o").arg(&program).output()?;
         Ok(program)
     }
 

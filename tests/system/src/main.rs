@@ -5,6 +5,7 @@ mod abi;
 mod agreement;
 mod board;
 mod boot;
+mod debugging;
 mod disassembly;
 mod hosted;
 mod process;
@@ -52,6 +53,7 @@ fn main() -> ExitCode {
     agreement::add(&mut suite);
     boot::add(&mut suite);
     stored::add(&mut suite);
+    debugging::add(&mut suite);
     disassembly::add(&mut suite);
     roms::add(&mut suite);
     hosted::add(&mut suite);

@@ -56,16 +56,21 @@ impl Process {
         Self { seconds, ..self }
     }
 
+    /// The command, under its time limit.
+    pub(crate) fn limited(&self) -> Command {
+        let mut command = Command::new("timeout");
+        command.args(["--foreground", "--verbose", "--kill-after=5", &self.seconds.to_string()]);
+        command.arg(self.command.get_program()).args(self.command.get_args());
+        command.env("LC_ALL", "C").current_dir(self.command.get_current_dir().unwrap_or(".".as_ref()));
+        command
+    }
+
     pub(crate) fn finish(self) -> Result<Finished> {
         let (reader, mut writer) = std::io::pipe()?;
         writer.write_all(self.input.as_bytes())?;
         drop(writer);
 
-        let mut command = Command::new("timeout");
-        command.args(["--foreground", "--verbose", "--kill-after=5", &self.seconds.to_string()]);
-        command.arg(self.command.get_program()).args(self.command.get_args());
-        command.env("LC_ALL", "C").current_dir(self.command.get_current_dir().unwrap_or(".".as_ref()));
-        let output = command.stdin(Stdio::from(reader)).output()?;
+        let output = self.limited().stdin(Stdio::from(reader)).output()?;
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).replace("\r\n", "\n");
         Ok(Finished {
             command_line: format!("{:?}", self.command),

@@ -1,0 +1,2 @@
+echo "spinning $((6 * 7))"
+while :; do :; done

@@ -1,0 +1,35 @@
+//! The gdb server under real gdb, and the library's lines, call stacks and steps against outside tools.
+
+mod gdb;
+mod sessions;
+mod stacks;
+mod steps;
+
+use std::path::{Path, PathBuf};
+
+use orrery_api::{Debugger, Description, Direction, Elf, File, LinuxProgram, Machine, Motion, Program};
+
+use crate::abi::Abi;
+use crate::board::guest_file;
+use crate::setup::{Result, Suite};
+
+pub(crate) fn add(suite: &mut Suite) {
+    sessions::add(suite);
+    stacks::add(suite);
+    steps::add(suite);
+}
+
+/// Builds `debugged.c` in `folder`.
+fn build(abi: Abi, flags: &str, folder: &Path) -> Result<PathBuf> {
+    abi.build_with(&guest_file("debugged.c"), flags, folder)
+}
+
+/// A program in the library's debugger, about to run the instruction at `start`.
+fn debug(program: &Path, start: impl FnOnce(&Machine) -> Option<u64>) -> Result<Debugger> {
+    let elf = Elf::parse(File::read(program, File::MAX_SIZE)?)?;
+    let mut debugger =
+        Debugger::new(Machine::new(Description::new(Program::Hosted(LinuxProgram::new(elf))))?);
+    let start = start(&debugger).ok_or("the place to start is not known")?;
+    debugger.go(Motion::To(Direction::Forward, start));
+    Ok(debugger)
+}

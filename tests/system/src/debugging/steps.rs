@@ -1,0 +1,78 @@
+//! The library's steps by line stop where gdb's do.
+
+use orrery_api::{Debugger, Depth, Direction, Motion, Stride};
+use tempfile::TempDir;
+
+use super::gdb::drive;
+use super::{build, debug};
+use crate::abi::{A64, Abi, N32, O32};
+use crate::setup::{Result, Setup, Suite, ensure};
+
+/// Each starts at the first line of `main`.
+const ROUTES: [&str; 3] = [
+    "step*42",
+    "next*4 reverse-next*4 step step step finish next*2 step*3 finish step",
+    "step*9 finish next step reverse-finish next reverse-step*3 next*3 reverse-next reverse-finish",
+];
+
+pub(super) fn add(suite: &mut Suite) {
+    for abi in [A64, N32, O32] {
+        suite.add(format!("debugging::steps::{}", abi.name), move |setup| {
+            ROUTES.iter().try_for_each(|route| like_gdb(setup, abi, route))
+        });
+    }
+}
+
+fn like_gdb(setup: &Setup, abi: Abi, route: &str) -> Result {
+    let folder = TempDir::new()?;
+    let program = build(abi, "-g -O0 -static", folder.path())?;
+    let route: Vec<&str> = route
+        .split(' ')
+        .map(|word| word.split_once('*').unwrap_or((word, "1")))
+        .flat_map(|(command, count)| std::iter::repeat_n(command, count.parse().expect("it is a number")))
+        .collect();
+    let steps = route.iter().flat_map(|&command| [command, "backtrace"]);
+    let commands: Vec<String> =
+        ["tbreak main", "continue"].into_iter().chain(steps).map(String::from).collect();
+    let theirs = drive(
+        setup,
+        folder.path(),
+        |orrery| orrery.arg(&program),
+        &[format!("file {}", program.display())],
+        &commands,
+    )?;
+
+    let mut debugger =
+        debug(&program, |machine| machine.symbols().addresses_of("debugged.c", 37).first().copied())?;
+    for (number, (command, stack)) in route.iter().zip(theirs.answers[3..].iter().step_by(2)).enumerate() {
+        take(&mut debugger, command);
+        let theirs: Vec<u32> =
+            stack.lines().filter_map(|frame| frame.rsplit_once("debugged.c:")?.1.parse().ok()).collect();
+        let frames = debugger.backtrace(64);
+        let ours: Vec<u32> =
+            frames.iter().filter_map(|frame| Some(debugger.symbols().line_at(frame.site)?.line)).collect();
+        ensure!(
+            ours == theirs,
+            "after {:?}, the stack has the lines {ours:?} instead of {theirs:?}",
+            &route[..=number]
+        );
+    }
+    Ok(())
+}
+
+fn take(debugger: &mut Debugger, command: &str) {
+    let (direction, name) = command
+        .strip_prefix("reverse-")
+        .map_or((Direction::Forward, command), |name| (Direction::Backward, name));
+    let depth = match name {
+        "step" => Depth::Into,
+        "next" => Depth::Over,
+        _ => Depth::Out,
+    };
+    let motion = Motion::Step(direction, Stride::Line, depth);
+    debugger.go(motion);
+    // gdb passes over a function's prologue. The library stops at it, as assembly needs.
+    if debugger.symbols().symbol_at(debugger.pc()).is_some_and(|(_, offset)| offset == 0) {
+        debugger.go(motion);
+    }
+}
