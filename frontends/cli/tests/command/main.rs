@@ -2,6 +2,7 @@
 
 mod console;
 mod errors;
+mod gdb;
 mod host_calls;
 mod programs;
 mod running;
