@@ -138,7 +138,7 @@ impl Machine {
             Outcome::Breakpoint | Outcome::Watchpoint { .. } | Outcome::Paused | Outcome::Divergence(_) => {
                 Some(outcome)
             }
-            _ if self.next_checkpoint() == Some(now) => self.pass_checkpoint(),
+            _ if self.next_checkpoint().is_some_and(|at| at <= now) => self.pass_checkpoint(),
             // The tape has each time that the host had nothing yet.
             Outcome::AwaitingInput if (1..replies).contains(&self.door.unplayed()) => None,
             _ if next_cue.is_some_and(|(at, takes_time)| at <= now && !(takes_time && is_done)) => {

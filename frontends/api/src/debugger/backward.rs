@@ -6,7 +6,7 @@ use orrery_machine::Until;
 
 use super::trail::{Footprint, Trail, Turn};
 use super::{Debugger, Depth, Stop, Stride, Task};
-use crate::{Outcome, RegisterId, Symbols};
+use crate::{Line, Outcome, RegisterId, Symbols};
 
 /// Windows that are run for their trails grow from the first of these to the last, in instructions.
 const SPANS: std::ops::RangeInclusive<u64> = 2..=1 << 20;
@@ -95,7 +95,13 @@ impl Unstepper {
             (None, _) => {}
         }
         self.skipping = None;
-        self.depth != Depth::Out && !it.in_slot && line.is_none_or(|line| line.is_start)
+        // A line may have several statements, and a step forwards passes them all.
+        let follows_own = |line: Line<'_>| {
+            symbols
+                .line_at(it.pc.wrapping_sub(4))
+                .is_some_and(|last| (last.file, last.line) == (line.file, line.line))
+        };
+        self.depth != Depth::Out && !it.in_slot && line.is_none_or(|line| line.is_start && !follows_own(line))
     }
 }
 

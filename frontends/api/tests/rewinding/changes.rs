@@ -7,24 +7,7 @@ use orrery_api::*;
 
 use crate::{debug, description, value};
 
-/// Reads a number, appends a byte to the file `log`, and prints twice the number.
-const DOUBLE: &str = r#"main: li $v0, 5
-    syscall
-    read: move $s0, $v0
-    la $a0, name
-    li $a1, 9
-    li $v0, 13
-    syscall
-    move $a0, $v0
-    la $a1, name
-    li $a2, 1
-    li $v0, 15
-    syscall
-    print: add $a0, $s0, $s0
-    li $v0, 1
-    syscall
-    .data
-    name: .asciiz "log""#;
+const DOUBLE: &str = include_str!("fixtures/double.s");
 
 const FINISHED: Stop = Stop::Ended(Outcome::Exit(0));
 
@@ -42,7 +25,10 @@ fn going_over_the_past_repeats_no_effect_on_the_host() {
     assert_eq!((debugger.go(Motion::Continue(Forward)), debugger.take_output()), (FINISHED, b"42".into()));
     let hash = debugger.state_hash();
 
-    assert_eq!((debugger.go(Motion::Continue(Backward)), debugger.console(0)), (Stop::StartOfHistory, vec![]));
+    assert_eq!(
+        (debugger.go(Motion::Continue(Backward)), debugger.console(0)),
+        (Stop::StartOfHistory, vec![])
+    );
     assert_eq!((debugger.go(Motion::Continue(Forward)), debugger.take_output()), (FINISHED, vec![]));
     assert_eq!((debugger.state_hash(), debugger.console(0)), (hash, b"42".into()));
     assert_eq!(std::fs::read(folder.path().join("log")).unwrap(), b"l");
@@ -95,7 +81,7 @@ fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/rewinding/fixtures").join(name)
 }
 
-/// The fixtures are of `orrery run --dir . double.s` with the input 21, saved 4 instructions in.
+/// The fixtures are of `echo 21 | orrery run --dir . double.s`. The snapshot was saved 4 instructions in.
 #[test]
 fn files_of_format_1_still_open() {
     let mut restored = Machine::restore(&fixture("format-1.snapshot"), &Surroundings::default()).unwrap();

@@ -53,7 +53,9 @@ const SUMS: [(&str, &str); 2] = [
 ];
 
 fn lines(debugger: &mut Debugger, direction: Direction, depths: &[Depth]) -> Vec<u32> {
-    let step = |&depth| (assert_eq!(debugger.go(Motion::Step(direction, Stride::Line, depth)), Stop::Done), line(debugger)).1;
+    let step = |&depth| {
+        (assert_eq!(debugger.go(Motion::Step(direction, Stride::Line, depth)), Stop::Done), line(debugger)).1
+    };
     depths.iter().map(step).collect()
 }
 
@@ -62,7 +64,10 @@ fn steps_go_into_over_and_out_of_a_recursion_both_ways() {
     for (argument, source) in SUMS {
         let mut debugger = debug(source);
         assert_eq!(lines(&mut debugger, Forward, &[Over; 3]), [2, 3, 4]);
-        assert_eq!(lines(&mut debugger, Backward, &[Over, Into, Into, Over, Over, Over, Over]), [3, 16, 15, 14, 13, 12, 11]);
+        assert_eq!(
+            lines(&mut debugger, Backward, &[Over, Into, Into, Over, Over, Over, Over]),
+            [3, 16, 15, 14, 13, 12, 11]
+        );
         assert_eq!(value(&debugger, argument), 2);
         assert_eq!(lines(&mut debugger, Forward, &[Into, Into, Out]), [6, 7, 12]);
         assert_eq!(value(&debugger, argument), 2);
@@ -124,7 +129,9 @@ fn a_system_call_is_a_writer_too() {
     debugger.send_input(b"moon");
     assert_eq!(debugger.advance(), Some(Stop::Watchpoint { id, address: start.value(), is_write: true }));
     debugger.go(Motion::ToCycle(5000));
-    for location in [Location::Memory { start, length: 1 }, Location::Register(debugger.find_register("x0").unwrap())] {
+    for location in
+        [Location::Memory { start, length: 1 }, Location::Register(debugger.find_register("x0").unwrap())]
+    {
         assert_eq!(debugger.last_write(location).unwrap().pc, value(&debugger, "spin - 4") as u64);
     }
 }
