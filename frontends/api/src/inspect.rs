@@ -5,7 +5,7 @@ use orrery_memory::RamAddress;
 use orrery_mips::Mips;
 
 use crate::input::Input;
-use crate::{Address, Architecture, Machine, Register, Walk};
+use crate::{Address, Architecture, Flow, Machine, Program, Register, Walk};
 
 /// The bit of a MIPS ELF file's flags that tells n32 from o32.
 const EF_MIPS_ABI2: u32 = 0x20;
@@ -31,6 +31,12 @@ impl Machine {
     /// Whether its program is for 32-bit MIPS, with 32-bit registers.
     pub fn is_o32(&self) -> bool {
         self.program().elf().is_some_and(|elf| !elf.is_64_bit && elf.flags & EF_MIPS_ABI2 == 0)
+    }
+
+    /// How much of a general register the program uses: 32 bits or 64.
+    pub fn word_bits(&self) -> u8 {
+        let is_wide = matches!(self.program(), Program::Classroom(it) if !it.target.dialect.is_mips32());
+        if self.is_o32() && !is_wide { 32 } else { 64 }
     }
 
     /// By its name or an alias, in either case, with or without a `$`.
@@ -76,15 +82,24 @@ impl Machine {
 
     /// The word of the instruction at a virtual address, and its text.
     pub fn instruction(&self, address: u64) -> Result<(u32, String), Unmapped> {
-        let mut bytes = [0; 4];
-        self.read(Address::Virtual(address), &mut bytes)?;
-        let word = self.core.instruction_word(bytes);
+        let word = self.word(address)?;
         Ok((word, self.core.table().disassemble(word, address)))
+    }
+
+    /// Where the instruction at a virtual address may lead, if it is a branch.
+    pub fn flow(&self, address: u64) -> Option<Flow> {
+        self.core.flow(self.word(address).ok()?, address)
     }
 
     /// How the guest's MMU translates a virtual address, step by step.
     pub fn walk(&self, address: u64) -> Walk {
         self.core.walk(address)
+    }
+
+    fn word(&self, address: u64) -> Result<u32, Unmapped> {
+        let mut bytes = [0; 4];
+        self.read(Address::Virtual(address), &mut bytes)?;
+        Ok(self.core.instruction_word(bytes))
     }
 
     fn place(&self, address: Address) -> Result<RamAddress, Unmapped> {

@@ -74,6 +74,7 @@ mod inspect;
 mod machine;
 mod pacer;
 mod profile;
+mod recognition;
 mod recording;
 mod run;
 mod screen;
@@ -106,7 +107,7 @@ pub use orrery_firmware::hosted::{LinuxProgram, Streams, is_linux_program};
 pub use orrery_firmware::load::{Elf, Executable, File, Image, LoadError, Program};
 pub use orrery_isa::inspect::{BitField, Register, RegisterGroup, Walk, WalkStep};
 pub use orrery_isa::observe::{Jump, Observer, Retired, Transfer, Trap};
-pub use orrery_isa::{Cycles, NEVER, Table};
+pub use orrery_isa::{Cycles, Delay, Flow, NEVER, Table, timing::Ticks};
 pub use orrery_jit::{
     Invalidation, Listing, ListingLine, RegionCounts, RegionId, RegionLink, RegionSummary, Tier,
 };
@@ -114,10 +115,11 @@ pub use orrery_machine::{
     Address, Counters, Engine, Exits, HostTimes, Limits, Optimisations, Options, Outcome, Pauser, Raised,
     Statistics, Watch,
 };
-pub use orrery_memory::{FlatEntry, Permissions, Privilege, Tracking};
+pub use orrery_memory::{AccessKind, FlatEntry, Permissions, Privilege, Tracking};
 pub use orrery_symbols::{Frame, Line, Symbol, Symbols};
 pub use pacer::Pacer;
 pub use profile::{FunctionCost, Profile};
+pub use recognition::{is_named_as_source, is_source};
 pub use screen::Picture;
 pub use stored::{check_writable, write_file};
 pub use trace::{Trace, TraceFilter};

@@ -81,8 +81,13 @@ impl Machine {
 
     /// The board's display, and under it the digits, if any of their segments is lit.
     pub fn screenshot(&self) -> Option<Picture> {
-        let screen = self.screen(&self.display()?);
-        let Some(digits) = self.digits().filter(|&digits| digits != [0, 0]) else { return Some(screen) };
+        Some(self.picture(&self.display()?))
+    }
+
+    /// The same, for a display that is set like this.
+    pub fn picture(&self, display: &Display) -> Picture {
+        let screen = self.screen(display);
+        let Some(digits) = self.digits().filter(|&digits| digits != [0, 0]) else { return screen };
         let mut picture = Picture::new(screen.width.max(2 * DIGIT.0), screen.height + DIGIT.1);
         for (row, shown) in picture.pixels.chunks_mut(picture.width).zip(screen.pixels.chunks(screen.width)) {
             row[..shown.len()].copy_from_slice(shown);
@@ -93,7 +98,7 @@ impl Machine {
                 picture.fill([start + left, screen.height + top, width, height], colour);
             }
         }
-        Some(picture)
+        picture
     }
 
     fn digital_lab(&self) -> Option<u64> {

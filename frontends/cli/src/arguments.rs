@@ -1,13 +1,16 @@
 //! The command line.
 
+#[cfg(feature = "gui")]
+mod debug;
+
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
-use orrery_api::asm::{self, Dialect, Target};
+use orrery_api::asm::{self, Dialect};
 use orrery_api::{
-    Description, Engine, Error, Executable, File, Limits, LinuxProgram, LoadError, Machine, Optimisations,
-    Options, Program, Size, Streams, Surroundings, is_linux_program, timing,
+    Description, Engine, Error, Executable, File, Limits, LoadError, Machine, Optimisations, Options,
+    Program, Size, Streams, Surroundings, timing,
 };
 
 use crate::observers::Observing;
@@ -23,7 +26,7 @@ const CODE_BUFFER: std::ops::RangeInclusive<Size> = Size(64 << 10)..=Size(1 << 3
 
 /// A fast, cycle-counting, deterministic emulator of MIPS64 and ARMv8 computers.
 ///
-/// With no command, it runs a demo on both cores.
+/// With no command, it opens the debugger on an example, or with no display runs that in the terminal.
 #[derive(Parser)]
 #[command(name = "orrery", version)]
 pub(crate) struct Arguments {
@@ -38,6 +41,12 @@ pub(crate) enum Command {
         after_help = "The guest's console is standard input and output. In a terminal, Ctrl-A then X quits."
     )]
     Run(Box<Run>),
+    /// Open any of those in the debugger
+    #[cfg(feature = "gui")]
+    #[command(mut_args(|option| option.clone().hide(debug::is_only_for_run(&option))))]
+    Debug(Box<Run>),
+    /// Draw the Mandelbrot set on both cores, and say how fast that went
+    Demo,
     /// Take MARS's command line, and print what MARS prints
     #[command(after_help = "`orrery mars h` lists the words.")]
     Mars {
@@ -203,11 +212,15 @@ impl Run {
 
     /// The machine that these options ask for, about to run.
     pub(crate) fn machine(&self) -> Result<Machine, Error> {
+        self.machine_for(|| self.read_program())
+    }
+
+    fn machine_for(&self, program: impl FnOnce() -> Result<Description, Error>) -> Result<Machine, Error> {
         let surroundings = self.surroundings();
         let mut machine = match (&self.restore, &self.replay) {
             (Some(path), _) => self.retime(Machine::restore(path, &surroundings)?)?,
             (_, Some(path)) => Machine::replay(path, &surroundings)?,
-            _ => Machine::new(self.description()?)?,
+            _ => Machine::new(self.configure(program()?)?)?,
         };
         if self.record.is_some() {
             machine.record();
@@ -259,8 +272,7 @@ impl Run {
         options
     }
 
-    fn description(&self) -> Result<Description, Error> {
-        let mut description = self.read_program()?;
+    fn configure(&self, mut description: Description) -> Result<Description, Error> {
         match &mut description.program {
             Program::Hosted(program) => {
                 program.environment = self.env.iter().filter_map(|text| variable(text)).collect();
@@ -299,32 +311,29 @@ impl Run {
     }
 
     fn describe_file(&self, file: File) -> Result<Description, Error> {
-        let (arguments, rest) = (self.program.clone(), &self.program[1..]);
-        if sources::is_source(&file) {
-            let delay_slots = self.set.iter().rfind(|(key, _)| key == "delay_slots");
-            let delay_slots = delay_slots.and_then(|(_, value)| value.parse().ok());
-            return sources::assemble(
-                file,
-                rest,
-                asm::Options { dialect: self.dialect, delay_slots, ..Default::default() },
-            );
+        let rest = &self.program[1..];
+        if orrery_api::is_source(&file) {
+            return sources::assemble(file, rest, self.assembler());
         }
-        let target = Target::of_elf(&file.bytes).filter(|target| target.dialect != Dialect::Gnu);
-        Ok(match (Executable::parse(file)?, target) {
-            (Executable::Elf(elf), Some(target)) => Description::for_target(elf, target, rest),
-            (Executable::Elf(elf), _) if is_linux_program(&elf, self.board.is_some()) => {
-                Description::new(Program::Hosted(LinuxProgram { arguments, ..LinuxProgram::new(elf) }))
-            }
-            (executable, _) => Description::new(Program::BareMetal { executable, arguments }),
-        })
+        Ok(Description::for_executable(file, rest, self.board.is_some())?)
+    }
+
+    fn assembler(&self) -> asm::Options {
+        let delay_slots = self.set.iter().rfind(|(key, _)| key == "delay_slots");
+        let delay_slots = delay_slots.and_then(|(_, value)| value.parse().ok());
+        asm::Options { dialect: self.dialect, delay_slots, ..Default::default() }
+    }
+
+    fn limits(&self) -> Limits {
+        Limits {
+            instructions: self.max_instructions.unwrap_or(Limits::NONE.instructions),
+            cycles: self.max_cycles.unwrap_or(Limits::NONE.cycles),
+        }
     }
 
     pub(crate) fn bounds(&self, started: Instant) -> Bounds {
         Bounds {
-            limits: Limits {
-                instructions: self.max_instructions.unwrap_or(Limits::NONE.instructions),
-                cycles: self.max_cycles.unwrap_or(Limits::NONE.cycles),
-            },
+            limits: self.limits(),
             deadline: self.timeout.and_then(|timeout| started.checked_add(timeout)),
             reboot: self.reboot,
         }

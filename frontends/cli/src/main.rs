@@ -12,6 +12,7 @@ mod report;
 mod session;
 mod sources;
 mod timing;
+mod welcome;
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -28,8 +29,11 @@ use timing::Metered;
 
 fn main() -> ExitCode {
     let ending = match Arguments::try_parse() {
-        Ok(Arguments { command: None }) => demo::show(),
+        Ok(Arguments { command: None }) => welcome::show(),
         Ok(Arguments { command: Some(Command::Run(options)) }) => run(&options),
+        #[cfg(feature = "gui")]
+        Ok(Arguments { command: Some(Command::Debug(options)) }) => options.debug(),
+        Ok(Arguments { command: Some(Command::Demo) }) => demo::show(),
         Ok(Arguments { command: Some(Command::Mars { words }) }) => mars::run(&words),
         Ok(Arguments { command: Some(Command::Sweep(sweep)) }) => sweep.run(),
         Ok(Arguments { command: Some(Command::Lesson(options)) }) => options.run(),

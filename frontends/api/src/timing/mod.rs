@@ -32,6 +32,11 @@ pub fn load(name: &str, settings: &[(String, String)]) -> Result<Design, Error> 
     check(&design).map(|()| design)
 }
 
+/// The model that a lesson is taken with.
+pub fn of_lesson(lesson: &crate::Lesson) -> Result<Design, Error> {
+    parse(&Text::new(lesson.name, lesson.model.as_bytes()))
+}
+
 pub(crate) fn read(name: &str, folder: &Path) -> Result<Text, Error> {
     find("timing model", TIMINGS, name, folder)
 }

@@ -1,4 +1,4 @@
-//! What `orrery` does with no arguments: each core draws the Mandelbrot set through its UART.
+//! `orrery demo`: each core draws the Mandelbrot set through its UART.
 
 mod arm;
 mod mips;

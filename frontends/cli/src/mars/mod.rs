@@ -69,9 +69,8 @@ fn files(words: &Words<'_>) -> io::Result<Vec<PathBuf>> {
     if words.has("p") {
         let entries = files[0].parent().unwrap_or(Path::new(".")).read_dir()?.flatten();
         let mut neighbours: Vec<_> = entries.map(|entry| entry.path()).collect();
-        neighbours.retain(|path| {
-            crate::sources::is_named_as_source(path) && path.is_file() && !files.contains(path)
-        });
+        neighbours
+            .retain(|path| orrery_api::is_named_as_source(path) && path.is_file() && !files.contains(path));
         neighbours.sort();
         files.splice(1..1, neighbours);
     }

@@ -4,7 +4,7 @@ use crate::programs::*;
 
 #[test]
 fn the_demo_draws_the_same_picture_on_both_cores() {
-    let run = Desk::with(&[]).run("");
+    let run = Desk::with(&[]).run("demo");
     let text = String::from_utf8(run.stdout).unwrap();
     let picture: Vec<_> =
         text.lines().filter(|line| line.len() == 72 && !line.contains(char::is_alphabetic)).collect();

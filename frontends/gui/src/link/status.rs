@@ -1,0 +1,157 @@
+//! What every view says of the machine.
+
+use std::time::{Duration, Instant};
+
+use orrery_api::{
+    Architecture, Machine, Outcome, Pauser, Program, Register, Statistics, Stop, Symbols, Timeline,
+};
+
+use super::Session;
+use super::arming::Standing;
+use crate::widgets::{address, sentence};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum State {
+    Running,
+    AwaitingInput,
+    Paused,
+    Finished,
+    Failed,
+}
+
+pub(crate) struct Status {
+    pub(crate) state: State,
+    pub(crate) message: String,
+    /// Changes whenever the machine comes to rest.
+    pub(crate) stops: u64,
+    pub(crate) pc: u64,
+    pub(crate) timeline: Timeline,
+    pub(crate) instructions: u64,
+    /// Instructions in a second of the host's time, while it runs.
+    pub(crate) speed: f64,
+    pub(crate) breakpoints: Vec<Standing>,
+    pub(crate) architecture: Architecture,
+    pub(crate) symbols: Symbols,
+    pub(crate) registers: &'static [Register],
+    /// How much of a general register the program uses.
+    pub(crate) word_bits: u8,
+    pub(crate) is_big_endian: bool,
+    /// It has a kernel or the like, which echoes and edits what is typed.
+    pub(crate) has_kernel: bool,
+    pub(super) pauser: Pauser,
+}
+
+impl Status {
+    /// Such as `main+0x8`, or else the number.
+    pub(crate) fn name(&self, at: u64) -> String {
+        self.symbols.name_at(at).unwrap_or_else(|| format!("0x{}", address(at)))
+    }
+}
+
+pub(super) fn has_kernel(machine: &Machine) -> bool {
+    matches!(machine.program(), Program::Kernel { .. } | Program::Bios(_))
+}
+
+/// Measures how busy a run is.
+pub(super) struct Meter {
+    since: Instant,
+    instructions: u64,
+    speed: f64,
+    printed: u64,
+    /// When the console was last used.
+    stirred: Instant,
+}
+
+impl Meter {
+    const SPAN: Duration = Duration::from_millis(500);
+
+    pub(super) fn new(machine: &Machine) -> Self {
+        let (since, instructions) = (Instant::now(), machine.statistics().instructions);
+        Self { since, instructions, speed: 0.0, printed: 0, stirred: since }
+    }
+
+    pub(super) fn stir(&mut self) {
+        self.stirred = Instant::now();
+    }
+
+    fn read(&mut self, instructions: u64, printed: u64) -> f64 {
+        if std::mem::replace(&mut self.printed, printed) != printed {
+            self.stir();
+        }
+        if self.since.elapsed() >= Self::SPAN {
+            self.speed = instructions.abs_diff(self.instructions) as f64 / self.since.elapsed().as_secs_f64();
+            (self.since, self.instructions) = (Instant::now(), instructions);
+        }
+        self.speed
+    }
+}
+
+impl Session {
+    /// Whether the guest sleeps with nothing new to show, as a kernel does at a prompt.
+    pub(super) fn is_quiet(&self) -> bool {
+        let Meter { printed, stirred, .. } = self.meter;
+        self.sleeping_until().is_some() && printed == self.console_length() && stirred.elapsed() > Meter::SPAN
+    }
+
+    pub(super) fn report(&mut self) -> Status {
+        self.update_terminal();
+        let (state, message) = self.describe();
+        let (Statistics { instructions, .. }, printed) = (self.statistics(), self.console_length());
+        Status {
+            state,
+            message: self.remark.clone().filter(|_| !self.is_running()).unwrap_or(message),
+            stops: self.stops,
+            pc: self.pc(),
+            timeline: self.timeline(),
+            instructions,
+            speed: self.meter.read(instructions, printed),
+            breakpoints: self.standings(),
+            architecture: self.architecture(),
+            symbols: self.symbols().clone(),
+            registers: self.registers(),
+            word_bits: self.word_bits(),
+            is_big_endian: self.is_big_endian(),
+            has_kernel: has_kernel(self),
+            pauser: self.pauser(),
+        }
+    }
+
+    fn describe(&self) -> (State, String) {
+        let paused = |text: &str| (State::Paused, text.into());
+        let outcome = match (&self.stop, self.ended()) {
+            (None, _) if self.sought.is_some() => return (State::Running, "Searching the past".into()),
+            (None, _) => return (State::Running, "Running".into()),
+            (Some(Stop::Ended(outcome)), _) | (_, Some(outcome)) => outcome,
+            (Some(Stop::AwaitingInput), _) => {
+                return (State::AwaitingInput, "Waiting for you to type in the console".into());
+            }
+            (Some(Stop::Breakpoint(_)), _) => return paused("Stopped at a breakpoint"),
+            (&Some(Stop::Watchpoint { address: at, is_write, .. }), _) => {
+                let name = self.symbols().name_at(at).unwrap_or_else(|| format!("0x{}", address(at)));
+                return paused(&format!(
+                    "Stopped by a {} {name}",
+                    if is_write { "write to" } else { "read of" }
+                ));
+            }
+            (Some(Stop::StartOfHistory), _) => return paused("Back at the start"),
+            _ if self.statistics().instructions == 0 => return paused("Ready"),
+            _ => return paused("Paused"),
+        };
+        match outcome {
+            Outcome::Exit(0) => (State::Finished, "The program has finished".into()),
+            Outcome::Exit(status) => {
+                (State::Finished, format!("The program has finished with status {status}"))
+            }
+            Outcome::PowerOff => (State::Finished, "The guest has turned the machine off".into()),
+            Outcome::Reset => (State::Finished, "The guest has reset the machine".into()),
+            Outcome::Fault { message, .. } | Outcome::Divergence(message) => {
+                (State::Failed, sentence(&self.explain_fault(message)))
+            }
+            Outcome::Stuck => {
+                (State::Failed, "The guest is waiting for an interrupt that cannot come".into())
+            }
+            Outcome::EndOfRecording => paused("The recording ends here"),
+            _ => paused("Stopped at the limit"),
+        }
+    }
+}

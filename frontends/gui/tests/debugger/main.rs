@@ -1,0 +1,6 @@
+//! Drives the debugger by clicks and keys, as a user does.
+
+mod classroom;
+mod control;
+mod editing;
+mod user;
