@@ -19,3 +19,9 @@ pub const TIMINGS: &[(&str, &str)] = &[
     ("cortex-a53", include_str!("../timing/cortex-a53.ron")),
     ("mips-5kf", include_str!("../timing/mips-5kf.ron")),
 ];
+
+/// A board, the name of its core, and the source of a ROM that draws the Mandelbrot set.
+pub const DEMOS: [(&str, &str, &str); 2] = [
+    ("malta", "MIPS64", include_str!("../demo/mandelbrot-mips.s")),
+    ("virt", "ARMv8", include_str!("../demo/mandelbrot-a64.s")),
+];

@@ -9,6 +9,7 @@ mod host_calls;
 pub mod hosted;
 pub mod load;
 mod mips;
+pub mod rom;
 
 use host::Host;
 

@@ -86,7 +86,7 @@ pub enum Program {
         executable: Executable,
         arguments: Vec<String>,
     },
-    /// The contents of the board's ROM.
+    /// The contents of the board's ROM. A description may give a file named as source instead.
     Bios(File),
     /// It uses only the board's core and clock.
     Hosted(LinuxProgram),

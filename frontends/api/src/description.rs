@@ -6,6 +6,7 @@ use orrery_asm::{Dialect, Source, Target};
 use orrery_assets::BOARDS;
 use orrery_devices::board::{Board, Text};
 use orrery_firmware::host::Answer;
+use orrery_firmware::rom;
 use orrery_timing::Design;
 use serde::{Deserialize, Serialize};
 
@@ -72,6 +73,12 @@ impl Description {
         }
     }
 
+    /// Orrery's own boot ROM on a board that is built in, or has the addresses of one.
+    pub fn monitor(board: &str) -> Result<Self, Error> {
+        let architecture = Board::parse(&find("board", BOARDS, board, Path::new(""))?)?.architecture;
+        Ok(Self { board: Some(board.into()), ..Self::new(Program::Bios(rom::monitor(architecture))) })
+    }
+
     pub(crate) fn read_files(self) -> Result<(Setup, Surroundings), Error> {
         let name = match (&self.board, self.program.architecture()) {
             (Some(name), _) => name,
@@ -96,7 +103,7 @@ impl Description {
         let Self { mut program, memory, mut settings, folder, options, sources, .. } = self;
         assembly::take_settings(&mut program, &mut settings)?;
         let sysroot = if let Program::Hosted(hosted) = &program { hosted.sysroot.clone() } else { None };
-        let setup = Setup {
+        let mut setup = Setup {
             program,
             sources,
             board,
@@ -106,6 +113,11 @@ impl Description {
             settings,
             loading: Vec::new(),
         };
+        if let Program::Bios(file) = &setup.program
+            && crate::is_named_as_source(file.name.as_ref())
+        {
+            setup.program = Program::Bios(rom::assemble(file, &setup.resolve()?.0)?);
+        }
         Ok((setup, Surroundings { folder, sysroot, options }))
     }
 }

@@ -99,7 +99,7 @@ pub use expression::{Expression, ExpressionError};
 pub use inspect::{RegisterId, Unmapped};
 pub use machine::Machine;
 pub use orrery_asm as asm;
-pub use orrery_assets::{EXAMPLES, Example, LESSONS, Lesson, WELCOME};
+pub use orrery_assets::{DEMOS, EXAMPLES, Example, LESSONS, Lesson, WELCOME};
 pub use orrery_bus::Space;
 pub use orrery_devices::board::{Architecture, Display, Size};
 pub use orrery_firmware::classroom::ClassroomProgram;

@@ -71,14 +71,17 @@ pub(crate) struct Run {
     #[arg(long, group = "software", value_name = "FILE")]
     kernel: Option<PathBuf>,
     /// The kernel's initial RAM disk
-    #[arg(long, conflicts_with_all = ["program", "bios"], value_name = "FILE")]
+    #[arg(long, conflicts_with_all = ["program", "bios", "monitor"], value_name = "FILE")]
     initrd: Option<PathBuf>,
     /// The kernel's command line
-    #[arg(long, conflicts_with_all = ["program", "bios"], value_name = "TEXT", allow_hyphen_values = true)]
+    #[arg(long, conflicts_with_all = ["program", "bios", "monitor"], value_name = "TEXT", allow_hyphen_values = true)]
     append: Option<String>,
-    /// A raw ROM image, run from the reset vector
+    /// A ROM to run from the reset vector: a raw image, or source (.s)
     #[arg(long, group = "software", requires = "board", value_name = "FILE")]
     bios: Option<PathBuf>,
+    /// Start Orrery's own boot ROM, which shows and changes memory and registers, and runs code
+    #[arg(long, group = "software", requires = "board")]
+    monitor: bool,
     /// Go on from a snapshot
     #[arg(long, group = "software", conflicts_with_all = STORED, value_name = "FILE")]
     restore: Option<PathBuf>,
@@ -114,10 +117,10 @@ pub(crate) struct Run {
     reboot: bool,
 
     /// A read-only root file system, with the dynamic linker and the libraries
-    #[arg(long, help_heading = "Linux programs", conflicts_with_all = ["kernel", "bios"], value_name = "FOLDER")]
+    #[arg(long, help_heading = "Linux programs", conflicts_with_all = ["kernel", "bios", "monitor"], value_name = "FOLDER")]
     sysroot: Option<PathBuf>,
     /// Set a variable, or with NAME alone pass on the host's [default: none]
-    #[arg(long, help_heading = "Linux programs", conflicts_with_all = ["kernel", "bios"], value_name = "NAME=VALUE")]
+    #[arg(long, help_heading = "Linux programs", conflicts_with_all = ["kernel", "bios", "monitor"], value_name = "NAME=VALUE")]
     env: Vec<String>,
 
     /// Stop after this many instructions
@@ -298,6 +301,9 @@ impl Run {
     }
 
     fn read_program(&self) -> Result<Description, Error> {
+        if let (true, Some(board)) = (self.monitor, &self.board) {
+            return Description::monitor(board);
+        }
         let read = |path: &Path| File::read(path, File::MAX_SIZE);
         Ok(Description::new(match (&self.kernel, &self.bios) {
             (Some(kernel), _) => Program::Kernel {

@@ -19,7 +19,7 @@ pub(crate) fn add(suite: &mut Suite) {
 }
 
 /// The word and the text at each address, from lines of the form `ADDRESS: WORD TEXT`.
-fn instructions(listing: &str) -> BTreeMap<u64, (u32, &str)> {
+pub(crate) fn instructions(listing: &str) -> BTreeMap<u64, (u32, &str)> {
     let parse = |line| {
         let (address, rest) = str::split_once(line, ':')?;
         let (word, text) = rest.trim_start().split_once(' ')?;

@@ -3,6 +3,7 @@
 
 mod abi;
 mod agreement;
+mod assembly;
 mod board;
 mod boot;
 mod debugging;
@@ -55,6 +56,7 @@ fn main() -> ExitCode {
     stored::add(&mut suite);
     debugging::add(&mut suite);
     disassembly::add(&mut suite);
+    assembly::add(&mut suite);
     roms::add(&mut suite);
     hosted::add(&mut suite);
     libtest_mimic::run(&harness, suite.trials).exit_code()

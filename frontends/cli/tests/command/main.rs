@@ -5,6 +5,7 @@ mod errors;
 mod gdb;
 mod host_calls;
 mod programs;
+mod roms;
 mod running;
 mod stored;
 #[cfg(unix)]
