@@ -18,10 +18,12 @@ pub fn suggestion(set: InstructionSet, mnemonic: &str, operands: &str, refusal: 
     advice.or_else(|| matches!(refusal.reason, Reason::Operand(_)).then(|| forms(set, &mnemonic)))
 }
 
-/// Those with general registers come first.
+/// The short ones with general registers come first.
 fn forms(set: InstructionSet, mnemonic: &str) -> String {
     let mut forms = table(set).examples(mnemonic);
-    forms.sort_by_key(|form| !form.contains(" x4") && !form.contains(" w4") || form.contains('.'));
+    forms.sort_by_key(|form| {
+        (!form.contains(" x4") && !form.contains(" w4") || form.contains('.'), form.len())
+    });
     let shown: Vec<_> = forms.iter().take(FORMS_SHOWN).map(|form| format!("`{form}`")).collect();
     format!("write it like {}", shown.join(" or "))
 }

@@ -9,7 +9,7 @@ use crate::reader::data::truncation;
 use crate::reader::{Form, Pending};
 use crate::section::Part;
 use crate::text::lexer::Kind;
-use crate::{Target, mips};
+use crate::{InstructionSet, Target, mips};
 
 pub(super) fn fill_in(
     all: &[Pending],
@@ -64,8 +64,27 @@ fn instruction(pending: &Pending, evaluator: Evaluator) -> Outcome<u32> {
     let (mnemonic, operands) = pending.text.split_once(' ').unwrap_or((&pending.text, ""));
     let pc = evaluator.placement.map_or(0, |placement| placement.address(pending.at));
     let mut surroundings = Surroundings { evaluator, site: &pending.site };
-    let word = evaluator.syntax.table().assemble(mnemonic, operands, pc, &mut surroundings);
-    word.map_err(|refusal| surroundings.explain(mnemonic, operands, &refusal))
+    let mut assemble =
+        |operands: &str| evaluator.syntax.table().assemble(mnemonic, operands, pc, &mut surroundings);
+    let refusal = match assemble(operands) {
+        Ok(word) => return Ok(word),
+        Err(refusal) => refusal,
+    };
+    // To GNU as, a bare label in an addition means its offset in its page.
+    let (start, label) = operands.split_at(refusal.place.start);
+    let is_address = || {
+        Evaluator { placement: None, ..evaluator }
+            .value(label, &pending.site)
+            .is_ok_and(|it| it.section.is_some())
+    };
+    if mnemonic == "add"
+        && evaluator.syntax.set == InstructionSet::A64
+        && is_address()
+        && let Ok(word) = assemble(&format!("{start}:lo12:{label}"))
+    {
+        return Ok(word);
+    }
+    Err(surroundings.explain(mnemonic, operands, &refusal))
 }
 
 impl Surroundings<'_> {

@@ -18,7 +18,7 @@ use crate::section::{Content, SectionId, Sections};
 use crate::source::{Files, Line, Place};
 use crate::symbols::{Formula, Meaning, Symbols};
 use crate::text::statement::Statement;
-use crate::text::{Syntax, encoding};
+use crate::text::{Syntax, encoding, m4};
 use crate::{Dialect, Options, Target, limits};
 
 /// The section that holds the library's code, apart so that a program cannot run on into it.
@@ -134,7 +134,16 @@ impl<'a> Reader<'a> {
             return Err(Problem::fatal("this is a binary file, not assembly source"));
         }
         limits::spend(&self.effort, source.text.len())?;
-        let (statements, open_comment) = self.syntax.statements(&encoding::decode(&source.text), file);
+        let text = encoding::decode(&source.text);
+        let (statements, open_comment) = if m4::is_used(&text) {
+            let lines = m4::expand(&text, &self.effort).unwrap_or_else(|(problem, number)| {
+                self.report.error(Place { line: Line { file, number }, call: None }, problem);
+                Vec::new()
+            });
+            self.syntax.numbered_statements(lines.iter().map(|(text, number)| (text.as_str(), *number)), file)
+        } else {
+            self.syntax.statements(&text, file)
+        };
         if let Some(line) = open_comment {
             let problem = Problem::new("this comment is never closed").suggest("end it with `*/`");
             self.report.warn(Place { line, call: None }, problem);

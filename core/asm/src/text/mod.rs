@@ -3,6 +3,7 @@
 pub(crate) mod encoding;
 pub(crate) mod lexer;
 pub(crate) mod literal;
+pub(crate) mod m4;
 pub(crate) mod statement;
 
 use crate::{Dialect, InstructionSet};

@@ -28,8 +28,16 @@ pub(crate) type Operands<'a> = SmallVec<[&'a str; 4]>;
 impl Syntax {
     /// The statements of a file, and the line of a comment that it leaves open.
     pub(crate) fn statements(self, text: &str, file: u32) -> (Vec<Statement>, Option<Line>) {
+        self.numbered_statements(encoding::lines(text).zip(1..), file)
+    }
+
+    pub(crate) fn numbered_statements<'a>(
+        self,
+        lines: impl Iterator<Item = (&'a str, u32)>,
+        file: u32,
+    ) -> (Vec<Statement>, Option<Line>) {
         let (mut statements, mut open_comment) = (Vec::new(), None);
-        for (mut text, number) in encoding::lines(text).zip(1..) {
+        for (mut text, number) in lines {
             let line = Line { file, number };
             if open_comment.is_some() {
                 let Some((_, after)) = text.split_once("*/") else { continue };
