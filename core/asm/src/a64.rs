@@ -25,3 +25,19 @@ pub(crate) fn instruction(mnemonic: &str, operands: &str) -> String {
         None => [mnemonic, " ", operands].concat(),
     }
 }
+
+/// What GNU as makes of a last operand that the table refuses: `sxtw2` is `sxtw 2`, and a bare label
+/// in an addition is its offset in its page.
+pub(crate) fn second_reading(
+    mnemonic: &str,
+    operands: &str,
+    is_address: impl Fn(&str) -> bool,
+) -> Option<String> {
+    let (start, last) = operands.rsplit_once(',')?;
+    let last = last.trim_start().trim_start_matches('#');
+    if mnemonic == "add" && is_address(last) {
+        return Some(format!("{start}, :lo12:{last}"));
+    }
+    let (name, amount) = last.split_at(last.find(|it: char| it.is_ascii_digit())?);
+    matches!(name.len(), 3 | 4).then(|| format!("{start}, {name} {amount}"))
+}

@@ -9,7 +9,7 @@ use crate::reader::data::truncation;
 use crate::reader::{Form, Pending};
 use crate::section::Part;
 use crate::text::lexer::Kind;
-use crate::{InstructionSet, Target, mips};
+use crate::{InstructionSet, Target, a64, mips};
 
 pub(super) fn fill_in(
     all: &[Pending],
@@ -70,21 +70,14 @@ fn instruction(pending: &Pending, evaluator: Evaluator) -> Outcome<u32> {
         Ok(word) => return Ok(word),
         Err(refusal) => refusal,
     };
-    // To GNU as, a bare label in an addition means its offset in its page.
-    let (start, label) = operands.split_at(refusal.place.start);
-    let is_address = || {
-        Evaluator { placement: None, ..evaluator }
-            .value(label, &pending.site)
-            .is_ok_and(|it| it.section.is_some())
+    let is_address = |text: &str| {
+        let unplaced = Evaluator { placement: None, ..evaluator };
+        unplaced.value(text, &pending.site).is_ok_and(|value| value.section.is_some())
     };
-    if mnemonic == "add"
-        && evaluator.syntax.set == InstructionSet::A64
-        && is_address()
-        && let Ok(word) = assemble(&format!("{start}:lo12:{label}"))
-    {
-        return Ok(word);
-    }
-    Err(surroundings.explain(mnemonic, operands, &refusal))
+    let retried = (evaluator.syntax.set == InstructionSet::A64)
+        .then(|| a64::second_reading(mnemonic, operands, is_address));
+    let word = retried.flatten().and_then(|operands| assemble(&operands).ok());
+    word.ok_or_else(|| surroundings.explain(mnemonic, operands, &refusal))
 }
 
 impl Surroundings<'_> {

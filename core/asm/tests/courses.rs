@@ -1,0 +1,61 @@
+//! What A64 courses rely on beyond plain GNU syntax, each beside the plain text that it stands for.
+
+use orrery_asm::{Assembled, Diagnostics, Dialect, InstructionSet, Options, Source};
+
+fn assemble(text: &str) -> Result<Assembled, Diagnostics> {
+    let options = Options {
+        dialect: Some(Dialect::Gnu),
+        instruction_set: Some(InstructionSet::A64),
+        ..Options::default()
+    };
+    orrery_asm::assemble(&[Source::new("a.s", text)], &options)
+}
+
+#[track_caller]
+fn assert_same(text: &str, plain: &str) {
+    assert_eq!(assemble(text).unwrap().sections, assemble(plain).unwrap().sections);
+}
+
+#[test]
+fn m4_macros_take_arguments_and_several_lines() {
+    let text = "define(`i_r', x19)dnl gone\r
+        define(step, `\r
+            add $1, $1, $2 // one (or two)\r
+            cmp $1, #LIMIT')\r
+        define(LIMIT, eval(2 + 3) * 2) // a stray ` does no harm\r
+        step(i_r, (1 + 2))\r
+        .ascii \"i_r #i_r\"";
+    assert_same(text, "add x19, x19, 3\ncmp x19, 10\n.ascii \"x19 #i_r\"");
+}
+
+#[test]
+fn a_mistake_in_m4_is_shown_at_the_line_that_was_written() {
+    for (text, line, cause) in [
+        ("define(two, `nop\nnop')\ntwo\nadd x0, w1, x2", 4, "expected `x1`"),
+        ("define(two, `nop\nadd x0, w1, x2')\n\ntwo\nnop", 4, "expected `x1`"),
+        ("nop\ndefine(open, `nop\nnop", 2, "never end"),
+        ("define(a, `a')\na", 2, "expands to more than"),
+        ("define(a, `a(a')\na", 2, "nested more than"),
+    ] {
+        let error = &assemble(text).unwrap_err().0[0];
+        assert!(error.line == line && error.cause.contains(cause), "{text}: {error:?}");
+    }
+}
+
+#[test]
+fn a_symbol_may_share_a_name_with_a_register() {
+    assert_same(
+        "UART = 0x900\nuart .req x1\nmov uart, #UART\nldr uart, =UART",
+        "mov x1, 0x900\nldr x1, =0x900",
+    );
+}
+
+#[test]
+fn gnu_as_takes_a_joined_shift_and_a_bare_label() {
+    assert_same(
+        "ldr w0, [x1, w2, SXTW2]\nadd x0, x1, x2, lsl3",
+        "ldr w0, [x1, w2, sxtw 2]\nadd x0, x1, x2, lsl 3",
+    );
+    assert_same("nop\nhere: add x0, x0, here", "nop\nadd x0, x0, 4");
+    assert!(assemble("big = 5000\nadd x0, x0, big").is_err());
+}
