@@ -78,6 +78,9 @@ impl std::error::Error for Diagnostics {}
 pub(crate) struct Report {
     errors: Vec<(Place, Problem)>,
     warnings: Vec<(Place, Problem)>,
+    /// With the repeats, which take as long to put into words.
+    error_count: usize,
+    warning_count: usize,
     is_closed: bool,
 }
 
@@ -88,16 +91,24 @@ impl Report {
         }
         self.is_closed = problem.is_fatal;
         add(&mut self.errors, place, problem);
-        if self.errors.len() == limits::DIAGNOSTICS {
-            let cause = format!("stopped after {} errors", limits::DIAGNOSTICS);
-            self.error(Place::whole_file(place.line.file), Problem::fatal(cause));
+        self.error_count += 1;
+        if self.errors.len() == limits::DIAGNOSTICS || self.error_count == limits::REPEATED_DIAGNOSTICS {
+            self.error(
+                Place::whole_file(place.line.file),
+                Problem::fatal("there are too many errors to go on"),
+            );
         }
     }
 
     pub(crate) fn warn(&mut self, place: Place, problem: Problem) {
-        if self.warnings.len() < limits::DIAGNOSTICS {
+        if self.wants_warnings() {
+            self.warning_count += 1;
             add(&mut self.warnings, place, problem);
         }
+    }
+
+    pub(crate) fn wants_warnings(&self) -> bool {
+        self.warnings.len() < limits::DIAGNOSTICS && self.warning_count < limits::REPEATED_DIAGNOSTICS
     }
 
     /// Whether there is no point in going on.

@@ -29,7 +29,7 @@ use std::path::PathBuf;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use highlight::{Style, highlight};
-pub use instruction::{Help, WordField, fields, help, suggestion};
+pub use instruction::{Help, WordField, fields, help};
 pub use options::{Includes, Library, Options};
 pub use source::Source;
 pub use target::{Dialect, InstructionSet, Target};

@@ -14,6 +14,7 @@ pub(crate) const STATEMENTS: usize = 1_000_000;
 pub(crate) const NESTING: usize = 100;
 /// Brackets and operators within each other, through all the symbols that an expression uses.
 pub(crate) const EXPRESSION_DEPTH: usize = 200;
+pub(crate) const OPERAND_BYTES: usize = 1000;
 pub(crate) const PARAMETERS: usize = 100;
 pub(crate) const SECTIONS: usize = 1000;
 /// Times that a file is included.
@@ -24,6 +25,9 @@ pub(crate) const STORED_BYTES: u64 = 64 << 20;
 pub(crate) const PROGRAM_BYTES: u64 = 1 << 30;
 /// Errors that are reported, and likewise warnings.
 pub(crate) const DIAGNOSTICS: usize = 100;
+pub(crate) const REPEATED_DIAGNOSTICS: usize = 500;
+/// Names that a misspelt one is compared with.
+pub(crate) const CANDIDATES: usize = 5000;
 
 /// Counts text against [`TEXT_BYTES`].
 pub(crate) fn spend(effort: &Cell<usize>, bytes: usize) -> Outcome {

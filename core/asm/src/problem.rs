@@ -63,8 +63,11 @@ impl Problem {
             .filter(|it| {
                 word.len() <= 64 && it.len().abs_diff(word.len()) <= tolerance && *it != self.culprit
             })
+            .take(crate::limits::CANDIDATES)
             .map(|it| (strsim::osa_distance(&word, &it.to_lowercase()), it))
-            .filter(|&(distance, _)| distance <= tolerance && distance < word.len())
+            .filter(|&(distance, _)| {
+                distance <= tolerance && 2 * distance < word.len() + usize::from(distance == 0)
+            })
             .min_by_key(|&(distance, it)| (distance, !it.chars().all(|letter| word.contains(letter)), it));
         match nearest {
             Some((_, nearest)) => self.suggest(format!("did you mean {}?", quoted(nearest))),

@@ -140,12 +140,18 @@ impl Sections {
         let start = self.part().size as usize;
         self.skip(length)?;
         self.stored += self.part().size - self.part().bytes.len() as u64;
-        if self.stored > limits::STORED_BYTES {
-            return Err(too_large("be initialised with", limits::STORED_BYTES));
-        }
+        check_stored(self.stored)?;
         let part = self.part();
         part.bytes.resize(part.size as usize, 0);
         Ok(&mut part.bytes[start..])
+    }
+}
+
+pub(crate) fn check_stored(bytes: u64) -> Outcome {
+    if bytes > limits::STORED_BYTES {
+        Err(too_large("be initialised with", limits::STORED_BYTES))
+    } else {
+        Ok(())
     }
 }
 

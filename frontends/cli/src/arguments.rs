@@ -57,6 +57,8 @@ pub(crate) enum Command {
     Sweep(Box<Sweep>),
     /// List the lessons on timing, or copy one into a folder
     Lesson(LessonOptions),
+    /// Assemble source into an ELF file, with symbols and line tables
+    Asm(crate::asm::Asm),
     /// List the instructions of an ELF file or an arm64 Image
     Disasm { file: PathBuf },
 }

@@ -1,6 +1,7 @@
 //! The `orrery` command.
 
 mod arguments;
+mod asm;
 mod console;
 mod demo;
 mod ending;
@@ -37,6 +38,7 @@ fn main() -> ExitCode {
         Ok(Arguments { command: Some(Command::Mars { words }) }) => mars::run(&words),
         Ok(Arguments { command: Some(Command::Sweep(sweep)) }) => sweep.run(),
         Ok(Arguments { command: Some(Command::Lesson(options)) }) => options.run(),
+        Ok(Arguments { command: Some(Command::Asm(options)) }) => options.run(),
         Ok(Arguments { command: Some(Command::Disasm { file }) }) => disassemble(&file),
         Err(error) => {
             _ = error.print();

@@ -12,12 +12,17 @@ pub(crate) fn split(rest: &[String]) -> (&[String], &[String]) {
     rest.split_at(rest.iter().take_while(|word| is_named_as_source(word.as_ref())).count())
 }
 
+pub(crate) fn read(path: &Path) -> Result<Source, LoadError> {
+    let unreadable =
+        |cause| LoadError { file: path.display().to_string(), cause: format!("cannot be read: {cause}") };
+    Source::read(path).map_err(unreadable)
+}
+
 pub(crate) fn assemble(first: File, rest: &[String], options: asm::Options) -> Result<Description, Error> {
     let (paths, arguments) = split(rest);
     let mut sources = vec![Source::new(first.name, first.bytes)];
     for path in paths {
-        let unreadable = |cause| LoadError { file: path.clone(), cause: format!("cannot be read: {cause}") };
-        sources.push(Source::read(path).map_err(unreadable)?);
+        sources.push(read(path.as_ref())?);
     }
     if let Some(option) = arguments.iter().find(|word| word.starts_with("--")) {
         say(&format!("`{option}` goes to the program: Orrery's own options come before the file"));

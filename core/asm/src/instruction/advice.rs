@@ -8,12 +8,17 @@ use crate::InstructionSet;
 const FORMS_SHOWN: usize = 4;
 
 /// For a known mnemonic whose operands are at fault.
-pub fn suggestion(set: InstructionSet, mnemonic: &str, operands: &str, refusal: &Refusal) -> Option<String> {
+pub(crate) fn suggestion(
+    set: InstructionSet,
+    mnemonic: &str,
+    operands: &str,
+    refusal: &Refusal,
+) -> Option<String> {
     let mnemonic = mnemonic.to_ascii_lowercase();
     let culprit = &operands[refusal.place.clone()];
     let advice = match set {
         InstructionSet::A64 => for_a64(&mnemonic, operands, culprit, &refusal.reason),
-        InstructionSet::Mips => for_mips(culprit, &refusal.reason),
+        InstructionSet::Mips => None,
     };
     advice.or_else(|| matches!(refusal.reason, Reason::Operand(_)).then(|| forms(set, &mnemonic)))
 }
@@ -60,12 +65,4 @@ fn for_a64(mnemonic: &str, operands: &str, culprit: &str, reason: &Reason) -> Op
         }
         _ => return None,
     })
-}
-
-fn for_mips(culprit: &str, reason: &Reason) -> Option<String> {
-    let with_dollar = format!("${culprit}");
-    let lacks_dollar =
-        table(InstructionSet::Mips).assemble("jr", &with_dollar, 0, &mut |_: &str| None).is_ok();
-    (lacks_dollar && matches!(reason, Reason::Operand(_)) && culprit.starts_with(char::is_alphabetic))
-        .then(|| format!("a register's name begins with `$`: `{with_dollar}`"))
 }

@@ -10,7 +10,7 @@ use orrery_isa::{Guest, Table};
 use orrery_mips::Mips;
 
 use crate::InstructionSet;
-pub use advice::suggestion;
+pub(crate) use advice::suggestion;
 pub use fields::{WordField, fields};
 pub use help::{Help, help};
 

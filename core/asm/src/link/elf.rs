@@ -147,8 +147,8 @@ pub(super) fn write(
     let (mut headers, mut segments) = (vec![Header::default()], Bytes::new(target));
     for section @ Section { name, address, size, bytes, .. } in sections {
         let offset = file.pad(*address, PAGE);
-        // A section's header speaks for all its size, unless it has no bytes at all.
-        let stored = if bytes.is_empty() { 0 } else { bytes.len().max(*size.min(&(1 << 20)) as usize) };
+        // Zeroes at the end are left to the loader only where there are many.
+        let stored = if bytes.is_empty() { 0 } else { bytes.len().max(*size.min(&(1 << 16)) as usize) };
         file.bytes(bytes).bytes.resize(offset as usize + stored, 0);
         let (kind, shown) = if stored == 0 { (NOBITS, *size) } else { (PROGBITS, stored as u64) };
         let flags = 2 | u64::from(section.is_writable) | u64::from(section.is_code) << 2;

@@ -5,7 +5,7 @@ use orrery_mips::Quirks;
 use super::Placement;
 use crate::problem::{Outcome, Problem, quoted};
 use crate::reader::LIBRARY;
-use crate::section::{Content, Part, SectionId, family};
+use crate::section::{Content, Part, SectionId, check_stored, family};
 use crate::{Dialect, InstructionSet, Section, Target};
 
 /// The largest page that an operating system might use.
@@ -42,7 +42,7 @@ pub(super) fn lay_out(parts: &[Part], target: &Target) -> Outcome<Layout> {
     let least_alignment = if target.origins.is_empty() || target.dialect != Dialect::Gnu { PAGE } else { 8 };
     let name_of = |index: usize| family(&parts[index].name);
     let mut order: Vec<usize> = (0..parts.len()).collect();
-    order.sort_by_key(|&index| {
+    order.sort_by_cached_key(|&index| {
         let first_of_family = (0..index).find(|&other| name_of(other) == name_of(index)).unwrap_or(index);
         (
             parts[first_of_family].content,
@@ -54,7 +54,7 @@ pub(super) fn lay_out(parts: &[Part], target: &Target) -> Outcome<Layout> {
 
     let (mut sections, mut homes, mut bases) =
         (Vec::<Section>::new(), vec![0; parts.len()], vec![0; parts.len()]);
-    let mut end = 0u64;
+    let (mut end, mut stored, mut stored_end) = (0u64, 0, 0);
     for index in order.into_iter().filter(|&index| parts[index].content != Content::Remarks) {
         let (part, name) = (&parts[index], name_of(index));
         let too_high = || Problem::new(format!("section {} does not fit in the address space", quoted(name)));
@@ -90,7 +90,14 @@ pub(super) fn lay_out(parts: &[Part], target: &Target) -> Outcome<Layout> {
         let last = sections.len() - 1;
         let part_end =
             base.checked_add(part.size).filter(|&it| it.saturating_sub(1) <= highest).ok_or_else(too_high)?;
-        sections[last].size = part_end - sections[last].address;
+        let section = &mut sections[last];
+        if !part.bytes.is_empty() {
+            // Zeroes between parts are stored too.
+            stored += part.bytes.len() as u64 + (base - stored_end.clamp(section.address, base));
+            stored_end = base + part.bytes.len() as u64;
+            check_stored(stored)?;
+        }
+        section.size = part_end - section.address;
         end = if part.origin.is_some() { end.max(part_end) } else { part_end };
         (homes[index], bases[index]) = (last, base);
     }

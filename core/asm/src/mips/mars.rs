@@ -18,6 +18,7 @@ impl Builder<'_> {
     pub(super) fn mars(&mut self, mnemonic: &str, operands: &[Operand]) -> Option<()> {
         match *operands {
             [Value(label)] if mnemonic == "b" => emit!(self, "bgez $0, {label}"),
+            [Value(label)] if mnemonic == "jr" && !label.text.ends_with("ra") => emit!(self, "j {label}"),
             [General(d), General(s)] => self.unary(mnemonic, d, s)?,
             [General(t), Float(f)] => {
                 let real = mnemonic.strip_suffix(".d").filter(|it| matches!(*it, "mfc1" | "mtc1"))?;

@@ -109,7 +109,7 @@ fn repeats_destination(mnemonic: &str, source: &Operand, dialect: Dialect) -> bo
         "and" | "andi" | "or" | "ori" | "xor" | "xori" | "nor" | "sll" | "srl" | "sra" | "rol" | "ror" => {
             true
         }
-        "slt" | "sltu" | "slti" | "sltiu" => dialect == Dialect::Gnu,
+        "slt" | "sltu" | "slti" | "sltiu" => true,
         _ => false,
     }
 }

@@ -61,7 +61,7 @@ pub(crate) fn misspelt_register(word: &str, syntax: Syntax) -> Option<Problem> {
     };
     let (family, number) = name.split_at(name.find(|it: char| it.is_ascii_digit()).unwrap_or(name.len()));
     let last = (0..32).rev().find(|number| register_number(&format!("${family}{number}"), syntax).is_some());
-    Some(match last.filter(|_| !number.is_empty()) {
+    Some(match last.filter(|_| number.parse::<u32>().is_ok()) {
         Some(last) => problem.suggest(format!("these go from `${family}0` to `${family}{last}`")),
         None => {
             let names = O32.map(|name| format!("${name}"));

@@ -67,10 +67,9 @@ impl Reader<'_> {
     }
 
     /// Takes the statements up to the directive that ends the one just read.
-    fn body(&mut self, block: &mut Block, starts: &[&str], ends: &[&str]) -> Outcome<Vec<Statement>> {
+    fn body(&self, block: &mut Block, starts: &[&str], ends: &[&str]) -> Outcome<Vec<Statement>> {
         let (mut body, mut depth) = (Vec::new(), 1);
         while let Some(statement) = block.next() {
-            self.count_statement(&statement.text)?;
             let parts = self.syntax.parts(&statement.text);
             let is_among = |words: &[&str]| words.iter().any(|it| it.eq_ignore_ascii_case(parts.word));
             depth += i32::from(is_among(starts)) - i32::from(is_among(ends));
@@ -88,7 +87,6 @@ impl Reader<'_> {
     fn repeat(&mut self, word: &str, operands: &str, body: &[Statement]) -> Outcome {
         if word == ".rept" {
             for _ in 0..self.constant(operands)? {
-                self.count_statement("")?;
                 self.run(body, self.place.call)?;
                 if self.is_stopping() {
                     break;
@@ -106,6 +104,9 @@ impl Reader<'_> {
         for value in values {
             let statements = self.fill_in(body, |wanted| (wanted == *name).then_some(value))?;
             self.run(&statements, self.place.call)?;
+            if self.is_stopping() {
+                break;
+            }
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use crate::problem::{Outcome, Problem};
 use crate::section::Content;
 use crate::symbols::Meaning;
 use crate::text::literal;
-use crate::{Dialect, InstructionSet, Target};
+use crate::{Dialect, InstructionSet, Target, limits};
 
 /// One item of data. The numbers are sizes in bytes.
 #[derive(Clone, Copy)]
@@ -124,6 +124,7 @@ impl Reader<'_> {
     pub(super) fn include_bytes(&mut self, operands: &str) -> Outcome {
         let [name, skipped, count] = self.arguments(operands, ["", "0", "1 << 62"])?;
         let file = self.find_file(name)?;
+        limits::spend(&self.effort, self.files.source(file).text.len())?;
         let bytes = self.files.source(file).text.get(self.amount(skipped)? as usize..).unwrap_or_default();
         self.sections.repeat(&bytes[..bytes.len().min(self.amount(count)? as usize)], 1)
     }
@@ -147,6 +148,8 @@ impl Reader<'_> {
             Ok(())
         } else if !byte.is_empty() {
             self.sections.repeat(&[self.constant(byte)? as u8], padding)
+        } else if self.target.dialect.has_separate_spaces() {
+            self.sections.skip(padding.next_multiple_of(8))
         } else if self.syntax.set == InstructionSet::Mips {
             self.align_with_labels(alignment)
         } else if self.sections.content() == Content::Code {

@@ -128,6 +128,7 @@ impl Reader<'_> {
         match ACTIONS.get(name.as_str()) {
             Some(action) => action(self, operands),
             None if is_remark || name.starts_with(".cfi_") => Ok(()),
+            None if self.target.dialect.is_mips32() && !self.report.wants_warnings() => Ok(()),
             None => {
                 let known = ACTIONS.keys().copied().chain(blocks::DIRECTIVES.split(' '));
                 if !self.target.dialect.is_mips32() {
@@ -160,17 +161,17 @@ impl Reader<'_> {
 
     /// What follows the name is an address in MARS and SPIM, and a subsection in GNU.
     fn standard_section(&mut self, name: &str, operand: &str) -> Outcome {
-        if operand.is_empty() {
-            return self.enter_section(name, None, None);
-        }
-        match self.constant(operand) {
-            Ok(address) if self.target.dialect.is_mips32() => {
+        let number =
+            if operand.is_empty() { Some(0) } else { self.evaluator().number(operand, &self.site()).ok() };
+        match number {
+            Some(address) if self.target.dialect.is_mips32() && !operand.is_empty() => {
                 self.enter_section(name, None, Some((address as u32).into()))
             }
-            Ok(number) if number != 0 => self.enter_section(&format!("{name}.{number}"), None, None),
-            Ok(_) => self.enter_section(name, None, None),
-            Err(_) => {
-                let problem = Problem::about(operand, "is ignored").suggest("move it to a line of its own");
+            Some(0) => self.enter_section(name, None, None),
+            Some(number) => self.enter_section(&format!("{name}.{number}"), None, None),
+            None => {
+                let problem =
+                    Problem::about(operand, "is ignored").suggest(format!("put `{name}` alone on its line"));
                 self.report.warn(self.place, problem);
                 self.enter_section(name, None, None)
             }
@@ -193,6 +194,7 @@ impl Reader<'_> {
 
     fn mark(&mut self, names: &str, mark: fn(&mut Symbol)) -> Outcome {
         for name in self.syntax.words(names) {
+            self.count(1)?;
             let id = self.symbols.declare(name);
             mark(self.symbols.get(id));
         }

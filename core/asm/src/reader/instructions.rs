@@ -11,7 +11,7 @@ use crate::problem::{Outcome, Problem, quoted};
 use crate::section::{Content, SectionId};
 use crate::text::lexer::is_in_name;
 use crate::text::statement::Parts;
-use crate::{Dialect, InstructionSet, a64, legv8, mips};
+use crate::{Dialect, InstructionSet, a64, legv8, limits, mips};
 
 /// The values of `ldr x0, =value` that await a place, for each section.
 #[derive(Default)]
@@ -66,7 +66,14 @@ impl Reader<'_> {
         self.align_with_labels(4)?;
         let site = self.site();
         let renamed = self.with_real_registers(parts.operands)?;
-        let expansion = self.expand(&mnemonic, renamed.as_deref().unwrap_or(parts.operands))?;
+        let operands = renamed.as_deref().unwrap_or(parts.operands);
+        if operands.len() > limits::OPERAND_BYTES {
+            let most = limits::OPERAND_BYTES;
+            return Err(Problem::new(format!(
+                "these operands are too long or too deeply nested: the limit is {most} characters"
+            )));
+        }
+        let expansion = self.expand(&mnemonic, operands)?;
         for text in expansion.into_instructions() {
             self.defer(site, text, Form::Instruction)?;
         }
@@ -118,10 +125,10 @@ impl Reader<'_> {
         }
         let mut problem = Problem::about(word, "is not an instruction");
         let colon = format!("a label ends in a colon: {}", quoted(&format!("{word}:")));
-        if is_directive(&format!(".{}", word.to_ascii_lowercase())) {
-            problem = problem.suggest(format!("the directive starts with a dot: `.{word}`"));
-        } else if self.starts_statement(parts.operands) {
+        if self.starts_statement(parts.operands) {
             problem = problem.suggest(&colon);
+        } else if is_directive(&format!(".{}", word.to_ascii_lowercase())) {
+            problem = problem.suggest(format!("the directive starts with a dot: `.{word}`"));
         } else if let Some((mnemonic, _)) = word.split_once('$').filter(|(start, _)| self.is_mnemonic(start))
         {
             problem = problem.suggest(format!("put a space after `{mnemonic}`"));

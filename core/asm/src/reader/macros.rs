@@ -113,7 +113,7 @@ impl Reader<'_> {
         called.body.iter().map(expand).collect()
     }
 
-    fn expand_as_gnu(&mut self, called: &Rc<Macro>, call: &Parts) -> Outcome<Vec<Statement>> {
+    fn expand_as_gnu(&self, called: &Rc<Macro>, call: &Parts) -> Outcome<Vec<Statement>> {
         let parameters = &called.parameters;
         let index_of = |name: &str| parameters.iter().position(|it| it.name == name);
         let mut values: Vec<&str> = parameters.iter().map(|it| it.default.as_str()).collect();
@@ -143,11 +143,10 @@ impl Reader<'_> {
 
     /// Replaces `\name` by its value, `\@` by the number of calls so far, and `\()` by nothing.
     pub(super) fn fill_in<'v>(
-        &mut self,
+        &self,
         body: &[Statement],
         value_of: impl Fn(&str) -> Option<&'v str>,
     ) -> Outcome<Vec<Statement>> {
-        self.count_statement("")?;
         let (mut statements, calls) = (Vec::new(), self.expansions.to_string());
         for statement in body {
             let mut pieces = statement.text.split('\\');

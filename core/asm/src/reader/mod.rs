@@ -159,6 +159,8 @@ impl<'a> Reader<'a> {
                 Problem::fatal(cause).suggest("does this call or include itself, with nothing to stop it?")
             );
         }
+        self.count(statements.len().max(1))?;
+        limits::spend(&self.effort, statements.iter().map(|it| it.text.len()).sum())?;
         let outside = self.place;
         let mut block = blocks::Block::new(statements);
         self.depth += 1;
@@ -182,19 +184,18 @@ impl<'a> Reader<'a> {
         self.report.is_closed() || self.unit.is_leaving_macro || self.unit.has_ended
     }
 
-    fn count_statement(&mut self, text: &str) -> Outcome {
-        self.statements += 1;
+    fn count(&mut self, statements: usize) -> Outcome {
+        self.statements += statements;
         if self.statements > limits::STATEMENTS {
             return Err(Problem::fatal(format!(
                 "the program expands to more than {} lines",
                 limits::STATEMENTS
             )));
         }
-        limits::spend(&self.effort, text.len())
+        Ok(())
     }
 
     fn statement(&mut self, text: &str, block: &mut blocks::Block) -> Outcome {
-        self.count_statement(text)?;
         if block.is_skipping() {
             let parts = self.syntax.parts(text);
             return self
@@ -203,6 +204,7 @@ impl<'a> Reader<'a> {
         }
         let substituted = self.substitute(text)?;
         let parts = self.syntax.parts(substituted.as_deref().unwrap_or(text));
+        self.count(parts.labels.len().saturating_sub(1))?;
         for label in &parts.labels {
             if let Err(problem) = self.label(label) {
                 self.report.error(self.place, problem);
@@ -219,7 +221,7 @@ impl<'a> Reader<'a> {
             outcome
         } else if let Some(outcome) = self.call_macro(&parts) {
             outcome
-        } else if word.starts_with('.') && !word[1..].starts_with(|it: char| it.is_ascii_digit()) {
+        } else if word.starts_with('.') && word.parse::<f64>().is_err() {
             self.directive(parts.word, operands)
         } else {
             self.instruction(word, &parts)
@@ -261,6 +263,7 @@ impl<'a> Reader<'a> {
                 format!("a program may have at most {} instructions and addresses", limits::STATEMENTS);
             return Err(Problem::fatal(cause));
         }
+        limits::spend(&self.effort, text.len())?;
         let at = self.sections.here();
         self.sections.reserve(match form {
             Form::Instruction => 4,

@@ -41,7 +41,7 @@ pub(crate) struct Tokens<'a> {
 
 impl Syntax {
     pub(crate) fn tokens(self, text: &str) -> Tokens<'_> {
-        Tokens { text, at: 0, syntax: self, starts_line: false }
+        Tokens { text: text.trim_end_matches(is_space), at: 0, syntax: self, starts_line: false }
     }
 
     pub(crate) fn tokens_of_line(self, line: &str) -> Tokens<'_> {
@@ -113,7 +113,7 @@ fn character_length(text: &str) -> usize {
 
 impl<'a> Tokens<'a> {
     pub(crate) fn rest(&self) -> &'a str {
-        self.text[self.at..].trim_matches(is_space)
+        self.text[self.at..].trim_start_matches(is_space)
     }
 
     fn starts_comment(&self, rest: &str) -> bool {
@@ -136,7 +136,9 @@ impl<'a> Tokens<'a> {
             '\'' if self.syntax.dialect == Dialect::WinMips64 => (Kind::String, string_length(rest)),
             '\'' => (Kind::Character, character_length(rest)),
             '0'..='9' => (Kind::Number, number_length(rest)),
-            '.' if second.is_ascii_digit() => (Kind::Number, number_length(rest)),
+            '.' if second.is_ascii_digit() && !rest[2..].starts_with("byte") => {
+                (Kind::Number, number_length(rest))
+            }
             '%' if self.syntax.set == InstructionSet::Mips
                 && (second.is_ascii_alphabetic() || self.syntax.dialect.is_mips32())
                 && !follows_value() =>

@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::lexer::{Kind, Token, is_space};
 use super::{Syntax, encoding};
-use crate::Dialect;
 use crate::source::Line;
+use crate::{Dialect, limits};
 
 /// Text without comments.
 #[derive(Clone, Debug)]
@@ -58,7 +58,8 @@ impl Syntax {
             return false;
         }
         let mut finish = |text: String| {
-            if !text.chars().all(is_space) {
+            // One more than the limit is enough to be refused.
+            if statements.len() <= limits::STATEMENTS && !text.chars().all(is_space) {
                 statements.push(Statement { text, line });
             }
         };
@@ -81,10 +82,12 @@ impl Syntax {
             let body = tokens.rest();
             let first = tokens.next();
             let (word, operands) = (first.map_or("", |it| it.text), tokens.rest());
-            // In MARS `0:10` is ten zeroes.
-            let can_be_label = first.is_some_and(|it| {
-                it.kind == Kind::Name || it.kind == Kind::Number && !self.dialect.is_mips32()
-            });
+            let can_be_label = match (first.map(|it| it.kind), self.dialect.is_mips32()) {
+                // To MARS `.data:` is still the directive, and `0:10` is ten zeroes.
+                (Some(Kind::Name), true) => !matches!(word, ".data" | ".text"),
+                (kind, false) => matches!(kind, Some(Kind::Name | Kind::Number)),
+                _ => false,
+            };
             if !can_be_label || !operands.starts_with(':') {
                 return Parts { labels, word, operands, body };
             }
