@@ -85,7 +85,11 @@ impl Evidence {
         let is_a64 = names().any(|name| name.starts_with(['x', 'w', 'X', 'W']) && a64::is_register(name));
         self.mips += usize::from(is_mips || word == "syscall");
         self.a64 += usize::from(
-            is_a64 && !is_mips || matches!(word.as_str(), "svc" | "ret" | "bl" | ".xword" | ".cfi_startproc"),
+            is_a64 && !is_mips
+                || matches!(
+                    word.as_str(),
+                    "svc" | "ret" | "bl" | "mov" | "ldr" | ".xword" | ".cfi_startproc"
+                ),
         );
         self.signs.extend(telltale(&word, parts, is_mips));
         if word.starts_with('.') {
