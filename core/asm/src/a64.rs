@@ -26,18 +26,9 @@ pub(crate) fn instruction(mnemonic: &str, operands: &str) -> String {
     }
 }
 
-/// What GNU as makes of a last operand that the table refuses: `sxtw2` is `sxtw 2`, and a bare label
-/// in an addition is its offset in its page.
-pub(crate) fn second_reading(
-    mnemonic: &str,
-    operands: &str,
-    is_address: impl Fn(&str) -> bool,
-) -> Option<String> {
+/// GNU as lets a shift touch its amount, as in `sxtw2`. That could be a label, so it is a second guess.
+pub(crate) fn with_shift_apart(operands: &str) -> Option<String> {
     let (start, last) = operands.rsplit_once(',')?;
-    let last = last.trim_start().trim_start_matches('#');
-    if mnemonic == "add" && is_address(last) {
-        return Some(format!("{start}, :lo12:{last}"));
-    }
-    let (name, amount) = last.split_at(last.find(|it: char| it.is_ascii_digit())?);
+    let (name, amount) = last.trim_start().split_at(last.trim_start().find(|it: char| it.is_ascii_digit())?);
     matches!(name.len(), 3 | 4).then(|| format!("{start}, {name} {amount}"))
 }

@@ -51,11 +51,25 @@ fn a_symbol_may_share_a_name_with_a_register() {
 }
 
 #[test]
-fn gnu_as_takes_a_joined_shift_and_a_bare_label() {
+fn a_shift_may_touch_its_amount() {
     assert_same(
         "ldr w0, [x1, w2, SXTW2]\nadd x0, x1, x2, lsl3",
         "ldr w0, [x1, w2, sxtw 2]\nadd x0, x1, x2, lsl 3",
     );
-    assert_same("nop\nhere: add x0, x0, here", "nop\nadd x0, x0, 4");
-    assert!(assemble("big = 5000\nadd x0, x0, big").is_err());
+}
+
+#[test]
+fn common_slips_get_advice() {
+    for (text, advice) in [
+        ("here: add x0, x0, here", "`:lo12:here`"),
+        ("mov x3, #0x12345", "`ldr x3, =0x12345`"),
+        ("cmp w0, 5000", "ldr x9, =5000"),
+        ("mul x0, x1, #3", "takes only registers"),
+        ("mov r1, #0", "`x1`"),
+        ("here: str x0, here", "address in a register"),
+        ("cbz x0", "`cbz x4, label`"),
+    ] {
+        let error = &assemble(text).unwrap_err().0[0];
+        assert!(error.suggestion.as_ref().is_some_and(|it| it.contains(advice)), "{text}: {error:?}");
+    }
 }

@@ -46,6 +46,9 @@ fn for_a64(mnemonic: &str, operands: &str, culprit: &str, reason: &Reason) -> Op
         (_, Reason::Value(_)) if is_stack_or_zero => {
             "copy it to another register with `mov`, and use that".into()
         }
+        ("add", Reason::Value(_)) if value.starts_with(char::is_alphabetic) => {
+            format!("after `adrp`, write `:lo12:{value}`; to add all of it, load it with `ldr x9, ={value}`")
+        }
         ("mov", Reason::Value(_)) => format!("`ldr {target}, ={value}` loads any number or address"),
         ("fmov", Reason::Value(_)) if value.parse() == Ok(0.0) => "copy from `xzr` or `wzr`".into(),
         ("fmov", Reason::Value(_)) => "put the number in `.data`, and load it with `ldr`".into(),

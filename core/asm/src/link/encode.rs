@@ -70,13 +70,8 @@ fn instruction(pending: &Pending, evaluator: Evaluator) -> Outcome<u32> {
         Ok(word) => return Ok(word),
         Err(refusal) => refusal,
     };
-    let is_address = |text: &str| {
-        let unplaced = Evaluator { placement: None, ..evaluator };
-        unplaced.value(text, &pending.site).is_ok_and(|value| value.section.is_some())
-    };
-    let retried = (evaluator.syntax.set == InstructionSet::A64)
-        .then(|| a64::second_reading(mnemonic, operands, is_address));
-    let word = retried.flatten().and_then(|operands| assemble(&operands).ok());
+    let retried = a64::with_shift_apart(operands).filter(|_| evaluator.syntax.set == InstructionSet::A64);
+    let word = retried.and_then(|operands| assemble(&operands).ok());
     word.ok_or_else(|| surroundings.explain(mnemonic, operands, &refusal))
 }
 
