@@ -1,6 +1,7 @@
 //! Running assembly source.
 
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 
 use orrery_api::asm::{self, Diagnostics, Includes, Source};
 use orrery_api::{Description, Error, File, LoadError, is_named_as_source};
