@@ -49,6 +49,7 @@ first:  .byte   1 + 2 * 3, 1 | 2 + 4, 1 << 2 + 1, -7 / 2, -7 % 2, ~5 & 0xf, !0, 
         .endr
         .pushsection .rodata
 format: .asciz  "%02x "
+        .global answer
 answer: .quad   42
         .popsection
         .ifdef  first

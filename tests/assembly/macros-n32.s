@@ -28,7 +28,7 @@ main:   addiu   $sp, -16
         sd      $s0, 0($sp)
         la      $s0, pairs
 next:
-        .irp    last, $6, 0, 1, -1, 7, -32768, 32768, 0x12345
+        .irp    last, $6, 0, 1, -2, 7, -32768, 32768, 0x12345
         .irp    name, addu, subu, daddu, dsubu, and, or, xor, nor, slt, sltu, seq, sne, sge, sgeu, sgt, sgtu, sle, sleu, mul, dmul
         try     \name $4, $5, \last
         .endr
