@@ -140,11 +140,11 @@ impl Symbols {
         self.global(name).or_else(|| self.units.iter().find_map(|unit| self.defined_in(&unit.names, name)))
     }
 
-    /// What a unit means by a name. The library sees everything, since few programs export `main`.
+    /// What a unit means by a name. The library sees `main` even where it is not global.
     pub(crate) fn visible(&self, name: &str, unit: u32) -> Option<&Symbol> {
         match self.local(name, unit) {
             Some(symbol) if symbol.is_weak => self.global(name).or(Some(symbol)),
-            None if self.units[unit as usize].is_library => self.anywhere(name),
+            None if name == "main" && self.units[unit as usize].is_library => self.anywhere(name),
             local => local.or_else(|| self.global(name)),
         }
     }

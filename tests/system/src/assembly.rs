@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use crate::abi::{self, A64, Abi, N32};
 use crate::disassembly::instructions;
 use crate::process::Process;
-use crate::setup::{Result, Setup, Suite, ensure, sources};
+use crate::setup::{Result, Setup, Suite, ensure, sources, tests_folder};
 use crate::spelling;
 
 /// Any C library has more.
@@ -20,7 +20,14 @@ pub(crate) fn add(suite: &mut Suite) {
     for abi in if suite.setup.full { abi::ALL.to_vec() } else { vec![A64, N32] } {
         suite.add(format!("assembly::libc::{}", abi.name), move |setup| libc(setup, abi));
     }
-    for (name, source) in sources("../assets/examples/gnu", "s") {
+    for abi in [A64, N32] {
+        for (style, options) in [("plain", "-O0 -g"), ("optimised", "-O3")] {
+            suite.add(format!("assembly::compiled::{style}-{}", abi.name), move |setup| {
+                compiled(setup, abi, options)
+            });
+        }
+    }
+    for (name, source) in sources("../assets/examples/gnu", "s").into_iter().chain(sources("assembly", "s")) {
         let abi = if name.ends_with("a64") { A64 } else { N32 };
         suite.add(format!("assembly::examples::{name}"), move |setup| like_qemu(setup, abi, &source));
     }
@@ -72,6 +79,16 @@ fn movable(objdump: &str, address: u64) -> String {
     };
     let base = if head.starts_with("adrp") { address & !0xfff } else { address };
     format!("{head}.{:+}", target.wrapping_sub(base) as i64)
+}
+
+/// What GCC writes with `-S` prints what GCC's own executable does.
+fn compiled(setup: &Setup, abi: Abi, options: &str) -> Result {
+    let (folder, source) = (TempDir::new()?, tests_folder().join("assembly/ordinary.c"));
+    let expected = abi.qemu().arg(abi.build(&source, folder.path())?).within(SECONDS).output()?;
+    let assembly = abi.build_with(&source, &format!("-S {options}"), folder.path())?;
+    let run = setup.run(|orrery| orrery.arg(&assembly).within(SECONDS))?;
+    run.process.exited(0)?;
+    run.process.printed(&expected)
 }
 
 fn like_qemu(setup: &Setup, abi: Abi, source: &Path) -> Result {

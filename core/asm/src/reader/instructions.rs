@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::data::Datum;
 use super::directives::is_directive;
-use super::{Form, Reader};
+use super::{Form, Reader, Written};
 use crate::expansion::Expansion;
 use crate::expression::{Site, Value};
 use crate::problem::{Outcome, Problem, quoted};
@@ -83,7 +83,7 @@ impl Reader<'_> {
 
     pub(super) fn note_written(&mut self, mnemonic: String, site: Site) {
         if !self.unit.is_library {
-            self.written.push((mnemonic, site.place.outermost(), site.here));
+            self.written.push(Written { mnemonic, line: site.place.outermost(), at: site.here });
         }
     }
 

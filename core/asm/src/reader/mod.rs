@@ -48,6 +48,13 @@ pub(crate) enum Form {
     Integers { size: usize, count: u64 },
 }
 
+/// An instruction of the user's, before it was expanded.
+pub(crate) struct Written {
+    pub mnemonic: String,
+    pub line: Line,
+    pub at: Value,
+}
+
 pub(crate) struct Reader<'a> {
     pub options: &'a Options,
     pub target: Target,
@@ -56,8 +63,7 @@ pub(crate) struct Reader<'a> {
     pub symbols: Symbols,
     pub sections: Sections,
     pub pending: Vec<Pending>,
-    /// Each instruction of the user's as it was written, with where its code starts.
-    pub written: Vec<(String, Line, Value)>,
+    pub written: Vec<Written>,
     pub report: Report,
     pub effort: Cell<usize>,
     unit: Unit,

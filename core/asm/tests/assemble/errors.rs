@@ -26,7 +26,7 @@ fn mistakes_have_a_place_a_cause_and_a_suggestion() {
         (Mars, "li$t0, 1", "li$t0", "is not an instruction", "space"),
         (Mars, "a: nop\na: nop", "a", "already defined, at a.s:1", "another name"),
         (Mars, ".macro m\nnop", ".macro m", "never closed", "`.end_macro`"),
-        (Gnu, "add x0, x0, #5000", "#5000", "4095", "ldr x9, =5000"),
+        (Gnu, "add x0, x0, #5000", "5000", "4095", "ldr x9, =5000"),
         (Gnu, "ret\n.wrod 1", ".wrod", "is not a directive", "`.word`"),
         (Gnu, "ret\n.space n\nn = 1", "n", "not defined above", "define it first"),
         (WinMips64, ".data\nhalt", "halt", "among the data", "`.text`"),

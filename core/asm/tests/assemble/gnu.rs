@@ -72,11 +72,12 @@ fn firmware_is_packed_from_its_origin() {
 #[test]
 fn the_library_supplies_what_is_used_and_not_defined() {
     fn library(_: &Target, name: &str) -> Option<String> {
-        let body = [("_start", "bl main"), ("puts", "b write"), ("write", "ret"), ("own", "brk 0")];
+        let body = [("_start", "bl main"), ("puts", "b write"), ("write", "b own"), ("own", "brk 0")];
         body.iter().find(|it| it.0 == name).map(|(_, body)| format!(".globl {name}\n{name}: {body}"))
     }
     let options = Options { library: Some(library), ..Options::default() };
+    // The library keeps to its own `own`, as it must to its own `exit`.
     let program = assemble(&[Source::new("a.s", "main: bl puts\nown: bl own")], &options).unwrap();
-    assert_eq!((program.entry, section(&program, ".library").size), (address(&program, "_start"), 12));
+    assert_eq!((program.entry, section(&program, ".library").size), (address(&program, "_start"), 16));
     assert_eq!((program.sources.len(), program.mnemonics.len()), (1, 2));
 }

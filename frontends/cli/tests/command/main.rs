@@ -1,5 +1,6 @@
 //! Runs the `orrery` command as a user would, on programs that are made here.
 
+mod asm;
 mod console;
 mod errors;
 mod gdb;
