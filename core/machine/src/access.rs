@@ -210,7 +210,9 @@ impl<G: Guest> Interpreter<G> {
             bus.read(physical, size, now, memory)
         };
         let reply = reply.ok_or_else(|| self.fail(request, RequestFault::Bus))?;
-        beat.copy_from_slice(&reply.value.to_le_bytes()[..beat.len()]);
+        if request.kind != AccessKind::Write {
+            beat.copy_from_slice(&reply.value.to_le_bytes()[..beat.len()]);
+        }
         self.hardware.ticks += reply.cycles * TICKS_PER_CYCLE;
         self.device_ticks = self.device_ticks.wrapping_add(reply.cycles * TICKS_PER_CYCLE);
         Ok(())
