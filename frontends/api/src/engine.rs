@@ -13,7 +13,12 @@ impl Machine {
 
     /// A live region's guest code, IR and host code. This compiles it again, so keep the result.
     pub fn region_listing(&self, region: RegionId) -> Option<Listing> {
-        self.core.listing(region)
+        let (mut listing, spelling) = (self.core.listing(region)?, self.spelling());
+        let Listing { guest, plain_ir, ir, hot, cold, .. } = &mut listing;
+        for line in [guest, plain_ir, ir, hot, cold].into_iter().flatten() {
+            (line.text, line.note) = (spelling.apply(&line.text), spelling.apply(&line.note));
+        }
+        Some(listing)
     }
 
     /// Has regions count their runs, instructions and cycles from now on, or stops that. A change

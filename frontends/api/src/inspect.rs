@@ -83,7 +83,7 @@ impl Machine {
     /// The word of the instruction at a virtual address, and its text.
     pub fn instruction(&self, address: u64) -> Result<(u32, String), Unmapped> {
         let word = self.word(address)?;
-        Ok((word, self.core.table().disassemble(word, address)))
+        Ok((word, self.spelling().apply(&self.core.table().disassemble(word, address))))
     }
 
     /// Where the instruction at a virtual address may lead, if it is a branch.

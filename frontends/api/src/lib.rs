@@ -80,6 +80,7 @@ mod run;
 mod screen;
 mod settings;
 mod snapshot;
+mod spelling;
 mod stored;
 mod symbols;
 pub mod timing;

@@ -9,6 +9,7 @@ use orrery_isa::timing::{TICKS_PER_CYCLE, Ticks};
 use orrery_isa::{Slot, set_bits};
 use orrery_memory::AccessKind;
 
+use crate::spelling::Spelling;
 use crate::{
     BusRange, Error, Limits, Machine, Observer, Outcome, Register, RegisterGroup, Retired, Symbols, Table,
     Transfer, Trap,
@@ -38,6 +39,7 @@ pub struct Trace<W> {
     failure: Option<io::Error>,
     symbols: Symbols,
     table: &'static Table,
+    spelling: Spelling,
     /// For each slot, the register that it is.
     registers: Vec<Option<&'static Register>>,
     map: Vec<BusRange>,
@@ -95,6 +97,7 @@ impl<W: Write> Trace<W> {
             failure: None,
             symbols: machine.symbols().clone(),
             table: machine.core.table(),
+            spelling: machine.spelling(),
             registers: (0..u128::BITS).map(widest).collect(),
             map: machine.bus_map(),
             is_big_endian: machine.is_big_endian(),
@@ -154,7 +157,11 @@ impl<W: Write> Trace<W> {
                 };
                 self.registers[usize::from(slot)].map(|register| format!(" {}={value:#x}", register.name))
             });
-        let text = format!("{:<32}{}", self.table.disassemble(word, pc), written.collect::<String>());
+        let text = format!(
+            "{:<32}{}",
+            self.spelling.apply(&self.table.disassemble(word, pc)),
+            written.collect::<String>()
+        );
         self.line(start, pc, "run", format_args!("{word:08x}  {}", text.trim_end()));
     }
 

@@ -82,9 +82,10 @@ impl Profile {
         }
         if let Some(Jump { branch, taken, target }) = instruction.jump {
             let return_address = branch.fall_through(next);
+            // A call to its own return address only wants to know where it is, unless a function starts there.
+            let is_real = || target != return_address || self.has_left_function(target, true);
             self.pending = Some(match branch.kind {
-                // A call to its own return address only wants to know where it is.
-                BranchKind::Call if taken && target != return_address => Transition::Call { return_address },
+                BranchKind::Call if taken && is_real() => Transition::Call { return_address },
                 BranchKind::Return if taken => Transition::Return,
                 _ => Transition::Jump,
             });

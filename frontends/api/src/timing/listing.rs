@@ -118,7 +118,9 @@ impl Listing<'_> {
 
 impl Names for Listing<'_> {
     fn instruction(&self, pc: u64, word: u32) -> String {
-        self.statement(pc).unwrap_or_else(|| self.machine.core.table().disassemble(word, pc))
+        self.statement(pc).unwrap_or_else(|| {
+            self.machine.spelling().apply(&self.machine.core.table().disassemble(word, pc))
+        })
     }
 
     fn register(&self, register: Register) -> String {

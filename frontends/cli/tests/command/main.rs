@@ -11,6 +11,7 @@ mod running;
 mod stored;
 #[cfg(unix)]
 mod terminal;
+mod tracing;
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
