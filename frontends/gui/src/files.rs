@@ -51,7 +51,7 @@ impl Orrery {
     pub(crate) fn open_lesson(&mut self, lesson: Lesson) {
         let path = path_of_lesson(&lesson);
         self.open(Launch::program(&path, Some(lesson)), vec![Document::new(path, lesson.program.as_bytes())]);
-        self.desk.raised.push(Tab::Lesson);
+        self.desk.raised.extend([Tab::Pipeline, Tab::Lesson]);
     }
 
     /// Opens assembly source, or an executable.

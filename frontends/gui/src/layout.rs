@@ -26,7 +26,7 @@ impl Layout {
             Self::Classroom => (
                 0.56,
                 [
-                    (0.68, &[Source, Disassembly], &[Console, Breakpoints]),
+                    (0.68, &[Source, Disassembly, Pipeline, Caches], &[Console, Breakpoints]),
                     (0.6, &[Registers, Display], &[Memory, Stack]),
                 ],
             ),
@@ -34,12 +34,15 @@ impl Layout {
                 0.56,
                 [
                     (0.45, &[Disassembly, Source], &[Console, Breakpoints]),
-                    (0.6, &[Registers], &[Memory, Stack]),
+                    (0.6, &[Registers, Mmu, Devices], &[Memory, Stack]),
                 ],
             ),
             Self::Jit => (
                 0.68,
-                [(0.76, &[Disassembly], &[Console, Breakpoints]), (0.5, &[Source], &[Registers, Memory])],
+                [
+                    (0.8, &[Generated, Disassembly], &[Console, Breakpoints]),
+                    (0.5, &[Source], &[Registers, Memory]),
+                ],
             ),
         };
         let [left, right] = columns;

@@ -2,11 +2,17 @@
 //! and sends commands. None owns any of the machine's state.
 
 mod breakpoints;
+mod caches;
 mod console;
+mod devices;
 mod disassembly;
 mod display;
+mod generated;
 mod lesson;
 mod memory;
+mod mmu;
+mod model;
+mod pipeline;
 mod registers;
 mod source;
 mod stack;
@@ -68,5 +74,10 @@ panels! {
     Breakpoints "Breakpoints" breakpoints;
     Console "Console" console;
     Display "Display" display;
+    Pipeline "Pipeline" pipeline;
+    Caches "Caches" caches;
+    Mmu "MMU" mmu;
+    Devices "Devices" devices;
+    Generated "Generated code" generated;
     Lesson "Lesson" lesson;
 }

@@ -3,4 +3,5 @@
 mod classroom;
 mod control;
 mod editing;
+mod inside;
 mod user;
