@@ -1,5 +1,6 @@
 //! Whole sources, in each dialect.
 
+mod courses;
 mod errors;
 mod files;
 mod gnu;

@@ -1,19 +1,17 @@
 //! What A64 courses rely on beyond plain GNU syntax, each beside the plain text that it stands for.
 
-use orrery_asm::{Assembled, Diagnostics, Dialect, InstructionSet, Options, Source};
+use orrery_asm::{Assembled, Diagnostics, Dialect, InstructionSet, Options, Source, assemble};
 
-fn assemble(text: &str) -> Result<Assembled, Diagnostics> {
-    let options = Options {
-        dialect: Some(Dialect::Gnu),
-        instruction_set: Some(InstructionSet::A64),
-        ..Options::default()
-    };
-    orrery_asm::assemble(&[Source::new("a.s", text)], &options)
+use crate::first_error;
+
+fn a64(text: &str) -> Result<Assembled, Diagnostics> {
+    let (dialect, instruction_set) = (Some(Dialect::Gnu), Some(InstructionSet::A64));
+    assemble(&[Source::new("a.s", text)], &Options { dialect, instruction_set, ..Options::default() })
 }
 
 #[track_caller]
 fn assert_same(text: &str, plain: &str) {
-    assert_eq!(assemble(text).unwrap().sections, assemble(plain).unwrap().sections);
+    assert_eq!(a64(text).unwrap().sections, a64(plain).unwrap().sections);
 }
 
 #[test]
@@ -37,7 +35,7 @@ fn a_mistake_in_m4_is_shown_at_the_line_that_was_written() {
         ("define(a, `a')\na", 2, "expands to more than"),
         ("define(a, `a(a')\na", 2, "nested more than"),
     ] {
-        let error = &assemble(text).unwrap_err().0[0];
+        let error = first_error(a64(text));
         assert!(error.line == line && error.cause.contains(cause), "{text}: {error:?}");
     }
 }
@@ -69,7 +67,7 @@ fn common_slips_get_advice() {
         ("here: str x0, here", "address in a register"),
         ("cbz x0", "`cbz x4, label`"),
     ] {
-        let error = &assemble(text).unwrap_err().0[0];
+        let error = first_error(a64(text));
         assert!(error.suggestion.as_ref().is_some_and(|it| it.contains(advice)), "{text}: {error:?}");
     }
 }
