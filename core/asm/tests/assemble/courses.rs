@@ -59,7 +59,7 @@ fn a_shift_may_touch_its_amount() {
 #[test]
 fn common_slips_get_advice() {
     for (text, advice) in [
-        ("here: add x0, x0, here", "`:lo12:here`"),
+        ("nop\nhere: add x0, x0, here", "`:lo12:here`"),
         ("mov x3, #0x12345", "`ldr x3, =0x12345`"),
         ("cmp w0, 5000", "ldr x9, =5000"),
         ("mul x0, x1, #3", "takes only registers"),
