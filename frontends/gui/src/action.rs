@@ -117,7 +117,7 @@ impl Action {
             Self::Theme(ThemePreference::Dark) => "Dark theme",
             Self::ZoomIn => "Zoom in",
             Self::ZoomOut => "Zoom out",
-            Self::ZoomReset => "Actual size",
+            Self::ZoomReset => "Zoom to suit the window",
         })
     }
 
@@ -168,12 +168,18 @@ impl Action {
         let mut actions = Vec::new();
         context.input_mut(|input| {
             input.events.retain(|event| {
-                let &egui::Event::Key { key, pressed: true, modifiers, .. } = event else { return true };
+                let &egui::Event::Key { key, pressed: true, repeat, modifiers, .. } = event else {
+                    return true;
+                };
                 let is_for_guest = guest_has_keyboard && modifiers.ctrl && (Key::A..=Key::Z).contains(&key);
                 let matches =
                     |it: KeyboardShortcut| it.logical_key == key && modifiers.matches_exact(it.modifiers);
                 let action = Self::all().find(|it| !is_for_guest && it.shortcut().is_some_and(matches));
-                actions.extend(action);
+                // A key that is held goes on stepping or zooming, but does nothing else twice.
+                actions.extend(
+                    action
+                        .filter(|it| !repeat || matches!(it, Self::Move(..) | Self::ZoomIn | Self::ZoomOut)),
+                );
                 action.is_none()
             });
         });

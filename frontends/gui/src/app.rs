@@ -20,6 +20,9 @@ use crate::theme;
 
 const ZOOMS: std::ops::RangeInclusive<f32> = 0.7..=3.0;
 
+/// A larger window gets larger text.
+const AMPLE_WINDOW: egui::Vec2 = egui::vec2(1650.0, 900.0);
+
 /// The debugger, apart from the window that shows it.
 pub struct Orrery {
     pub(crate) window: egui::Context,
@@ -65,7 +68,7 @@ impl Orrery {
 
     pub fn show(&mut self, ui: &mut Ui) {
         self.window.set_theme(self.desk.settings.theme);
-        self.window.set_zoom_factor(self.desk.settings.zoom.max(*ZOOMS.start()).min(*ZOOMS.end()));
+        self.zoom();
         self.desk.link.begin_frame();
         self.desk
             .actions
@@ -102,6 +105,12 @@ impl Orrery {
         }
         self.desk.tend(&self.window);
         self.desk.link.end_frame();
+    }
+
+    fn zoom(&self) {
+        let room = (self.window.content_rect().size() * self.window.zoom_factor() / AMPLE_WINDOW).min_elem();
+        let zoom = self.desk.settings.zoom.unwrap_or((room * 4.0).floor().max(4.0) / 4.0);
+        self.window.set_zoom_factor(zoom.max(*ZOOMS.start()).min(*ZOOMS.end()));
     }
 
     fn middle(&mut self, ui: &mut Ui) {
@@ -197,9 +206,9 @@ impl Orrery {
                 desk.focus = Some(tab);
             }
             Action::Theme(theme) => desk.settings.theme = theme,
-            Action::ZoomIn => desk.settings.zoom = self.window.zoom_factor() + 0.1,
-            Action::ZoomOut => desk.settings.zoom = self.window.zoom_factor() - 0.1,
-            Action::ZoomReset => desk.settings.zoom = 1.0,
+            Action::ZoomIn => desk.settings.zoom = Some(self.window.zoom_factor() + 0.1),
+            Action::ZoomOut => desk.settings.zoom = Some(self.window.zoom_factor() - 0.1),
+            Action::ZoomReset => desk.settings.zoom = None,
         }
     }
 

@@ -212,7 +212,7 @@ impl Desk {
     }
 
     pub(crate) fn run(&mut self, direction: Direction) {
-        if direction == Direction::Forward && self.state() == Some(State::Finished) {
+        if direction == Direction::Forward && matches!(self.state(), Some(State::Finished | State::Failed)) {
             self.restart();
         }
         if self.prepare(direction) {

@@ -20,7 +20,8 @@ const RECENT_FILES: usize = 8;
 #[serde(default)]
 pub(crate) struct Settings {
     pub(crate) theme: ThemePreference,
-    pub(crate) zoom: f32,
+    /// Unless the user has chosen one, it suits the size of the window.
+    pub(crate) zoom: Option<f32>,
     pub(crate) layout: Layout,
     pub(crate) docks: BTreeMap<Layout, DockState<Tab>>,
     pub(crate) steps_by_line: bool,
@@ -41,7 +42,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             theme: ThemePreference::System,
-            zoom: 1.0,
+            zoom: None,
             layout: Layout::Classroom,
             docks: BTreeMap::new(),
             steps_by_line: true,

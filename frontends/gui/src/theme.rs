@@ -1,5 +1,6 @@
 //! Colours, type and spacing: brass on a night sky, or on paper.
 
+use egui::ecolor::Hsva;
 use egui::{
     Color32, Context, CornerRadius, FontDefinitions, FontFamily, FontId, Margin, Stroke, TextStyle, Theme,
     Ui, Visuals, vec2,
@@ -35,7 +36,7 @@ const fn rgb(hex: u32) -> Color32 {
     Color32::from_rgb((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
 }
 
-const DARK: Colors = Colors {
+pub(crate) const DARK: Colors = Colors {
     frame: rgb(0x0f131b),
     panel: rgb(0x181e29),
     raised: rgb(0x252d3c),
@@ -70,7 +71,7 @@ const LIGHT: Colors = Colors {
 impl Colors {
     /// A wash of `color` on which text can still be read.
     pub(crate) fn tint(&self, color: Color32) -> Color32 {
-        self.panel.lerp_to_gamma(color, 0.18)
+        self.panel.lerp_to_gamma(Hsva { v: 1.0, ..color.into() }.into(), 0.16)
     }
 }
 
@@ -126,6 +127,8 @@ fn visuals(mut visuals: Visuals, colors: &Colors) -> Visuals {
     // A blinking cursor would keep an idle window drawing.
     visuals.text_cursor.blink = false;
     Visuals {
+        // The light theme's own setting leaves a light typeface too thin.
+        text_options: Visuals::dark().text_options,
         weak_text_color: Some(colors.weak),
         hyperlink_color: colors.blue,
         faint_bg_color: colors.panel.lerp_to_gamma(colors.raised, 0.5),

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use eframe::{App, NativeOptions};
-use egui::ViewportBuilder;
+use egui::{IconData, Vec2, ViewportBuilder, vec2};
 
+use crate::theme::DARK;
 use crate::{Launch, Orrery};
 
 const NAME: &str = "orrery";
@@ -34,6 +35,7 @@ pub fn open_window(launch: Option<Launch>) -> Result<(), WindowError> {
     let viewport = ViewportBuilder::default()
         .with_app_id(NAME)
         .with_title("Orrery")
+        .with_icon(icon())
         .with_inner_size([1360.0, 840.0])
         .with_min_inner_size([720.0, 420.0]);
     let create = |context: &eframe::CreationContext| {
@@ -60,6 +62,20 @@ fn brief(cause: impl ToString) -> String {
         .and_then(|(_, rest)| rest.split_once(": "))
         .map_or(&*text, |(_, cause)| cause);
     text.split([';', ':', '\n']).next().unwrap_or(text).into()
+}
+
+/// A sun, an orbit and a planet.
+fn icon() -> IconData {
+    const SIDE: u32 = 64;
+    let pixel = |index: u32| {
+        let at = vec2((index % SIDE) as f32, (index / SIDE) as f32) - Vec2::splat(31.5);
+        let distances =
+            [at.length() - 11.0, (at.length() - 23.0).abs() - 1.5, (at - vec2(16.0, -16.0)).length() - 6.0];
+        let brass = (0.5 - distances.into_iter().fold(f32::MAX, f32::min)).clamp(0.0, 1.0);
+        let color = DARK.panel.lerp_to_gamma(DARK.accent, brass);
+        [color.r(), color.g(), color.b(), ((32.0 - at.length()) * 255.0) as u8]
+    };
+    IconData { rgba: (0..SIDE * SIDE).flat_map(pixel).collect(), width: SIDE, height: SIDE }
 }
 
 struct Native(Orrery);

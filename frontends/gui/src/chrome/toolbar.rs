@@ -13,8 +13,8 @@ use crate::widgets::{self, Icon};
 /// Steps in a second.
 const PACES: [Option<u32>; 8] = [Some(1), Some(2), Some(4), Some(8), Some(15), Some(30), Some(100), None];
 /// In a narrower window the buttons lose their words, and then the layouts go.
-const ROOM_FOR_WORDS: f32 = 1230.0;
-const ROOM_FOR_LAYOUTS: f32 = 940.0;
+const ROOM_FOR_WORDS: f32 = 1220.0;
+const ROOM_FOR_LAYOUTS: f32 = 1000.0;
 
 pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, with_controls: bool) {
     let width = ui.available_width();
@@ -34,6 +34,14 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, with_controls: bool) {
         if width >= ROOM_FOR_LAYOUTS {
             ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
                 widgets::choice(ui, &mut desk.settings.layout, &Layout::ALL.map(|it| (it, it.name())));
+                ui.add_space(8.0);
+                if ui
+                    .button("Examples")
+                    .on_hover_text("The start screen: examples, lessons and your own files")
+                    .clicked()
+                {
+                    desk.actions.push(Action::StartScreen);
+                }
             });
         }
     });

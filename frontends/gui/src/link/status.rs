@@ -2,9 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use orrery_api::{
-    Architecture, Machine, Outcome, Pauser, Program, Register, Statistics, Stop, Symbols, Timeline,
-};
+use orrery_api::{Architecture, Machine, Outcome, Pauser, Program, Register, Stop, Symbols, Timeline};
 
 use super::Session;
 use super::arming::Standing;
@@ -25,6 +23,7 @@ pub(crate) struct Status {
     /// Changes whenever the machine comes to rest.
     pub(crate) stops: u64,
     pub(crate) pc: u64,
+    pub(crate) sp: u64,
     pub(crate) timeline: Timeline,
     pub(crate) instructions: u64,
     /// Instructions in a second of the host's time, while it runs.
@@ -35,6 +34,10 @@ pub(crate) struct Status {
     pub(crate) registers: &'static [Register],
     /// How much of a general register the program uses.
     pub(crate) word_bits: u8,
+    /// The program's dialect says `r8` for `$t0`.
+    pub(crate) numbers_registers: bool,
+    /// The guest is watching its keyboard as it runs, and not waiting for a line.
+    pub(crate) polls_keyboard: bool,
     pub(crate) is_big_endian: bool,
     /// It has a kernel or the like, which echoes and edits what is typed.
     pub(crate) has_kernel: bool,
@@ -96,12 +99,13 @@ impl Session {
     pub(super) fn report(&mut self) -> Status {
         self.update_terminal();
         let (state, message) = self.describe();
-        let (Statistics { instructions, .. }, printed) = (self.statistics(), self.console_length());
+        let (instructions, printed) = (self.statistics().instructions, self.console_length());
         Status {
             state,
             message: self.remark.clone().filter(|_| !self.is_running()).unwrap_or(message),
             stops: self.stops,
             pc: self.pc(),
+            sp: self.evaluate("$sp").unwrap_or(0),
             timeline: self.timeline(),
             instructions,
             speed: self.meter.read(instructions, printed),
@@ -110,6 +114,8 @@ impl Session {
             symbols: self.symbols().clone(),
             registers: self.registers(),
             word_bits: self.word_bits(),
+            numbers_registers: matches!(self.program(), Program::Classroom(it) if it.target.dialect.has_separate_spaces()),
+            polls_keyboard: self.is_running() && self.wants_input(),
             is_big_endian: self.is_big_endian(),
             has_kernel: has_kernel(self),
             pauser: self.pauser(),

@@ -128,7 +128,8 @@ impl Thread {
         });
         _ = self.views.1.try_recv();
         _ = self.views.0.send(View { commands: self.commands, status, answers: self.answers.clone() });
-        self.window.request_repaint();
+        // With no delay at all, egui would draw two frames.
+        self.window.request_repaint_after(Duration::from_millis(1));
         (self.owes_reply, self.owes_news) = (false, false);
         (self.published, self.cost) = (Instant::now(), started.elapsed());
     }

@@ -47,7 +47,7 @@ pub(super) struct Display {
 }
 
 impl Panel for Display {
-    fn show(&mut self, ui: &mut Ui, desk: &mut Desk, _: &Status) {
+    fn show(&mut self, ui: &mut Ui, desk: &mut Desk, status: &Status) {
         let Some(answer) = desk.link.ask(Screen(self.settings)) else { return };
         let Some(Shown { settings, image }) = &*answer else {
             return widgets::empty(
@@ -75,13 +75,8 @@ impl Panel for Display {
         let area = ui.allocate_response(ui.available_size(), Sense::click());
         area.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Bitmap display"));
         desk.offer_focus(Tab::Display, &area);
-        let typed: Vec<_> = keys::typed(ui, desk, &area, false)
-            .into_iter()
-            .map(|it| if it == b'\r' { b'\n' } else { it })
-            .collect();
-        if !typed.is_empty() {
-            desk.link.act(move |session| session.give_input(|machine| machine.send_input(&typed)));
-        }
+        let typed = keys::typed(ui, desk, &area, false);
+        keys::send(desk, status, typed);
         self.texture.take_if(|(_, old)| old != image);
         let load =
             || (ui.ctx().load_texture("display", image.clone(), TextureOptions::NEAREST), image.clone());

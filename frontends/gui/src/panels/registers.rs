@@ -9,6 +9,9 @@ use crate::link::{Query, Session, Status};
 use crate::theme::{ROW, colors};
 use crate::widgets::{self, Format, Pen, low_bits, signed};
 
+/// Rows close up this far, if that brings all of them into sight.
+const TIGHT_ROW: f32 = 15.0;
+
 const GROUPS: [(RegisterGroup, &str); 4] = [
     (RegisterGroup::General, "General"),
     (RegisterGroup::Float, "Float"),
@@ -75,16 +78,18 @@ impl Panel for Registers {
             .iter()
             .enumerate()
             .filter(|(_, it)| it.group == group && it.name.contains(&filter));
-        let cells: Vec<_> = shown.flat_map(|(index, it)| cells(index, it, format, lane_bits)).collect();
+        let cells: Vec<_> =
+            shown.flat_map(|(index, it)| cells(index, it, status, format, lane_bits)).collect();
         ScrollArea::both()
             .auto_shrink(false)
             .show(ui, |ui| self.grid(ui, &cells, group == RegisterGroup::Vector));
     }
 }
 
-fn cells(index: usize, register: &Register, format: Format, lane_bits: u8) -> Vec<Cell> {
+fn cells(index: usize, register: &Register, status: &Status, format: Format, lane_bits: u8) -> Vec<Cell> {
     let cell = |name, low, bits, format| Cell { name, register: index, low, bits, format };
-    let name = register.name.clone();
+    let number = register.aliases.iter().find(|alias| status.numbers_registers && alias.starts_with('r'));
+    let name = number.unwrap_or(&register.name).clone();
     match register.group {
         RegisterGroup::Vector => (0..register.bits / lane_bits)
             .map(|lane| cell(format!("{name}[{lane}]"), lane * lane_bits, lane_bits, format))
@@ -101,7 +106,10 @@ impl Registers {
     fn choices(&mut self, ui: &mut Ui, status: &Status) -> (Format, u8) {
         let is_there = |group| status.registers.iter().any(|register| register.group == group);
         let groups = GROUPS.iter().enumerate().filter(|(_, (group, _))| is_there(*group));
-        widgets::choice(ui, &mut self.group, &groups.map(|(index, it)| (index, it.1)).collect::<Vec<_>>());
+        if widgets::choice(ui, &mut self.group, &groups.map(|(index, it)| (index, it.1)).collect::<Vec<_>>())
+        {
+            self.selected = None;
+        }
         let group = GROUPS[self.group].0;
         let usual = if group == RegisterGroup::Float { Format::Float } else { Format::Hex };
         let format = self.formats[self.group].get_or_insert(usual);
@@ -127,7 +135,7 @@ impl Registers {
         let (character, available) = (widgets::character_width(ui), ui.available_width());
         let fitting = |extra: usize| ((available / character) as usize / (name + value + extra + 3)).max(1);
         // Hexadecimal has its decimal beside it, unless that pushes registers out of sight.
-        let has_decimal = cells.len().div_ceil(fitting(6)) as f32 * ROW <= ui.available_height();
+        let has_decimal = cells.len().div_ceil(fitting(6)) as f32 * TIGHT_ROW <= ui.available_height();
         let mut columns = fitting(if has_decimal { 6 } else { 0 });
         if runs_across {
             columns = 1 << columns.ilog2();
@@ -136,7 +144,12 @@ impl Registers {
                 columns.min(cells.len().div_ceil((ui.available_height() / ROW).max(1.0) as usize)).max(1);
         }
         let rows = cells.len().div_ceil(columns);
-        let size = vec2((available / columns as f32).max((name + value + 3) as f32 * character), ROW);
+        let height =
+            Some((ui.available_height() / rows as f32).floor()).filter(|it| (TIGHT_ROW..ROW).contains(it));
+        let size = vec2(
+            (available / columns as f32).max((name + value + 3) as f32 * character),
+            height.unwrap_or(ROW),
+        );
         let (_, area) = ui.allocate_space(size * vec2(columns as f32, rows as f32));
         for (index, cell) in cells.iter().enumerate() {
             let (x, y) =
@@ -173,12 +186,8 @@ impl Registers {
             colors.text
         };
         let end = pen.write(name_width + 2, &format!("{text:>width$}"), color);
-        let decimal = Format::Signed.write(value, cell.bits);
-        if cell.format == Format::Hex
-            && value != 0
-            && decimal.len() < 7
-            && pen.span(end, decimal.len() + 1).right() <= rect.right()
-        {
+        let decimal = widgets::small_decimal(value, cell.bits);
+        if cell.format == Format::Hex && pen.span(end, decimal.len() + 1).right() <= rect.right() {
             pen.write(end + 1, &decimal, colors.weak);
         }
         if let Some(old) = old {
@@ -191,7 +200,7 @@ impl Registers {
         let id = RegisterId(cell.register);
         ui.horizontal_wrapped(|ui| {
             ui.label(RichText::new(&cell.name).monospace().color(colors(ui).teal));
-            ui.weak(register.aliases.join(", "));
+
             if widgets::submitted(&widgets::field(ui, "New value", &mut self.typed, 110.0)) {
                 let (text, Cell { low, bits, format, .. }) = (std::mem::take(&mut self.typed), cell.clone());
                 // A 32-bit MIPS program's registers are extended by their signs.
@@ -216,7 +225,12 @@ impl Registers {
                 desk.reveal(Tab::Memory, self.values[0][cell.register] as u64);
             }
         });
-        ui.weak(format!("{value:#x} = {}", signed(value, cell.bits)));
+        let aliases: String = register.aliases.iter().map(|alias| format!("{alias} = ")).collect();
+        ui.weak(format!(
+            "{}{value:#x} = {}",
+            if cell.name == register.name { &aliases } else { "" },
+            signed(value, cell.bits)
+        ));
         ui.horizontal_wrapped(|ui| {
             for field in register.fields {
                 let name = format!("{}.{}", register.name, field.name);

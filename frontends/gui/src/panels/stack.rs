@@ -96,7 +96,7 @@ fn show_row(ui: &mut Ui, desk: &mut Desk, status: &Status, row: &Row) {
             match status.symbols.name_at(value).filter(|_| value >> 12 != 0) {
                 Some(name) => pen.write(end + 2, &format!("→ {name}"), colors.purple),
                 None => {
-                    pen.write(end + 2, &Format::Signed.write(value.into(), status.word_bits), colors.weak)
+                    pen.write(end + 2, &widgets::small_decimal(value.into(), status.word_bits), colors.weak)
                 }
             };
             if response.clicked() {

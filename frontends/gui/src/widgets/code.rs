@@ -61,6 +61,19 @@ impl Pen {
         column + text.chars().count()
     }
 
+    /// The same, but a text that does not fit ends in an ellipsis.
+    pub(crate) fn write_briefly(&self, column: usize, text: &str, color: Color32) {
+        let room = ((self.row.width() / self.character) as usize).saturating_sub(column);
+        match text.chars().count() {
+            length if length <= room => self.write(column, text, color),
+            _ => self.write(
+                column,
+                &text.chars().take(room.saturating_sub(1)).chain(['…']).collect::<String>(),
+                color,
+            ),
+        };
+    }
+
     pub(crate) fn write_job(&self, column: usize, job: LayoutJob) -> usize {
         let end = column + job.text.chars().count();
         let galley = self.painter.layout_job(job);

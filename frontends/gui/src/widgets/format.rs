@@ -71,6 +71,13 @@ impl Format {
     }
 }
 
+/// A value in decimal, if it looks like a count and not like an address.
+pub(crate) fn small_decimal(value: u128, bits: u8) -> String {
+    Some(signed(value, bits))
+        .filter(|&it| it != 0 && (-99_999..1_000_000).contains(&it))
+        .map_or(String::new(), |it| it.to_string())
+}
+
 pub(crate) fn character(byte: u8) -> char {
     if byte == b' ' || byte.is_ascii_graphic() { byte.into() } else { '·' }
 }

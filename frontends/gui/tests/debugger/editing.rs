@@ -35,7 +35,7 @@ fn unsaved_work_survives_a_crash_and_settings_survive_closing() {
 
     let mut user = User::with(user.home, vec2(1280.0, 720.0), Theme::Dark);
     assert_eq!((user.window.ctx.theme(), user.window.ctx.zoom_factor()), (Theme::Light, 1.1));
-    user.command("actual size");
+    user.command("zoom to suit");
     user.click("program.s");
     assert!(user.sees("syscall # an afterthought") && user.sees("never saved"));
     user.click("Discard my changes");

@@ -3,6 +3,7 @@
 use egui::{Event, EventFilter, Key, Modifiers, Response, Ui};
 
 use crate::desk::Desk;
+use crate::link::Status;
 
 /// While `area` has the focus, keys are the guest's. A kernel gets Ctrl with any letter too.
 pub(crate) fn typed(ui: &Ui, desk: &mut Desk, area: &Response, application_cursor: bool) -> Vec<u8> {
@@ -27,6 +28,14 @@ pub(crate) fn typed(ui: &Ui, desk: &mut Desk, area: &Response, application_curso
         _ => Vec::new(),
     };
     ui.input(|input| input.events.iter().flat_map(|event| bytes(event, input.modifiers)).collect())
+}
+
+/// Sends keys as they come. Only a kernel takes a carriage return for Enter.
+pub(crate) fn send(desk: &mut Desk, status: &Status, mut keys: Vec<u8>) {
+    keys.iter_mut().filter(|key| **key == b'\r' && !status.has_kernel).for_each(|key| *key = b'\n');
+    if !keys.is_empty() {
+        desk.link.act(move |session| session.give_input(|machine| machine.send_input(&keys)));
+    }
 }
 
 fn sequence(key: Key, modifiers: Modifiers, application_cursor: bool) -> String {

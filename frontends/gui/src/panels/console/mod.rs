@@ -23,6 +23,8 @@ pub(super) struct Console {
     line: Vec<u8>,
     /// The stop at which the program last asked for input.
     asked: u64,
+    /// Since then, the program has polled its keyboard.
+    takes_keys: bool,
 }
 
 impl Panel for Console {
@@ -58,10 +60,11 @@ impl Panel for Console {
         }
         self.scrolled =
             if typed.is_empty() { (self.scrolled + scroll).clamp(0.0, screen.history as f32) } else { 0.0 };
-        if !status.has_kernel {
+        self.takes_keys = status.state != State::AwaitingInput && (self.takes_keys || status.polls_keyboard);
+        if status.has_kernel || self.takes_keys {
+            keys::send(desk, status, typed);
+        } else {
             self.edit_line(desk, &typed);
-        } else if !typed.is_empty() {
-            desk.link.act(move |session| session.give_input(|machine| machine.send_input(&typed)));
         }
         area.context_menu(|ui| {
             if ui.button("Copy the screen").clicked() {
@@ -70,7 +73,8 @@ impl Panel for Console {
         });
         if screen.text.is_empty() && self.line.is_empty() && !area.has_focus() {
             ui.scope_builder(egui::UiBuilder::new().max_rect(area.rect), |ui| {
-                widgets::empty(ui, "What the program prints appears here. Press Run, or F5.");
+                let advice = if status.instructions == 0 { " Press Run, or F5." } else { "" };
+                widgets::empty(ui, &format!("What the program prints appears here.{advice}"));
             });
         } else {
             self.paint(ui, area.rect, &screen, area.has_focus());

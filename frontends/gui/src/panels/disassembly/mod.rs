@@ -72,7 +72,7 @@ impl Panel for Disassembly {
             match row {
                 Row::Label(name) => _ = pen.write(0, &format!("{name}:"), colors(ui).purple),
                 Row::Source { file, line } => {
-                    _ = pen.write(0, &source_line(ui, desk, file, *line), colors(ui).weak)
+                    pen.write_briefly(0, &source_line(ui, desk, file, *line), colors(ui).weak)
                 }
                 Row::Instruction(instruction) => {
                     if self.margin(ui, desk, status, rect, instruction) {

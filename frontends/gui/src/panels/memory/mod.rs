@@ -18,7 +18,7 @@ const SIZES: [(usize, &str); 4] = [(1, "8 bits"), (2, "16 bits"), (4, "32 bits")
 
 #[derive(Default)]
 pub(super) struct Memory {
-    /// Nothing until the panel has seen the program.
+    /// Until the user goes somewhere, the panel shows the program's data, or else follows its stack.
     top: Option<u64>,
     selected: Option<u64>,
     is_physical: bool,
@@ -40,15 +40,15 @@ struct Columns {
 
 impl Panel for Memory {
     fn show(&mut self, ui: &mut Ui, desk: &mut Desk, status: &Status) {
-        if self.top.is_none() {
-            let data = status.symbols.iter().find(|symbol| !symbol.is_code && symbol.address != 0);
-            (self.top, self.size) = (Some(data.map_or(status.pc, |symbol| symbol.address)), 4);
+        if self.size == 0 {
+            let data = status.symbols.iter().find(|symbol| !symbol.is_code && !status.has_kernel);
+            (self.top, self.size) = (data.map(|symbol| symbol.address), 4);
         }
         let revealed = desk.revealed(Tab::Memory).inspect(|_| self.is_physical = false);
         if let Some(at) = revealed.or_else(|| desk.or_tell(self.found.take()?)) {
             (self.top, self.selected) = (Some(at), Some(at));
         }
-        ui.horizontal_wrapped(|ui| self.choices(ui, desk));
+        ui.horizontal_wrapped(|ui| self.choices(ui, desk, status));
         self.selected = self.selected.map(|at| at & !(self.size as u64 - 1));
         if let Some(at) = self.selected {
             widgets::footer(ui, |ui| _ = ui.horizontal_wrapped(|ui| self.details(ui, desk, status, at)));
@@ -66,7 +66,7 @@ impl Memory {
         if self.is_physical { format!("{at:#x}") } else { status.name(at) }
     }
 
-    fn choices(&mut self, ui: &mut Ui, desk: &mut Desk) {
+    fn choices(&mut self, ui: &mut Ui, desk: &mut Desk, status: &Status) {
         let field = widgets::field(ui, "Go to", &mut self.destination, 100.0);
         if widgets::submitted(&field.on_hover_text("An address, a label or an expression, such as $sp + 8")) {
             let text = self.destination.clone();
@@ -86,7 +86,7 @@ impl Memory {
             widgets::field(ui, "Search", &mut self.wanted, 80.0).on_hover_text("A value, or some \"text\"");
         if widgets::submitted(&field) && !self.wanted.is_empty() {
             let after = self.selected.map(|at| at.wrapping_add(self.size as u64 - 1));
-            let from = self.address(after.or(self.top.map(|top| top.wrapping_sub(1))).unwrap_or(0));
+            let from = self.address(after.unwrap_or(self.top.unwrap_or(status.sp).wrapping_sub(1)));
             let (wanted, size) = (self.wanted.clone(), self.size);
             self.found = desk.link.task(move |session| search(session, from, &wanted, size));
             field.request_focus();
@@ -118,7 +118,8 @@ impl Memory {
     fn rows(&mut self, ui: &mut Ui, desk: &mut Desk, status: &Status) {
         let scrolled = self.scroller.show(ui, "Contents of memory");
         desk.offer_focus(Tab::Memory, &scrolled.response);
-        let (area, top) = (scrolled.response.rect, self.top.unwrap_or(0));
+        let (area, top) =
+            (scrolled.response.rect, self.top.unwrap_or(if status.sp == 0 { status.pc } else { status.sp }));
         let (address, cell) = (widgets::address(top).len() + 2, self.format.width(8 * self.size as u8) + 1);
         let room = ((area.width() / widgets::character_width(ui)) as usize).saturating_sub(address + 1);
         let cells = 1 << (room / (cell + self.size)).clamp(1, 32 / self.size).ilog2();
@@ -134,7 +135,9 @@ impl Memory {
                     & !(step as u64 - 1);
             }
         }
-        self.top = Some(top);
+        if self.top.is_some() || self.selected.is_some() || scrolled.wheel != 0 {
+            self.top = Some(top);
+        }
         let Some(contents) = desk.link.ask(Window { start: self.address(top), length }) else { return };
         for (index, bytes) in contents.bytes.chunks_exact(columns.bytes).take(scrolled.rows).enumerate() {
             let rect = Rect::from_min_size(area.min + vec2(0.0, index as f32 * ROW), vec2(area.width(), ROW));
@@ -199,7 +202,7 @@ impl Memory {
         let text: String = bytes.iter().map(|byte| byte.value.map_or(' ', widgets::character)).collect();
         let end =
             pen.write(columns.address + bytes.len() / self.size * columns.cell + 1, &text, colors.green);
-        pen.write(end + 2, &labels.join(", "), colors.purple);
+        pen.write_briefly(end + 1, &labels.join(", "), colors.purple);
         is_clicked
     }
 }
