@@ -15,6 +15,7 @@ use layout::Layout;
 pub(crate) use relocation::Placement;
 
 use crate::expression::{Evaluator, Value};
+use crate::problem::Problem;
 use crate::reader::{Reader, Written};
 
 use crate::source::{Line, Place};
@@ -44,6 +45,9 @@ pub(crate) fn link(mut reader: Reader, starts_at_main: bool) -> Result<Assembled
         return Err(reader.report.diagnostics(files, syntax));
     }
 
+    if reader.written.is_empty() {
+        reader.report.warn(Place::whole_file(0), Problem::new("the program has no instructions"));
+    }
     let entry = entry(&reader, &layout, starts_at_main);
     let symbols = elf::symbols(evaluator, &layout);
     let rows = reader.written.iter().map(|it| (layout.placement.address(it.at), it.line)).collect();

@@ -92,8 +92,8 @@ impl Builder<'_> {
         let low = number & 0xffff;
         match number {
             -0x8000..=0x7fff => return emit!(self, "addiu {d}, $0, {number}"),
-            0..=0xffff => return emit!(self, "ori {d}, $0, {number}"),
-            -0x8000_0000..=0x7fff_ffff => emit!(self, "lui {d}, {number}>>16&0xffff"),
+            0x8000..=0xffff => return emit!(self, "ori {d}, $0, {number}"),
+            _ if i32::try_from(number).is_ok() => emit!(self, "lui {d}, {number}>>16&0xffff"),
             _ => {
                 let shift = (number - low).trailing_zeros();
                 self.load_constant(d, number >> shift);

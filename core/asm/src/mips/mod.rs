@@ -76,7 +76,8 @@ pub(crate) fn expand(
     let expanded = match (dialect, mnemonic, &operands[..]) {
         (_, "li.s" | "li.d", &[Float(register), Value(value)]) => {
             let size = if mnemonic == "li.s" { 4 } else { 8 };
-            Some(out.load_float(register, literal::float(value.text, size)?, size))
+            out.load_float(register, literal::float(value.text, size)?, size);
+            Some(())
         }
         (Dialect::Gnu, ..) => out.gnu(mnemonic, &operands),
         (Dialect::Mars | Dialect::Spim, ..) => out.mars(mnemonic, &operands),

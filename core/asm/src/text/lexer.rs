@@ -159,9 +159,10 @@ impl<'a> Iterator for Tokens<'a> {
 
     fn next(&mut self) -> Option<Token<'a>> {
         let mut rest = self.text[self.at..].trim_start_matches(is_space);
-        // EduMIPS64 lets `#` mark an immediate.
-        if self.syntax.dialect == Dialect::EduMips64 && self.text[..self.at].ends_with(',') {
-            rest = rest.strip_prefix('#').unwrap_or(rest);
+        // EduMIPS64, like early versions of WinMIPS64, lets `#` mark an immediate.
+        if self.syntax.dialect.has_separate_spaces() && self.text[..self.at].ends_with(',') {
+            let is_number = |text: &&str| text.starts_with(|it: char| it.is_ascii_digit() || it == '-');
+            rest = rest.strip_prefix('#').filter(is_number).unwrap_or(rest);
         }
         self.at = self.text.len() - rest.len();
         let (kind, length) = self.measure(rest, rest.chars().next()?);

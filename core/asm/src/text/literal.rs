@@ -30,7 +30,16 @@ pub(crate) fn integer(text: &str, dialect: Dialect) -> Outcome<i64> {
 
 /// The bits of a floating-point number of 4 or 8 bytes.
 pub(crate) fn float(text: &str, size: usize) -> Outcome<u64> {
-    let plain = ["0r", "0f", "0d"].iter().find_map(|prefix| text.strip_prefix(prefix)).unwrap_or(text);
+    // EduMIPS64 has names for the special values.
+    let plain = match (text.to_ascii_uppercase().as_str(), size) {
+        ("QNAN", 8) => return Ok(0x7ff7_ffff_ffff_ffff),
+        ("SNAN", 8) => return Ok(0x7fff_ffff_ffff_ffff),
+        ("POSITIVEINFINITY", _) => "inf",
+        ("NEGATIVEINFINITY", _) => "-inf",
+        ("POSITIVEZERO", _) => "0",
+        ("NEGATIVEZERO", _) => "-0",
+        _ => ["0r", "0f", "0d"].iter().find_map(|prefix| text.strip_prefix(prefix)).unwrap_or(text),
+    };
     let parse = |text: &str| match size {
         4 => text.parse::<f32>().ok().map(|value| value.to_bits().into()),
         _ => text.parse::<f64>().ok().map(f64::to_bits),

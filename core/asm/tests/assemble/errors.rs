@@ -65,7 +65,7 @@ error: `sycsall` is not an instruction
 fn what_mars_lets_pass_is_a_warning() {
     let warnings = program(Mars, ".data\n.wor 1\n.byte 300\nnop").warnings.0;
     let found: Vec<_> = warnings.iter().map(|it| (it.severity, it.line)).collect();
-    assert_eq!(found, [2, 3, 4].map(|line| (Severity::Warning, line)));
+    assert_eq!(found, [0, 2, 3, 4].map(|line| (Severity::Warning, line)));
 }
 
 #[test]

@@ -33,6 +33,7 @@ fn winmips64_spells_instructions_its_own_way() {
 #[test]
 fn edumips64_ignores_case_and_marks_immediates() {
     let text = ".data\n.space 1\nLabel: .word64 1\n.code\ndaddi rt0, R0, #010 # why\nld r1, LABEL+8(r0)\ndiv r1, r2\nsyscall 5";
+    assert_eq!(data(&program(EduMips64, ".data\n.double NEGATIVEINFINITY")), f64::NEG_INFINITY.to_le_bytes());
     assert_means(EduMips64, text, "daddi $8, $0, 10\nld $1, 16($0)\ndiv $0, $1, $2\nsyscall 5");
 }
 
