@@ -46,6 +46,11 @@ impl Prototype {
         &self.name
     }
 
+    /// Whether the result is a `char *`.
+    pub fn returns_string(&self) -> bool {
+        matches!(self.types[self.signature.result].kind, Kind::Pointer(to) if self.types[to].is_text())
+    }
+
     /// The name of a parameter, or else its number from 1.
     pub fn parameter_name(&self, index: usize) -> String {
         let name = self.signature.parameters.get(index).map(|(name, _)| name).filter(|name| !name.is_empty());

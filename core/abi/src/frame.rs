@@ -120,12 +120,6 @@ impl Frame {
         Decoder { types, target }.decode(&bytes, signature.result, like)
     }
 
-    /// Whether the result is a `char *`.
-    pub fn returns_string(&self) -> bool {
-        let Prototype { types, signature, .. } = &self.prototype;
-        matches!(types[signature.result].kind, Kind::Pointer(to) if types[to].is_text())
-    }
-
     /// An argument in the shape of `like`, with what its pointers now point to.
     pub fn argument(&self, target: &dyn Target, index: usize, like: &Value) -> Result<Value> {
         let Prototype { types, signature, .. } = &self.prototype;
@@ -186,7 +180,7 @@ impl Prototype {
     }
 
     /// Whether the type is one that is widened to a slot, and if so whether with its sign. MIPS keeps
-    /// all 32-bit values sign-extended, unsigned or not.
+    /// all 32-bit values in the low half of a register sign-extended, whatever their type.
     fn extension(&self, of: TypeId) -> Option<bool> {
         let (abi, of) = (self.types.abi, &self.types[of]);
         match of.kind {
@@ -195,6 +189,11 @@ impl Prototype {
                 Some(is_signed || of.size == 4 && abi.convention != Convention::Aapcs64)
             }
             Kind::Pointer(_) => Some(true),
+            Kind::Record { .. }
+                if of.size == 4 && abi.convention != Convention::Aapcs64 && !abi.big_endian =>
+            {
+                Some(true)
+            }
             _ => None,
         }
     }

@@ -102,6 +102,17 @@ fn a_big_endian_structure_starts_at_the_top_of_its_register() {
 }
 
 #[test]
+fn mips_has_two_rules_that_only_the_compiler_tells() {
+    let word = call(little(N64), "void f(struct { unsigned n; })", &["{0x80000000}"]);
+    assert_eq!(word.register(General(4)), 0xffff_ffff_8000_0000);
+    let last_slot = call(little(N64), "void f(struct { long a[7]; }, double _Complex)", &["{}", "1+2i"]);
+    assert_eq!(
+        (last_slot.register(General(11)), last_slot.stack(0, 8)),
+        (double(1.0), &2f64.to_le_bytes()[..])
+    );
+}
+
+#[test]
 fn an_aggregate_that_does_not_fit_closes_its_registers() {
     let prototype = "typedef struct { double v[3]; } vector; void f(vector, vector, vector, double)";
     let bench = call(little(Aapcs64), prototype, &["{}", "{{0, 0, 5}}", "{{6}}", "7"]);

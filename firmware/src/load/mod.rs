@@ -23,6 +23,11 @@ pub enum Executable {
 }
 
 impl Executable {
+    /// Whether these are the first bytes of one, not gzipped.
+    pub fn has_magic(bytes: &[u8]) -> bool {
+        Elf::has_magic(bytes) || Image::has_magic(bytes)
+    }
+
     /// Tells the format from the contents, which may be gzipped.
     pub fn parse(file: File) -> Result<Self, LoadError> {
         let file = file.gunzip()?;

@@ -61,6 +61,7 @@
 //! ```
 
 mod assembly;
+mod call;
 mod check;
 mod debugger;
 mod description;
@@ -88,6 +89,7 @@ mod trace;
 mod wiring;
 
 pub use assembly::assemble;
+pub use call::{Call, CallError};
 pub use check::{Checker, Warning};
 pub use debugger::{
     Breakpoint, BreakpointId, Debugger, Depth, Direction, Location, Mark, MarkKind, Motion, Stop, Stride,
@@ -99,6 +101,7 @@ pub use disassembly::{disassemble, instruction_set};
 pub use expression::{Expression, ExpressionError};
 pub use inspect::{RegisterId, Unmapped};
 pub use machine::Machine;
+pub use orrery_abi::{AbiError, Prototype, Value, Variable};
 pub use orrery_asm as asm;
 pub use orrery_assets::{DEMOS, EXAMPLES, Example, LESSONS, Lesson, WELCOME};
 pub use orrery_bus::Space;

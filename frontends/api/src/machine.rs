@@ -15,8 +15,8 @@ use crate::recording::Recording;
 use crate::run::{Console, Interception};
 use crate::timing::{Design, Timer};
 use crate::{
-    Architecture, Cycles, Description, Error, LinuxProgram, Outcome, Program, Raised, Statistics, Streams,
-    Surroundings, Symbols, wiring,
+    Architecture, Cycles, Description, Error, LinuxProgram, NEVER, Outcome, Program, Raised, Statistics,
+    Streams, Surroundings, Symbols, wiring,
 };
 
 pub struct Machine {
@@ -38,6 +38,8 @@ pub struct Machine {
     pub(crate) is_new: bool,
     /// Each is away while it runs.
     pub(crate) interceptions: BTreeMap<u64, Option<Interception>>,
+    /// Where a call from the host is over.
+    pub(crate) destination: Option<u64>,
     pub(crate) breakpoints: Vec<u64>,
     pub(crate) watches: Vec<Watch>,
 }
@@ -70,6 +72,7 @@ impl Machine {
             recording: None,
             is_new: true,
             interceptions: BTreeMap::new(),
+            destination: None,
             breakpoints: Vec::new(),
             watches: Vec::new(),
         };
@@ -100,6 +103,21 @@ impl Machine {
     /// If the core sleeps, when the next event is due. That may be [`NEVER`](crate::NEVER).
     pub fn sleeping_until(&self) -> Option<Cycles> {
         self.core.sleeping_until()
+    }
+
+    /// Whether anything is still to happen that could take the core out of a loop: an event while it
+    /// accepts interrupts, or a signal.
+    pub fn can_be_interrupted(&self) -> bool {
+        const IRQ_AND_FIQ: u128 = 0xc0;
+        const ERL_EXL_IE: u128 = 7;
+        const IM: u128 = 0xff00;
+        let read = |name| self.find_register(name).map_or(0, |register| self.register(register));
+        let accepts = match self.architecture() {
+            Architecture::Arm => read("pstate") & IRQ_AND_FIQ != IRQ_AND_FIQ,
+            Architecture::Mips => read("status") & ERL_EXL_IE == 1 && read("status") & IM != 0,
+        };
+        let (event, alarm) = self.core.appointments();
+        accepts && event != NEVER || alarm != NEVER
     }
 
     /// The last two instructions that the guest took an exception at, latest first.

@@ -7,6 +7,7 @@ use std::time::Instant;
 use orrery_isa::timing::{TICKS_PER_CYCLE, Ticks};
 use orrery_machine::{Audience, Until, Watch};
 
+use crate::call::closure_fault;
 use crate::input::{Input, Script};
 use crate::{Limits, Machine, Observer, Outcome, Pauser};
 
@@ -84,7 +85,6 @@ impl Machine {
 
     /// Has `interception` run before the instruction at a virtual address, which need not be mapped.
     /// What it changes is input, so it does not run again when the past is repeated.
-    #[allow(dead_code)]
     pub(crate) fn intercept(&mut self, address: u64, interception: Option<Interception>) {
         match interception {
             Some(_) => self.interceptions.insert(address, interception),
@@ -95,7 +95,7 @@ impl Machine {
 
     pub(crate) fn set_traps(&mut self, breakpoints: Vec<u64>, watches: Vec<Watch>) {
         self.core.set_traps(
-            breakpoints.iter().chain(self.interceptions.keys()).copied().collect(),
+            breakpoints.iter().chain(self.interceptions.keys()).chain(&self.destination).copied().collect(),
             watches.clone(),
         );
         (self.breakpoints, self.watches) = (breakpoints, watches);
@@ -179,11 +179,14 @@ impl Machine {
 
     fn call_host(&mut self) -> Option<Outcome> {
         let (pc, is_live) = (self.pc(), self.is_live());
-        let mut interception = self.interceptions.get_mut(&pc).filter(|_| is_live)?.take()?;
+        let Some(mut interception) = self.interceptions.get_mut(&pc).filter(|_| is_live)?.take() else {
+            return Some(closure_fault("was called again before it had returned"));
+        };
         // Time passes, so a limit ends closures that lead to one another.
         self.apply(Input::Wait(1));
         let outcome = interception(self);
         self.interceptions.entry(pc).and_modify(|place| _ = place.get_or_insert(interception));
-        outcome
+        // If it was reached by a tail call, it has just ended the host's own call.
+        outcome.or(self.has_arrived().then_some(Outcome::Breakpoint))
     }
 }

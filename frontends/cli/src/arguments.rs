@@ -16,6 +16,7 @@ use orrery_api::{
 use crate::observers::Observing;
 use crate::session::Bounds;
 use crate::sources;
+use crate::test::TestOptions;
 use crate::timing::TimingOptions;
 use crate::timing::lesson::LessonOptions;
 use crate::timing::sweep::Sweep;
@@ -59,6 +60,16 @@ pub(crate) enum Command {
     Lesson(LessonOptions),
     /// Assemble source into an ELF file, with symbols and line tables
     Asm(crate::asm::Asm),
+    /// Call one function of a program, given its C prototype, and show the result
+    #[command(
+        override_usage = "orrery call [OPTIONS] PROGRAM PROTOTYPE [ARGUMENT]...",
+        mut_arg("gdb", |arg| arg.hide(true).conflicts_with("program")),
+        mut_arg("program", |arg| arg.help("The program, the prototype, and the arguments as C writes them")),
+        after_help = "For example: orrery call a.out 'int sprintf(char *s, const char *, ...)' [32] '%d%%' 99"
+    )]
+    Call(Box<Run>),
+    /// Run test ROMs and suites, or grade submissions
+    Test(Box<TestOptions>),
     /// List the instructions of an ELF file or an arm64 Image
     Disasm { file: PathBuf },
 }
@@ -68,7 +79,10 @@ pub(crate) enum Command {
 pub(crate) struct Run {
     /// Source files (.s or .asm), or a Linux or bare-metal ELF file; then its arguments
     #[arg(group = "software", value_name = "PROGRAM", trailing_var_arg = true)]
-    program: Vec<String>,
+    pub(crate) program: Vec<String>,
+    /// A prototype and arguments, to call in place of running the program.
+    #[arg(skip)]
+    pub(crate) call: Vec<String>,
     /// A kernel: an ELF file or an arm64 Image, plain or gzipped
     #[arg(long, group = "software", value_name = "FILE")]
     kernel: Option<PathBuf>,
@@ -182,10 +196,20 @@ pub(crate) struct Run {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum EngineName {
+pub(crate) enum EngineName {
     Jit,
     Interp,
     Lockstep,
+}
+
+impl From<EngineName> for Engine {
+    fn from(name: EngineName) -> Self {
+        match name {
+            EngineName::Jit => Self::Jit,
+            EngineName::Interp => Self::Interpreter,
+            EngineName::Lockstep => Self::Lockstep,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -265,13 +289,8 @@ impl Run {
     }
 
     fn options(&self) -> Options {
-        let engine = match self.engine {
-            EngineName::Jit => Engine::Jit,
-            EngineName::Interp => Engine::Interpreter,
-            EngineName::Lockstep => Engine::Lockstep,
-        };
         let mut options = Options::default();
-        (options.engine, options.threshold) = (engine, self.jit_threshold);
+        (options.engine, options.threshold) = (self.engine.into(), self.jit_threshold);
         (options.optimisations, options.measure_host_time) = (self.optimisations(), self.stats.is_some());
         options.code_buffer = self.code_buffer.unwrap_or(options.code_buffer);
         options
@@ -352,15 +371,15 @@ fn variable(text: &str) -> Option<String> {
     if text.contains('=') { Some(text.into()) } else { Some(format!("{text}={}", std::env::var(text).ok()?)) }
 }
 
-fn setting(text: &str) -> Result<(String, String), &'static str> {
+pub(crate) fn setting(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("write it as KEY=VALUE")
 }
 
-fn count(text: &str) -> Result<u64, &'static str> {
+pub(crate) fn count(text: &str) -> Result<u64, &'static str> {
     text.replace('_', "").parse().map_err(|_| "give a whole number, such as 1000000 or 1_000_000")
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.ok_or("give a number of seconds, such as 30 or 0.5")
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod asm;
+mod call;
 mod console;
 mod demo;
 mod ending;
@@ -12,6 +13,7 @@ mod perf_map;
 mod report;
 mod session;
 mod sources;
+mod test;
 mod timing;
 mod welcome;
 
@@ -39,6 +41,10 @@ fn main() -> ExitCode {
         Ok(Arguments { command: Some(Command::Sweep(sweep)) }) => sweep.run(),
         Ok(Arguments { command: Some(Command::Lesson(options)) }) => options.run(),
         Ok(Arguments { command: Some(Command::Asm(options)) }) => options.run(),
+        Ok(Arguments { command: Some(Command::Call(options)) }) => {
+            call::split(*options).and_then(|options| run(&options))
+        }
+        Ok(Arguments { command: Some(Command::Test(options)) }) => test::test(&options),
         Ok(Arguments { command: Some(Command::Disasm { file }) }) => disassemble(&file),
         Err(error) => {
             _ = error.print();
@@ -111,7 +117,12 @@ fn attend(machine: Machine, options: &Run, started: Instant) -> Result<(Ending, 
         let driver = Metered::new(&options.measuring, options.observing.start(machine)?)?;
         let input = Input::for_machine(&driver);
         let mut session = Session::new(driver, bounds, input);
-        let ending = session.run();
+        let ending = match options.call.split_first() {
+            Some((prototype, arguments)) => {
+                call::call(&mut session, prototype, arguments).unwrap_or_else(|ending| ending)
+            }
+            None => session.run(),
+        };
         let (mut observed, measured) = session.machine.finish();
         let reported = options.observing.report(&mut observed).and(measured);
         return Ok((reported.inspect_err(|_| ending.tell()).err().unwrap_or(ending), observed.machine));

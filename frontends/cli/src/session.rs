@@ -168,6 +168,7 @@ impl<D: Driver> Session<D> {
             Outcome::Reset if self.bounds.reboot => return Ok(self.machine.reboot()?),
             Outcome::Reset => Ending::Reset,
             Outcome::Exit(status) => Ending::Exit(status),
+            Outcome::Breakpoint if self.machine.has_arrived() => Ending::Exit(0),
             Outcome::PowerOff => Ending::PowerOff,
             Outcome::Fault { message, status } => Ending::Fault { message, status },
             Outcome::Stuck => stuck(),

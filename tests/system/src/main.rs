@@ -6,10 +6,12 @@ mod agreement;
 mod assembly;
 mod board;
 mod boot;
+mod calls;
 mod debugging;
 mod disassembly;
 mod hosted;
 mod process;
+mod prototypes;
 mod roms;
 mod setup;
 mod spelling;
@@ -57,6 +59,7 @@ fn main() -> ExitCode {
     debugging::add(&mut suite);
     disassembly::add(&mut suite);
     assembly::add(&mut suite);
+    calls::add(&mut suite);
     roms::add(&mut suite);
     hosted::add(&mut suite);
     libtest_mimic::run(&harness, suite.trials).exit_code()

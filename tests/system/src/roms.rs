@@ -6,7 +6,7 @@ use tempfile::TempDir;
 
 use crate::abi::{A64, Abi, N64};
 use crate::process::Process;
-use crate::setup::{Result, Setup, Suite, fetch, sources};
+use crate::setup::{Result, Setup, Suite, ensure, fetch, sources};
 
 const SECONDS: u32 = 120;
 
@@ -49,6 +49,7 @@ const MIPS_BIG: Target =
 
 pub(crate) fn add(suite: &mut Suite) {
     for target in [ARM, MIPS_LITTLE, MIPS_BIG] {
+        suite.add(format!("roms::{}::runner", target.name), move |setup| target.through_the_runner(setup));
         for (name, source) in sources(target.folder, "S") {
             let (name, copy) = (format!("roms::{}::{name}", target.name), source.clone());
             suite.add(format!("{name}::engines"), move |setup| target.under_each_engine(setup, &copy));
@@ -59,7 +60,7 @@ pub(crate) fn add(suite: &mut Suite) {
 
 impl Target {
     fn build(self, source: &Path, defines: &str, folder: &TempDir) -> Result<PathBuf> {
-        let rom = folder.path().join("rom.elf");
+        let rom = folder.path().join(source.file_name().unwrap_or_default()).with_extension("elf");
         let compiler = self.flags.into_iter().fold(self.toolchain.tool("gcc"), Process::words);
         compiler.words(defines).arg(source).words("-nostdlib -static -o").arg(&rom).output()?;
         Ok(rom)
@@ -83,6 +84,16 @@ impl Target {
         ["--engine jit", "--engine jit --jit-threshold 0", "--engine lockstep --jit-threshold 0"]
             .into_iter()
             .try_for_each(|options| run(options)?.matches(&reference))
+    }
+
+    /// `orrery test` finds them all, and their boards.
+    fn through_the_runner(self, setup: &Setup) -> Result {
+        let (folder, all) = (TempDir::new()?, sources(self.folder, "S"));
+        all.iter().try_for_each(|(_, source)| self.build(source, "", &folder).map(drop))?;
+        let orrery = Process::new(&setup.orrery).words("test --no-recordings").arg(folder.path());
+        let summary = orrery.within(SECONDS).output()?;
+        ensure!(summary.starts_with(&format!("{} pass in ", all.len())), "{summary}");
+        Ok(())
     }
 
     fn under_qemu(self, source: &Path) -> Result {

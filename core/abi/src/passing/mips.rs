@@ -59,12 +59,14 @@ impl Slots<'_> {
     fn take_named(&mut self, of: &Type) -> Passing {
         let types = self.types;
         match &of.kind {
-            // The parts of a complex float have a register each if they can, or else it is like a structure.
-            Kind::Complex(_) if of.size == 8 && self.next + 2 <= self.in_registers => {
+            // The parts of a complex number have a register each if they can, or else it is like a structure.
+            Kind::Complex(_) if of.size <= 16 && self.next + 2 <= self.in_registers => {
                 self.next += 2;
-                Passing::split(8, 4, |index| Place::Float(F12 + (self.next - 2 + index) as u8))
+                Passing::split(of.size, of.size / 2, |index| {
+                    Place::Float(F12 + (self.next - 2 + index) as u8)
+                })
             }
-            Kind::Complex(_) => self.take(of.size, of.alignment, |_| of.size > 8),
+            Kind::Complex(_) => self.take(of.size, of.alignment, |_| of.size > 16),
             Kind::Record { members, is_union: false } => self.take(of.size, of.alignment, |offset| {
                 members.iter().any(|member| member.offset == offset && float_size(types, member) == Some(8))
             }),
