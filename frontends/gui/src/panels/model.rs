@@ -2,8 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use egui::containers::menu::{MenuButton, MenuConfig};
-use egui::{PopupCloseBehavior, ScrollArea, Ui};
+use egui::{Ui, Window};
 use orrery_api::timing::{self, Design, design::Setting};
 use orrery_api::{Limits, Motion, Outcome};
 
@@ -47,7 +46,7 @@ impl Query for CurrentModel {
 }
 
 impl Model {
-    /// The choice of model, the settings that `is_near` picks, and a menu of them all.
+    /// The choice of model, the settings that `is_near` picks, and a window of them all.
     pub(super) fn show(&self, ui: &mut Ui, desk: &mut Desk, status: &Status, is_near: impl Fn(&str) -> bool) {
         let edited = Some(EDITED).filter(|&name| name == self.name);
         let names = [timing::FAST].into_iter().chain(timing::models()).chain(edited);
@@ -65,14 +64,7 @@ impl Model {
             self.edit(ui, desk, setting, setting.key.rsplit('.').next().unwrap_or_default());
         });
         if !self.settings.is_empty() {
-            let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-            MenuButton::new("All settings").config(config).ui(ui, |ui| {
-                ScrollArea::vertical().max_height(380.0).show(ui, |ui| {
-                    self.settings.iter().for_each(|setting| {
-                        _ = ui.horizontal(|ui| self.edit(ui, desk, setting, &setting.key))
-                    });
-                });
-            });
+            self.all_settings(ui, desk);
         }
         if self.since != 0 && status.instructions <= SHORT_RUN {
             let help = "The model has seen only what ran since its last change. This repeats the run so far under it, \
@@ -81,6 +73,23 @@ impl Model {
                 desk.change(repeat_run);
             }
         }
+    }
+
+    fn all_settings(&self, ui: &mut Ui, desk: &mut Desk) {
+        let id = ui.make_persistent_id("settings");
+        let mut is_open = ui.data(|data| data.get_temp(id)).unwrap_or(false);
+        ui.toggle_value(&mut is_open, "All settings");
+        let window =
+            Window::new("Settings of the model").id(id).open(&mut is_open).collapsible(false).vscroll(true);
+        window.default_size([320.0, 420.0]).default_pos(ui.clip_rect().right_top()).show(ui.ctx(), |ui| {
+            // The figures for each class of instruction are many, so they come last.
+            let (classes, others): (Vec<_>, Vec<_>) =
+                self.settings.iter().partition(|it| it.key.starts_with(char::is_uppercase));
+            for setting in others.into_iter().chain(classes) {
+                ui.horizontal(|ui| self.edit(ui, desk, setting, &setting.key));
+            }
+        });
+        ui.data_mut(|data| data.insert_temp(id, is_open));
     }
 
     pub(super) fn set(&self, desk: &mut Desk, key: &str, value: &str) {

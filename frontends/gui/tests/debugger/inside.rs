@@ -3,6 +3,7 @@
 use egui::{Key, Theme, vec2};
 use egui_kittest::kittest::{NodeT, Queryable};
 use orrery_api::timing::Cause;
+use orrery_api::timing::design::Setting;
 use tempfile::TempDir;
 
 use crate::user::User;
@@ -113,6 +114,12 @@ fn find_a_load_use_stall_and_turn_forwarding_off() {
     user.press(Key::F3);
     user.click("Run");
     assert_eq!(raw_stalls(&mut user), 8);
+
+    user.click("All settings");
+    user.click("interlocks");
+    user.click("WinMips64");
+    let interlocks = |it: &Setting| it.key == "interlocks" && it.value == "WinMips64";
+    assert!(user.machine(|machine| machine.timing_design().settings()).iter().any(interlocks));
 }
 
 #[test]

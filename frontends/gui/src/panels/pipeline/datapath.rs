@@ -54,8 +54,12 @@ pub(super) fn show(ui: &mut Ui, flow: &Flow, cycle: Cycles) {
         };
         let (inside, top) = (ui.painter_at(rect.shrink(3.0)), rect.min + vec2(5.0, 4.0));
         inside.text(top, Align2::LEFT_TOP, &title, SMALL, if stall.is_some() { colors.red } else { color });
+        // A model knows only the instructions that have run.
+        let is_behind_all =
+            present.last().is_none_or(|(row, cell)| flow.rows.last() == Some(row) && phase < cell.phase);
+        let nothing = if is_behind_all && flow.fetched.is_some() { "not run yet" } else { "bubble" };
         let (lines, color) =
-            if lines.is_empty() { (vec!["bubble".into()], colors.weak) } else { (lines, colors.text) };
+            if lines.is_empty() { (vec![nothing.into()], colors.weak) } else { (lines, colors.text) };
         for (index, line) in (1..=LINES).zip(&lines) {
             inside.text(top + vec2(0.0, index as f32 * LINE + 1.0), Align2::LEFT_TOP, line, FONT, color);
         }

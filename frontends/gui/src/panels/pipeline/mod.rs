@@ -66,7 +66,7 @@ impl Panel for Pipeline {
             return widgets::empty(ui, "The pipeline is empty. Step or run to fill it.");
         }
         let cycle = self.diagram.cursor(flow);
-        ui.label(summary(&flow.cost));
+        ui.add(egui::Label::new(summary(&flow.cost)).truncate());
         if has_room {
             widgets::footer(ui, |ui| datapath::show(ui, flow, cycle));
         } else if self.prefers_datapath {
