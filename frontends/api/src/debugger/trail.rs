@@ -74,9 +74,9 @@ impl Trail {
 }
 
 fn values(registers: &Registers, slots: SlotSet) -> impl Iterator<Item = u128> {
-    set_bits(slots).map(|bit| match (bit as u8).checked_sub(Slot::COUNT as u8) {
+    set_bits(slots).map(|bit| match bit.checked_sub(Slot::COUNT as u8) {
         Some(vector) => registers[VectorSlot(vector)],
-        None => registers[Slot(bit as u8)].into(),
+        None => registers[Slot(bit)].into(),
     })
 }
 

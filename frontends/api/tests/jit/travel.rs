@@ -88,7 +88,7 @@ fn breakpoints_and_watches_stop_where_they_should_in_both_directions() {
 
         let mut debugger = Debugger::new(machine(Engine::Jit, *[0, 2].choose(&mut random).unwrap()));
         debugger.set_limits(LIMITS);
-        assert_eq!(stops(&mut debugger, Forward), []);
+        assert!(stops(&mut debugger, Forward).is_empty());
         for (trigger, expected) in cases {
             let id = debugger.add_breakpoint(trigger);
             let backwards: Vec<_> = stops(&mut debugger, Backward).into_iter().rev().collect();
