@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use orrery_api::{Debugger, Description, Direction, Elf, File, LinuxProgram, Machine, Motion, Program};
 
-use crate::abi::Abi;
+use crate::abi::{self, Abi};
 use crate::board::guest_file;
 use crate::setup::{Result, Suite};
 
@@ -17,6 +17,14 @@ pub(crate) fn add(suite: &mut Suite) {
     sessions::add(suite);
     stacks::add(suite);
     steps::add(suite);
+}
+
+/// For the slower tests. The short form has a core of each kind, and both byte orders.
+fn abis(suite: &Suite) -> Vec<Abi> {
+    abi::ALL
+        .into_iter()
+        .filter(|abi| suite.setup.full || ["a64", "n32", "o32-big"].contains(&abi.name))
+        .collect()
 }
 
 /// Builds `debugged.c` in `folder`.

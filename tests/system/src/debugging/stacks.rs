@@ -5,12 +5,12 @@ use std::path::Path;
 use orrery_api::{Architecture, Debugger, Depth, Direction, Elf, File, Motion, Stride};
 use tempfile::TempDir;
 
-use super::{build, debug};
-use crate::abi::{self, Abi};
+use super::{abis, build, debug};
+use crate::abi::Abi;
 use crate::setup::{Result, Setup, Suite, ensure};
 
 pub(super) fn add(suite: &mut Suite) {
-    for abi in abi::ALL {
+    for abi in abis(suite) {
         suite.add(format!("debugging::lines::{}", abi.name), move |_| lines(abi));
         suite.add(format!("debugging::stacks::{}", abi.name), move |setup| stacks(setup, abi));
     }
@@ -50,7 +50,7 @@ fn lines(abi: Abi) -> Result {
 
 /// At each instruction from the start of `main` to its end, through the C library.
 fn stacks(setup: &Setup, abi: Abi) -> Result {
-    for flags in ["-g -O0 -static", "-g -O2 -static"] {
+    for flags in ["-g -O2 -static", "-g -O0 -static"].into_iter().take(if setup.full { 2 } else { 1 }) {
         let folder = TempDir::new()?;
         let program = build(abi, flags, folder.path())?;
         let main = Elf::parse(File::read(&program, File::MAX_SIZE)?)?.symbols().address_of("main");

@@ -4,22 +4,24 @@ use orrery_api::{Debugger, Depth, Direction, Motion, Stride};
 use tempfile::TempDir;
 
 use super::gdb::drive;
-use super::{build, debug};
-use crate::abi::{A64, Abi, N32, O32};
+use super::{abis, build, debug};
+use crate::abi::Abi;
 use crate::setup::{Result, Setup, Suite, ensure};
 
 /// Each starts at the first line of `main`.
-const ROUTES: [&str; 3] = [
-    "step*42",
-    "next*4 reverse-next*4 step step step finish next*2 step*3 finish step",
-    "step*9 finish next step reverse-finish next reverse-step*3 next*3 reverse-next reverse-finish",
+const ROUTES: [(&str, &str); 3] = [
+    ("into", "step*42"),
+    ("over", "next*4 reverse-next*4 step step step finish next*2 step*3 finish step"),
+    ("back", "step*9 finish next step reverse-finish next reverse-step*3 next*3 reverse-next reverse-finish"),
 ];
 
 pub(super) fn add(suite: &mut Suite) {
-    for abi in [A64, N32, O32] {
-        suite.add(format!("debugging::steps::{}", abi.name), move |setup| {
-            ROUTES.iter().try_for_each(|route| like_gdb(setup, abi, route))
-        });
+    for abi in abis(suite) {
+        for (name, route) in ROUTES {
+            suite.add(format!("debugging::steps::{}::{name}", abi.name), move |setup| {
+                like_gdb(setup, abi, route)
+            });
+        }
     }
 }
 
@@ -69,10 +71,12 @@ fn take(debugger: &mut Debugger, command: &str) {
         "next" => Depth::Over,
         _ => Depth::Out,
     };
-    let motion = Motion::Step(direction, Stride::Line, depth);
-    debugger.go(motion);
+    debugger.go(Motion::Step(direction, Stride::Line, depth));
     // gdb passes over a function's prologue. The library stops at it, as assembly needs.
-    if debugger.symbols().symbol_at(debugger.pc()).is_some_and(|(_, offset)| offset == 0) {
-        debugger.go(motion);
+    let symbols = debugger.symbols();
+    if let Some((function, 0)) = symbols.symbol_at(debugger.pc())
+        && let Some(body) = symbols.lines().map(|(run, _)| run.start).find(|&start| start > function.address)
+    {
+        debugger.go(Motion::To(direction, body));
     }
 }
