@@ -73,10 +73,9 @@ fn take(debugger: &mut Debugger, command: &str) {
     };
     debugger.go(Motion::Step(direction, Stride::Line, depth));
     // gdb passes over a function's prologue. The library stops at it, as assembly needs.
-    let symbols = debugger.symbols();
-    if let Some((function, 0)) = symbols.symbol_at(debugger.pc())
-        && let Some(body) = symbols.lines().map(|(run, _)| run.start).find(|&start| start > function.address)
-    {
+    let (symbols, pc) = (debugger.symbols(), debugger.pc());
+    let body = symbols.lines().map(|(run, _)| run.start).find(|&start| start > pc);
+    if let (Some((_, 0)), Some(body)) = (symbols.symbol_at(pc), body) {
         debugger.go(Motion::To(direction, body));
     }
 }
