@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use orrery_isa::timing::Ticks;
-use orrery_isa::{BranchKind, Class, Registers, Slot, SlotSet, VectorSlot, set_bits};
+use orrery_isa::{Branch, BranchKind, Class, Registers, Slot, SlotSet, VectorSlot, set_bits};
 
 use super::Debugger;
 use crate::{Observer, RegisterId, Retired, Trap};
@@ -17,6 +17,17 @@ pub(super) enum Turn {
     Exception,
     Interrupt,
     ExceptionReturn,
+}
+
+impl Turn {
+    /// For a taken branch, given the address after it.
+    fn of(branch: Branch, next: u64) -> Self {
+        match branch.kind {
+            BranchKind::Call => Self::Call { returns_to: branch.fall_through(next) },
+            BranchKind::Return => Self::Return,
+            BranchKind::Jump => Self::Onward,
+        }
+    }
 }
 
 /// An instruction, or the taking of an interrupt.
@@ -52,8 +63,14 @@ impl Trail {
         let (sp, followed) =
             (Slot(slots(debugger.find_register("sp")).trailing_zeros() as u8), slots(followed));
         let registers = debugger.core.registers();
-        let (values, delayed) =
-            (values(registers, followed).collect(), registers.after_delay.map(|_| Turn::Onward));
+        // A trail that starts in a delay slot has not seen the branch.
+        let delayed = registers.after_delay.map(|target| {
+            let taken = debugger
+                .flow(registers.pc.wrapping_sub(4))
+                .filter(|it| it.branch.fall_through(registers.pc) != target);
+            taken.map_or(Turn::Onward, |flow| Turn::of(flow.branch, registers.pc))
+        });
+        let values = values(registers, followed).collect();
         Self { footprints: Vec::new(), sp, followed, values, delayed, raised: false, awaits_trap: false }
     }
 
@@ -86,11 +103,9 @@ impl Observer for Trail {
         if self.raised && !writes {
             self.settle(it.registers);
         }
-        let own = it.jump.filter(|jump| jump.taken).map_or(Turn::Onward, |jump| match jump.branch.kind {
-            _ if it.class == Class::System => Turn::ExceptionReturn,
-            BranchKind::Call => Turn::Call { returns_to: jump.branch.fall_through(it.pc.wrapping_add(4)) },
-            BranchKind::Return => Turn::Return,
-            BranchKind::Jump => Turn::Onward,
+        let own = it.jump.filter(|jump| jump.taken).map_or(Turn::Onward, |jump| match it.class {
+            Class::System => Turn::ExceptionReturn,
+            _ => Turn::of(jump.branch, it.pc.wrapping_add(4)),
         });
         let delayed = std::mem::replace(
             &mut self.delayed,

@@ -1,6 +1,6 @@
 //! The library's steps by line stop where gdb's do.
 
-use orrery_api::{Debugger, Depth, Direction, Motion, Stride};
+use orrery_api::{Debugger, Depth, Direction, Machine, Motion, Stride};
 use tempfile::TempDir;
 
 use super::gdb::drive;
@@ -12,7 +12,7 @@ use crate::setup::{Result, Setup, Suite, ensure};
 const ROUTES: [(&str, &str); 3] = [
     ("into", "step*42"),
     ("over", "next*4 reverse-next*4 step step step finish next*2 step*3 finish step"),
-    ("back", "step*9 finish next step reverse-finish next reverse-step*3 next*3 reverse-next reverse-finish"),
+    ("back", "step*9 finish next step reverse-finish next reverse-next next*2 reverse-finish"),
 ];
 
 pub(super) fn add(suite: &mut Suite) {
@@ -22,7 +22,29 @@ pub(super) fn add(suite: &mut Suite) {
                 like_gdb(setup, abi, route)
             });
         }
+        suite.add(format!("debugging::steps::{}::retraced", abi.name), move |_| retraced(abi));
     }
+}
+
+/// gdb 13's `reverse-step` also stops in the middle of lines, so here the way there is the reference.
+fn retraced(abi: Abi) -> Result {
+    let folder = TempDir::new()?;
+    let mut debugger = debug(&build(abi, "-g -O0 -static", folder.path())?, first_line)?;
+    let mut step = |direction| {
+        let left = debugger.pc();
+        debugger.go(Motion::Step(direction, Stride::Line, Depth::Into));
+        (left, debugger.pc())
+    };
+    let way: Vec<_> = (0..44).map(|_| step(Direction::Forward)).collect();
+    for &(from, to) in way.iter().rev() {
+        let (_, back) = step(Direction::Backward);
+        ensure!(back == from, "a step led from {from:#x} to {to:#x}, and a step back to {back:#x}");
+    }
+    Ok(())
+}
+
+fn first_line(machine: &Machine) -> Option<u64> {
+    machine.symbols().addresses_of("debugged.c", 37).first().copied()
 }
 
 fn like_gdb(setup: &Setup, abi: Abi, route: &str) -> Result {
@@ -44,8 +66,7 @@ fn like_gdb(setup: &Setup, abi: Abi, route: &str) -> Result {
         &commands,
     )?;
 
-    let mut debugger =
-        debug(&program, |machine| machine.symbols().addresses_of("debugged.c", 37).first().copied())?;
+    let mut debugger = debug(&program, first_line)?;
     for (number, (command, stack)) in route.iter().zip(theirs.answers[3..].iter().step_by(2)).enumerate() {
         take(&mut debugger, command);
         let theirs: Vec<u32> =
