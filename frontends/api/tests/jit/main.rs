@@ -4,6 +4,7 @@
 
 mod fixtures;
 mod random;
+mod stacks;
 mod travel;
 
 use orrery_api::{Architecture, Description, File, Machine, Options, Program, Size};

@@ -39,16 +39,26 @@ fn at_each_instruction_of_a_recursion_the_backtrace_is_the_calls_that_were_made(
         ("gnu", "factorial-mips.s"),
         ("legv8", "fibonacci.s"),
     ] {
-        let mut machine = Machine::new(Description::assembled(&example(dialect, file), &[]).unwrap()).unwrap();
+        let mut machine =
+            Machine::new(Description::assembled(&example(dialect, file), &[]).unwrap()).unwrap();
         machine.send_input(b"4\n");
         let (mut calls, mut deepest) = (Calls::default(), 0);
         for instructions in 1..2000 {
             if machine.run_observed(Limits { instructions, ..Limits::NONE }, &mut calls) != Outcome::Limit {
                 break;
             }
+            // This start-up code calls `main` through a register and never returns: see docs/gdb.md.
+            if file == "factorial-mips.s" && deepest > 0 && calls.0.is_empty() {
+                break;
+            }
             if !machine.is_in_delay_slot() {
                 let sites: Vec<u64> = machine.backtrace(100)[1..].iter().map(|frame| frame.site).collect();
-                assert_eq!(sites, calls.0, "{dialect}/{file} at {:?}", machine.symbols().name_at(machine.pc()));
+                assert_eq!(
+                    sites,
+                    calls.0,
+                    "{dialect}/{file} at {:?}",
+                    machine.symbols().name_at(machine.pc())
+                );
                 deepest = sites.len().max(deepest);
             }
         }
@@ -63,7 +73,8 @@ fn a_damaged_file_gives_what_is_left_of_it() {
     for _ in 0..3000 {
         let mut bytes = whole.clone();
         for _ in 0..random.random_range(1..40) {
-            bytes[random.random_range(0..whole.len())] = [0, 0xff, random.random()][random.random_range(0..3)];
+            bytes[random.random_range(0..whole.len())] =
+                [0, 0xff, random.random()][random.random_range(0..3)];
         }
         let symbols = Symbols::read(&bytes, [0, u64::MAX - 0x40_0010][random.random_range(0..2)]);
         for symbol in symbols.iter() {

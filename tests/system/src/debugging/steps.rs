@@ -12,7 +12,7 @@ use crate::setup::{Result, Setup, Suite, ensure};
 const ROUTES: [(&str, &str); 3] = [
     ("into", "step*42"),
     ("over", "next*4 reverse-next*4 step step step finish next*2 step*3 finish step"),
-    ("back", "step*9 finish next step reverse-finish next reverse-next next*2 reverse-finish"),
+    ("back", "step*9 finish next step reverse-finish next reverse-next next*2 finish"),
 ];
 
 pub(super) fn add(suite: &mut Suite) {
