@@ -51,6 +51,10 @@ impl Facts {
         facts
     }
 
+    pub(super) fn has_registers_of(&self, other: &Self) -> bool {
+        self.slots == other.slots
+    }
+
     /// Runs an instruction, and if it loaded what only `memory` knows, runs it again knowing that.
     pub(super) fn consulting<T>(&mut self, memory: &Memory<'_>, mut run: impl FnMut(&mut Self) -> T) -> T {
         let before = self.slots;

@@ -95,15 +95,23 @@ impl Symbols {
             && let Some(sp) = caller.facts[roles.sp]
             && unwinder.code.word(caller.pc).is_some()
         {
-            let mut frame = Frame { pc: caller.pc, sp, site: caller.pc };
+            let mut site = caller.pc;
             if !caller.is_interrupted {
-                frame.site = unwinder.code.call_before(caller.pc).map_or(caller.pc, |call| call.site);
-                caller.facts[roles.link] = None;
+                let call = unwinder.code.call_before(caller.pc);
+                // Just after a call through a register, the link register is stale, yet looks right.
+                let is_stale = call.as_ref().is_some_and(|call| call.target.is_none())
+                    && callee.facts[roles.sp] == Some(sp)
+                    && unwinder.code.runs_straight(caller.pc, callee.pc);
+                if is_stale {
+                    break;
+                }
+                (site, caller.facts[roles.link]) = (call.map_or(site, |call| call.site), None);
             }
-            if frames.iter().rev().take_while(|inner| inner.sp >= sp).any(|inner| *inner == frame) {
+            // `sp` alone cannot show progress: LEGv8 keeps its stack in another register.
+            if caller.pc == callee.pc && caller.facts.has_registers_of(&callee.facts) {
                 break;
             }
-            frames.push(frame);
+            frames.push(Frame { pc: caller.pc, sp, site });
             callee = caller;
         }
         frames.truncate(limit);

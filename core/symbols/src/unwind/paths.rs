@@ -24,6 +24,8 @@ pub(super) struct Call {
 
 pub(super) enum Effect {
     Plain,
+    /// A trap, or a system instruction.
+    System,
     Branch(Flow),
     ExceptionReturn,
     Undefined,
@@ -54,7 +56,7 @@ impl<'a, G: Guest> Code<'a, G> {
             std::mem::swap(facts, &mut self.summariser.known);
             summary
         });
-        summary.flow.map_or(Effect::Plain, Effect::Branch)
+        summary.flow.map_or(if summary.stops { Effect::System } else { Effect::Plain }, Effect::Branch)
     }
 
     /// What the word alone says of a branch.
@@ -63,6 +65,12 @@ impl<'a, G: Guest> Code<'a, G> {
             Effect::Branch(flow) => Some(flow),
             _ => None,
         }
+    }
+
+    /// Whether only plain instructions lie between them.
+    pub(super) fn runs_straight(&mut self, from: u64, to: u64) -> bool {
+        to.wrapping_sub(from) < BUDGET as u64
+            && (from..to).step_by(4).all(|pc| matches!(self.run(pc, &mut Facts::default()), Effect::Plain))
     }
 
     pub(super) fn call_before(&mut self, return_address: u64) -> Option<Call> {
@@ -110,7 +118,7 @@ impl Paths {
                 Some(End::Lost)
             } else if self.visited.insert(pc) {
                 match code.run(pc, &mut facts) {
-                    Effect::Plain => {
+                    Effect::Plain | Effect::System => {
                         self.add(pc.wrapping_add(4), facts);
                         continue;
                     }

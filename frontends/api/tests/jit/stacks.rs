@@ -47,10 +47,6 @@ fn at_each_instruction_of_a_recursion_the_backtrace_is_the_calls_that_were_made(
             if machine.run_observed(Limits { instructions, ..Limits::NONE }, &mut calls) != Outcome::Limit {
                 break;
             }
-            // This start-up code calls `main` through a register and never returns: see docs/gdb.md.
-            if file == "factorial-mips.s" && deepest > 0 && calls.0.is_empty() {
-                break;
-            }
             if !machine.is_in_delay_slot() {
                 let sites: Vec<u64> = machine.backtrace(100)[1..].iter().map(|frame| frame.site).collect();
                 assert_eq!(
