@@ -1,7 +1,7 @@
 # Welcome to Orrery
 #
-# This program prints the first Fibonacci numbers, and draws a bar for each on the bitmap display.
-# Step through it, forwards or backwards. Then change it, and run it again.
+# This prints the first Fibonacci numbers, and draws a bar for each.
+# Step through it, forwards or backwards. Then change it, and run it.
 #
 # Unit width in pixels: 8          Display width in pixels: 256
 # Unit height in pixels: 8         Display height in pixels: 128

@@ -235,7 +235,7 @@ impl Desk {
 
     pub(crate) fn go(&mut self, motion: Motion) {
         self.running = None;
-        self.link.act(move |session| session.start(motion));
+        self.link.act(move |session| session.take_step(motion));
     }
 
     pub(crate) fn step(&mut self, direction: Direction, distance: Move) {

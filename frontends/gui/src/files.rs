@@ -93,6 +93,10 @@ impl Orrery {
                 if documents.is_empty() { Layout::Systems } else { Layout::Classroom };
         }
         self.set_title(&launch.name);
+        if let Some(first) = documents.first() {
+            let data = if first.text.contains("display") { Tab::Display } else { Tab::Memory };
+            self.desk.raised.extend([Tab::Source, Tab::Registers, data]);
+        }
         let documents = documents.into_iter().map(|document| document.edit(&self.desk.storage)).collect();
         self.desk.open(Project::new(launch, documents));
         (self.panels, self.start) = (Panels::default(), None);

@@ -12,6 +12,9 @@ pub(crate) enum Layout {
     Jit,
 }
 
+/// The upper part's share of the height, its panels, and those below.
+type Column<'a> = (f32, &'a [Tab], &'a [Tab]);
+
 impl Layout {
     pub(crate) const ALL: [Self; 3] = [Self::Classroom, Self::Systems, Self::Jit];
 
@@ -19,15 +22,15 @@ impl Layout {
         ["Classroom", "Systems", "JIT"][self as usize]
     }
 
-    /// Two columns, each with panels above and below. The fractions are the left's and the top's.
+    /// Two columns, of which the left has the share `width`.
     pub(crate) fn dock(self) -> DockState<Tab> {
         use Tab::*;
-        let (width, columns): (f32, [(f32, &[Tab], &[Tab]); 2]) = match self {
+        let (width, columns): (f32, [Column; 2]) = match self {
             Self::Classroom => (
-                0.56,
+                0.53,
                 [
                     (0.68, &[Source, Disassembly, Pipeline, Caches], &[Console, Breakpoints]),
-                    (0.6, &[Registers, Display], &[Memory, Stack]),
+                    (0.52, &[Registers], &[Memory, Stack, Display]),
                 ],
             ),
             Self::Systems => (

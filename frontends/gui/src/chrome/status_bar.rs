@@ -38,7 +38,8 @@ fn counts(status: &Status) -> String {
     if status.timeline.furthest > status.timeline.present {
         text += &format!(" of {}", grouped(status.timeline.furthest));
     }
-    text += &format!("  ·  {} instructions", grouped(status.instructions));
+    let plural = if status.instructions == 1 { "" } else { "s" };
+    text += &format!("  ·  {} instruction{plural}", grouped(status.instructions));
     if status.state == State::Running && status.speed >= 1e6 {
         text += &format!("  ·  {:.0} million a second", status.speed / 1e6);
     }

@@ -10,6 +10,8 @@ use super::recent::Recent;
 use super::status::{Meter, has_kernel};
 use super::terminal::Terminal;
 
+const SHORT_MOTION: Duration = Duration::from_millis(20);
+
 /// Makes a run slow enough to watch.
 #[derive(Clone, Copy)]
 pub(crate) struct Animation {
@@ -61,6 +63,16 @@ impl Session {
         self.debugger.begin(motion);
         self.meter = Meter::new(self);
         self.wake();
+    }
+
+    /// The same, but a short motion is over before the next command can replace it.
+    pub(crate) fn take_step(&mut self, motion: Motion) {
+        self.start(motion);
+        let deadline = Instant::now() + SHORT_MOTION;
+        self.work();
+        while self.is_running() && self.resume.max(Instant::now()) < deadline {
+            self.work();
+        }
     }
 
     pub(crate) fn animate(&mut self, animation: Animation) {

@@ -22,7 +22,7 @@ impl Panel for Lesson {
         let (question, answer) = lesson.question.split_once("\n## Answer").unwrap_or((lesson.question, ""));
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             markdown(ui, question);
-            ui.toggle_value(&mut self.shows_answer, "Show the answer");
+            ui.checkbox(&mut self.shows_answer, "Show the answer");
             if self.shows_answer {
                 markdown(ui, answer);
             }
@@ -36,7 +36,8 @@ fn markdown(ui: &mut Ui, text: &str) {
         if let Some(title) = block.strip_prefix("# ") {
             ui.heading(title);
         } else if block.starts_with("    ") {
-            let commands = egui::RichText::new(block.replace("    ", "")).monospace().weak();
+            widgets::heading(ui, "In a terminal");
+            let commands = egui::RichText::new(block.trim_end().replace("    ", "")).monospace().weak();
             ui.add(egui::Label::new(commands).selectable(true));
         } else if block.starts_with('|') {
             let rows = block.lines().skip(2).map(|row| row.trim_matches(['|', ' ']).replace(" | ", ": "));

@@ -63,7 +63,7 @@ impl Format {
     pub(crate) fn read(self, text: &str, bits: u8, session: &Session) -> Result<u128, String> {
         let value = match (self, bits, text.trim().parse::<f32>(), text.trim().parse::<f64>()) {
             (Self::Float, 32, Ok(single), _) => single.to_bits().into(),
-            (Self::Float, 64, _, Ok(double)) => double.to_bits().into(),
+            (Self::Float, 64, _, Ok(double)) => double.to_bits(),
             _ => session.evaluate(text)?,
         };
         let fits = bits >= 64 || value >> bits == 0 || (value as i64) >> (bits - 1) == -1;

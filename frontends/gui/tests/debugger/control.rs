@@ -51,6 +51,21 @@ fn step_over_into_and_out_in_both_directions() {
 }
 
 #[test]
+fn no_step_is_lost_when_keys_come_faster_than_frames() {
+    let mut user = User::editing(COUNTING);
+    let key = |pressed| egui::Event::Key {
+        key: Key::F7,
+        physical_key: None,
+        pressed,
+        repeat: false,
+        modifiers: Modifiers::NONE,
+    };
+    user.window.input_mut().events.extend([true, false, true, false].map(key));
+    user.settle();
+    assert_eq!(user.line(), 8);
+}
+
+#[test]
 fn stop_on_a_condition_and_change_a_register_and_memory() {
     let mut user = User::editing(COUNTING);
     user.command("show breakpoints");

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use egui::emath::GuiRounding;
 use egui::text::{CCursor, CCursorRange, LayoutJob};
 use egui::text_edit::TextEditOutput;
 use egui::{Align, Align2, Event, Frame, Id, Key, Rect, Shape, TextEdit, Ui, pos2, vec2};
@@ -41,10 +42,12 @@ pub(super) struct Editor<'a> {
 impl Editor<'_> {
     pub(super) fn show(mut self, ui: &mut Ui, desk: &mut Desk, colouring: &mut Colouring) {
         let (id, behind, origin) = (Id::unique(self.path), ui.painter().add(Shape::Noop), ui.cursor().min);
+        // Text is laid out in whole pixels.
+        let height = ROW.round_to_pixels(ui.pixels_per_point());
         let line_rect = |ui: &Ui, line: u32| {
             Rect::from_min_size(
-                pos2(ui.clip_rect().left(), origin.y + (line - 1) as f32 * ROW),
-                vec2(ui.clip_rect().width(), ROW),
+                pos2(ui.clip_rect().left(), origin.y + (line - 1) as f32 * height),
+                vec2(ui.clip_rect().width(), height),
             )
         };
         if let Some((line, takes_cursor)) = self.goal {
@@ -79,9 +82,9 @@ impl Editor<'_> {
         washes.extend(self.current.map(|line| wash(line, colors.tint(colors.accent))));
         washes.extend(self.matches(ui, &output));
         ui.painter().set(behind, washes);
-        let first = ((ui.clip_rect().top() - origin.y) / ROW).max(0.0) as usize;
+        let first = ((ui.clip_rect().top() - origin.y) / height).max(0.0) as usize;
         for (line, row) in
-            (1..).zip(&output.galley.rows).skip(first).take((ui.clip_rect().height() / ROW) as usize + 2)
+            (1..).zip(&output.galley.rows).skip(first).take((ui.clip_rect().height() / height) as usize + 2)
         {
             let rect = line_rect(ui, line);
             self.gutter(ui, desk, line, rect.with_min_x(origin.x).with_max_x(origin.x + GUTTER));
