@@ -93,6 +93,7 @@ impl Orrery {
                 if documents.is_empty() { Layout::Systems } else { Layout::Classroom };
         }
         self.set_title(&launch.name);
+        self.desk.settings.docks.values_mut().for_each(|dock| dock.retain_tabs(|tab| *tab != Tab::Lesson));
         if let Some(first) = documents.first() {
             let data = if first.text.contains("display") { Tab::Display } else { Tab::Memory };
             self.desk.raised.extend([Tab::Source, Tab::Registers, data]);

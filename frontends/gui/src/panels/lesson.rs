@@ -17,7 +17,7 @@ pub(super) struct Lesson {
 impl Panel for Lesson {
     fn show(&mut self, ui: &mut Ui, desk: &mut Desk, _: &Status) {
         let Some(lesson) = desk.project.as_ref().and_then(|project| project.launch.lesson) else {
-            return widgets::empty(ui, "The lessons are on the start screen, in the File menu.");
+            return widgets::empty(ui, "Press Examples to choose a lesson.");
         };
         let (question, answer) = lesson.question.split_once("\n## Answer").unwrap_or((lesson.question, ""));
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {

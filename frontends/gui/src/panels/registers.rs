@@ -5,7 +5,7 @@ use orrery_api::{Location, Register, RegisterGroup, RegisterId};
 
 use super::{Panel, Tab};
 use crate::desk::Desk;
-use crate::link::{Query, Session, Status};
+use crate::link::{Query, Session, State, Status};
 use crate::theme::{ROW, colors};
 use crate::widgets::{self, Format, Pen, low_bits, signed};
 
@@ -47,9 +47,10 @@ pub(super) struct Registers {
     formats: [Option<Format>; 4],
     lane_bits: [Option<u8>; 4],
     filter: String,
-    /// At this stop and the one before.
     stops: u64,
+    /// Now, and at the stop before this one.
     values: [Vec<u128>; 2],
+    at_last_stop: Vec<u128>,
     selected: Option<Cell>,
     typed: String,
 }
@@ -59,8 +60,12 @@ impl Panel for Registers {
         let Some(values) = desk.link.ask(Values).filter(|it| it.len() == status.registers.len()) else {
             return;
         };
-        if std::mem::replace(&mut self.stops, status.stops) != status.stops {
-            self.values.swap(0, 1);
+        let has_moved = std::mem::replace(&mut self.stops, status.stops) != status.stops;
+        if has_moved {
+            self.values[1] = std::mem::take(&mut self.at_last_stop);
+        }
+        if has_moved || status.state != State::Running {
+            self.at_last_stop.clone_from(&values);
         }
         if status.instructions == 0 {
             self.values[1].clear();

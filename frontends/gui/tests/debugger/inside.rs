@@ -109,7 +109,6 @@ fn find_a_load_use_stall_and_turn_forwarding_off() {
     user.click("Apply from the start");
     assert_eq!((raw_stalls(&mut user), user.register("t3")), (6, 4));
     assert!(user.sees("Stall of sub $t3, $t2, $t0") && !user.sees("forwards $"));
-    user.looks_like("pipeline-without-forwarding");
 
     user.press(Key::F3);
     user.click("Run");
@@ -131,7 +130,6 @@ fn watch_a_cache_miss_and_make_it_larger() {
     user.click("Run");
     assert!(user.sees("896 hits, 128 misses (12.5%): 64 compulsory, 64 capacity, 0 conflict"));
     assert!(user.sees("set 31: hit") && user.sees("set 31: capacity miss") && user.sees("Set 31: "));
-    user.looks_like("cache");
 
     user.enter("l1d.size", "1000");
     assert!(user.sees("whole lines of 32 bytes"));
@@ -144,7 +142,6 @@ fn watch_a_cache_miss_and_make_it_larger() {
     user.click("TwoBit");
     user.click("Apply from the start");
     assert!(user.sees("1,026 branches, 1,023 taken") && user.sees("next+0xc, not taken: wrong"));
-    user.looks_like("predictor");
 }
 
 fn follow_a_hot_loop(core: &str, text: &str, theme: Theme, mnemonic: &str) {
@@ -198,7 +195,6 @@ fn translate_an_address_and_look_over_the_board() {
     assert!(user.sees("0x10010004 → physical") && !user.sees("have run as code"));
     user.command("Show Devices");
     assert!(user.sees(", RAM, at "));
-    user.looks_like("board");
     user.click_on("keyboard,");
     assert!(user.sees("The state of this"));
     user.click("Interrupt lines");

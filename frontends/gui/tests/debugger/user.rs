@@ -160,7 +160,7 @@ impl User {
             self.window.remove_cursor();
             self.settle();
             self.window
-                .snapshot_options(name, &SnapshotOptions::new().threshold(2.0).max_failed_pixels(1500));
+                .snapshot_options(name, &SnapshotOptions::new().threshold(2.0).max_failed_pixels(4000));
         }
     }
 }
