@@ -31,7 +31,9 @@ main:   jal     walls
 frame:  li      $a0, 120
         li      $v0, 32                 # sleep
         syscall
+        move    $a0, $s2
         jal     steer
+        move    $s2, $v0
         sw      $s2, turns($s0)
         add     $s0, $s0, $s2
         lw      $t0, SCREEN($s0)
@@ -60,8 +62,9 @@ over:   la      $a0, score
         li      $v0, 10                 # exit
         syscall
 
-# Changes the step in $s2, if one of the keys has been pressed.
-steer:  li      $t0, KEYBOARD
+# Returns the step for the key that has been pressed, or else $a0.
+steer:  move    $v0, $a0
+        li      $t0, KEYBOARD
         lw      $t1, ($t0)
         andi    $t1, $t1, 1
         beqz    $t1, steered
@@ -73,7 +76,7 @@ match:  lbu     $t2, keys($t1)
         bne     $t2, $t0, match
         addi    $t1, $t1, -1
         sll     $t1, $t1, 2
-        lw      $s2, steps($t1)
+        lw      $v0, steps($t1)
 steered:
         jr      $ra
 

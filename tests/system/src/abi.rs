@@ -52,6 +52,10 @@ impl Abi {
         Process::new(format!("{}-{name}", self.triple))
     }
 
+    pub(crate) fn compiler(self) -> Process {
+        self.tool("gcc").words(self.flag)
+    }
+
     pub(crate) fn sysroot(self) -> PathBuf {
         Path::new("/usr").join(self.triple)
     }
@@ -68,7 +72,7 @@ impl Abi {
     pub(crate) fn build_with(self, source: &Path, flags: &str, folder: &Path) -> Result<PathBuf> {
         let program =
             folder.join(format!("{}-{}", source.file_stem().unwrap_or_default().display(), self.name));
-        self.tool("gcc").words(self.flag).arg(source).words(flags).arg("-o").arg(&program).output()?;
+        self.compiler().arg(source).words(flags).arg("-o").arg(&program).output()?;
         Ok(program)
     }
 

@@ -7,6 +7,7 @@ mod assembly;
 mod board;
 mod boot;
 mod calls;
+mod classroom;
 mod debugging;
 mod disassembly;
 mod hosted;
@@ -62,5 +63,6 @@ fn main() -> ExitCode {
     calls::add(&mut suite);
     roms::add(&mut suite);
     hosted::add(&mut suite);
+    classroom::add(&mut suite);
     libtest_mimic::run(&harness, suite.trials).exit_code()
 }

@@ -48,8 +48,11 @@ impl Checker {
             }
             return;
         }
+        let before = std::mem::replace(&mut self.link, it.registers[self.convention.link]);
         if it.summary.writes & link != 0 {
             self.link_is_computed = it.class == Class::Alu;
+        } else if self.link != before {
+            self.signal_return.get_or_insert(self.link);
         }
         if let Some(jump) = it.jump.filter(|jump| jump.taken && self.passage.is_none()) {
             let (from, returns_to) = (it.pc, jump.branch.fall_through(it.pc.wrapping_add(4)));
@@ -107,7 +110,11 @@ impl Checker {
         if let Some(call) = self.calls.pop_if(|call| call.returns_to == to) {
             return self.check_return(from, &call, registers);
         }
-        if !is_by_link || self.link_is_computed || self.calls.is_empty() && to == 0 {
+        if !is_by_link
+            || self.link_is_computed
+            || self.signal_return == Some(to)
+            || self.calls.is_empty() && to == 0
+        {
             return;
         }
         if let Some(passed) =

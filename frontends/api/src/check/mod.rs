@@ -41,6 +41,9 @@ pub struct Checker {
     passage: Option<Passage>,
     /// The program has worked out the link register for itself.
     link_is_computed: bool,
+    link: u64,
+    /// What Linux puts in the link register for a signal handler.
+    signal_return: Option<u64>,
     /// The number and arguments of the system call in progress.
     system_call: [u64; 9],
     warned: BTreeSet<(u64, u8)>,
@@ -72,6 +75,8 @@ impl Checker {
             calls: Vec::new(),
             passage: None,
             link_is_computed: false,
+            link: registers[convention.link],
+            signal_return: None,
             system_call: [0; _],
             warned: BTreeSet::new(),
             warnings: Vec::new(),

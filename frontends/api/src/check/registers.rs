@@ -34,10 +34,7 @@ impl Checker {
                 self.unset &= !suspects;
             }
         }
-        // Either half of a pair stands for both.
-        let evens = vectors((0..32).step_by(2));
-        let partners = (writes & evens) << 1 | (writes & floats & !evens) >> 1;
-        self.unset &= !(writes | if self.convention.dialect.is_mips32() { partners } else { 0 });
+        self.unset &= !writes;
         self.lost &= self.unset;
     }
 

@@ -127,7 +127,7 @@ fn simulate(words: &Words<'_>, machine: &mut Machine, out: &mut dyn Write) -> Re
             Ok(0)
         }
         (Ending::Fault { message, .. }, _) => {
-            let line = machine.symbols().line_at(machine.pc());
+            let line = machine.symbols().line_at(machine.pc()).filter(|_| machine.pc().is_multiple_of(4));
             let place = line.map_or(String::new(), |line| format!("{} line {}", line.file, line.line));
             writeln!(out, "Error in {place}: {message}\n{FAILURE}")?;
             Ok(words.fault_status)

@@ -1,6 +1,7 @@
 //! Runs the `orrery` command as a user would, on programs that are made here.
 
 mod asm;
+mod classroom;
 mod console;
 mod errors;
 mod gdb;
