@@ -91,8 +91,12 @@ impl Syntax {
             if !can_be_label || !operands.starts_with(':') {
                 return Parts { labels, word, operands, body };
             }
-            labels.push(word);
             tokens.next();
+            // MARS takes no notice of the colon in `.data:`.
+            if self.dialect.is_mips32() && matches!(word, ".data" | ".text" | ".kdata" | ".ktext") {
+                return Parts { labels, word, operands: tokens.rest(), body };
+            }
+            labels.push(word);
         }
     }
 
