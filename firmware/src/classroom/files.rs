@@ -62,7 +62,7 @@ impl<G: Guest> Service<'_, G> {
             Some(Open { handle, mode: Mode { read: true, .. }, offset }) => {
                 let request = Request::Read { file: *handle, offset: *offset, length };
                 let Ok(bytes) = self.classroom.host.bytes(request) else { return Ok(FAILED) };
-                *offset += bytes.len() as u64;
+                *offset = offset.saturating_add(bytes.len() as u64);
                 bytes
             }
             _ => return Ok(FAILED),
@@ -81,7 +81,7 @@ impl<G: Guest> Service<'_, G> {
             }
             None if number == 2 => (2, 0),
             Some(Open { handle, mode: Mode { write: true, .. }, offset }) => {
-                (*handle, std::mem::replace(offset, *offset + size as u64))
+                (*handle, std::mem::replace(offset, offset.saturating_add(size as u64)))
             }
             _ => return Ok(FAILED),
         };

@@ -11,6 +11,7 @@ use super::fault::Fault;
 use super::map::{self, MemoryMap};
 use super::service::{Answer, Service};
 use super::{ClassroomProgram, Port};
+use crate::host::Request;
 
 pub(super) const A0: u8 = 4;
 pub(super) const A1: u8 = 5;
@@ -106,6 +107,10 @@ impl Port for Mips {
                 Handling::End(Outcome::Fault { .. }) if has_handler => Handling::Deliver,
                 handling => handling,
             },
+            Exception::DIVISION_BY_ZERO if service.classroom.program.target.dialect == Dialect::WinMips64 => {
+                service.excuse_division();
+                Handling::Resume
+            }
             _ if has_handler && map.is_code(pc) => Handling::Deliver,
             _ => service.end_with(&service.diagnose(exception)),
         }
@@ -121,6 +126,16 @@ impl Service<'_, Mips> {
             true => program.target.dialect != Dialect::Spim && (pc != VECTOR || program.strict),
             false => exception == Exception::HALT || has_returned,
         }
+    }
+
+    /// WinMIPS64 goes on, and exercises on stalls often divide registers that they never set.
+    fn excuse_division(&mut self) {
+        if !std::mem::replace(&mut self.classroom.state.has_divided_by_zero, true) {
+            self.classroom.host.perform(Request::Note("warning: a division by zero gives 0")).ok();
+        }
+        let destination = self.instruction().unwrap_or(0) >> 11;
+        self.hardware.cpu.set_gpr(destination as u8, 0);
+        self.skip_instruction();
     }
 
     fn diagnose(&self, exception: Exception) -> Fault {

@@ -83,6 +83,7 @@ struct State {
     line: Vec<u8>,
     waking: Option<Cycles>,
     heap_end: u64,
+    has_divided_by_zero: bool,
     files: Files,
     random: RandomStreams,
 }
@@ -167,11 +168,10 @@ impl<G: ClassroomCore> Firmware<G> for Classroom {
 impl<G: Port> Service<'_, G> {
     fn attempt_call(&mut self) -> Handling {
         let answer = G::call(self);
-        let registers = self.hardware.cpu.registers_mut();
         self.classroom.state.awaiting = None;
         match answer {
-            Ok(()) => registers.pc = registers.after_delay.take().unwrap_or(registers.pc.wrapping_add(4)),
-            Err(Unfinished::AwaitingInput) => self.classroom.state.awaiting = Some(registers.pc),
+            Ok(()) => self.skip_instruction(),
+            Err(Unfinished::AwaitingInput) => self.classroom.state.awaiting = Some(self.pc()),
             Err(Unfinished::Exit(status)) => return Handling::End(Outcome::Exit(status)),
             Err(Unfinished::Fault(fault)) => return self.end_with(&fault),
         }

@@ -38,6 +38,11 @@ impl<G: Guest> Service<'_, G> {
         self.hardware.cpu.registers().pc
     }
 
+    pub(super) fn skip_instruction(&mut self) {
+        let registers = self.hardware.cpu.registers_mut();
+        registers.pc = registers.after_delay.take().unwrap_or(registers.pc.wrapping_add(4));
+    }
+
     /// The place of a piece of one page.
     fn physical(&self, address: u64, length: usize, kind: AccessKind) -> Result<u64, Fault> {
         let found = self.classroom.map.find(address).filter(|&(physical, permissions)| {

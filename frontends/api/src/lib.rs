@@ -86,6 +86,7 @@ mod stored;
 mod symbols;
 pub mod timing;
 mod trace;
+mod whereabouts;
 mod wiring;
 
 pub use assembly::assemble;

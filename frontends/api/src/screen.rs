@@ -4,7 +4,7 @@ use orrery_asm::Source;
 use orrery_devices::Chip;
 
 use crate::input::Input;
-use crate::{Address, Display, Machine};
+use crate::{Address, Display, Machine, Program};
 
 /// The Digital Lab's register for the key that is held down.
 const HELD_KEY: u64 = 7;
@@ -56,9 +56,9 @@ impl Picture {
 }
 
 impl Machine {
-    /// How the board's bitmap display is set, if it has one.
+    /// How the board's bitmap display is set, if it has one and the program runs on the board.
     pub fn display(&self) -> Option<Display> {
-        self.board.display
+        self.board.display.filter(|_| !matches!(self.program(), Program::Hosted(_)))
     }
 
     /// What a display that is set like this would show. Where there is no memory, it is black.

@@ -105,7 +105,7 @@ fn prepare(options: &Run) -> Result<Machine, Ending> {
     console::catch_signals()?;
     let machine = options.machine()?;
     if options.screenshot.is_some() && machine.display().is_none() {
-        return Err(Ending::Error("--screenshot needs a board with a display, such as classroom".into()));
+        return Err(Ending::Error("--screenshot needs a program that runs on a board with a display".into()));
     }
     Ok(machine)
 }

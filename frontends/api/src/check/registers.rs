@@ -11,6 +11,8 @@ use crate::Retired;
 const CANCELLING: [&str; 9] = ["xor", "sub", "subu", "dsub", "dsubu", "slt", "sltu", "eor", "subs"];
 /// And these, if their other operand is zero.
 const ABSORBING: [&str; 4] = ["and", "andi", "mul", "dmul"];
+/// These copy a register, unless they have another operand that is not zero.
+const COPYING: [&str; 7] = ["move", "mov", "add", "addu", "addi", "addiu", "or"];
 /// These read their destination only to keep some of it.
 const MERGING: [&str; 13] =
     ["movn", "movz", "movf", "movt", "lwl", "lwr", "ldl", "ldr", "ins", "dins", "bfi", "bfxil", "movk"];
@@ -60,15 +62,17 @@ impl Checker {
     fn irrelevant(&self, it: &Retired<'_>) -> SlotSet {
         let text = self.table.disassemble(it.word, it.pc);
         let (mnemonic, operands) = text.split_once(' ').unwrap_or((&text, ""));
-        let is_zero = |operand: &&str| matches!(*operand, "$zero" | "0x0" | "xzr" | "wzr");
-        match &operands.split(", ").collect::<Vec<_>>()[..] {
+        let is_zero = |operand: &&str| matches!(*operand, "$zero" | "0" | "0x0" | "xzr" | "wzr");
+        let operands: Vec<_> = operands.split(", ").collect();
+        let is_copy = COPYING.contains(&mnemonic) && (operands.len() == 2 || operands.iter().any(is_zero));
+        match &operands[..] {
             [_, a, b] if a == b && CANCELLING.contains(&mnemonic) => SlotSet::MAX,
             [a, b, _] if a == b && mnemonic == "beq" => SlotSet::MAX,
             [_, sources @ ..] if sources.iter().any(is_zero) && ABSORBING.contains(&mnemonic) => SlotSet::MAX,
             _ if MERGING.contains(&mnemonic) && (self.convention.is_mips || mnemonic != "ldr") => {
                 it.summary.writes
             }
-            _ if matches!(mnemonic, "move" | "mov") && self.is_in_function() => {
+            _ if is_copy && self.is_in_function() => {
                 self.convention.saved.iter().fold(0, |set, slot| set | slot.bit())
             }
             _ => 0,

@@ -75,8 +75,9 @@ fn a_fault_is_told_in_plain_words_with_its_line_and_calls() {
         ),
         ("li $t0, 0; div $t1, $t1, $t0", 136, "division by zero\n  at hw.s:2"),
         ("lw $t0, 2($gp)", 135, "load from 0x10008002, which is not a multiple of 4"),
-        ("f: addi $sp, $sp, -4; sw $ra, ($sp); jal f", 139, "does a recursion never end?"),
+        ("f: addi $sp, $sp, -400; sw $ra, ($sp); jal f", 139, "does a recursion never end?"),
         ("li $v0, 5; syscall", 159, "the next integer, but the input was \"five\""),
+        (".code; ddiv r1, r2, r3; halt", 0, "warning: a division by zero gives 0"),
         ("N = 1; main: li $t0, N", 139, "ran past its last instruction"),
         ("main: mov x0, 1", 132, "ran past its last instruction"),
         (
@@ -85,9 +86,9 @@ fn a_fault_is_told_in_plain_words_with_its_line_and_calls() {
             "`puts` cannot read from 0x7: is that argument an address?\n  called from hw.s:2",
         ),
         (
-            ".code; daddi r1, r0, 1; jal f; halt; f: ddiv r1, r1, r0; jr r31",
-            136,
-            "ddiv r1, r1, r0\n  called from hw.s:3",
+            ".code; daddi r1, r0, 1; jal f; halt; f: ld r1, 0(r1); jr r31",
+            135,
+            "ld r1, 0(r1)\n  called from hw.s:3",
         ),
     ];
     for (source, status, words) in cases {
@@ -159,7 +160,7 @@ fn a_screenshot_is_of_the_display_that_the_comments_ask_for() {
 #[test]
 fn the_mars_command_prints_what_mars_does() {
     let values =
-        ".data; .word 0x48692100, 2; .text; li $t0, -2; mtc1 $t0, $f1; move $a0, $sp; li $v0, 34; syscall";
+        ".data:; .word 0x48692100, 2; .text; li $t0, -2; mtc1 $t0, $f1; move $a0, $sp; li $v0, 34; syscall";
     let cases = [
         (
             "nc ic t0 $f0 FILE pa x",
