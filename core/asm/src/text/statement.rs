@@ -82,12 +82,10 @@ impl Syntax {
             let body = tokens.rest();
             let first = tokens.next();
             let (word, operands) = (first.map_or("", |it| it.text), tokens.rest());
-            let can_be_label = match (first.map(|it| it.kind), self.dialect.is_mips32()) {
-                // To MARS `.data:` is still the directive, and `0:10` is ten zeroes.
-                (Some(Kind::Name), true) => !matches!(word, ".data" | ".text"),
-                (kind, false) => matches!(kind, Some(Kind::Name | Kind::Number)),
-                _ => false,
-            };
+            // In MARS `0:10` is ten zeroes.
+            let can_be_label = first.is_some_and(|it| {
+                it.kind == Kind::Name || it.kind == Kind::Number && !self.dialect.is_mips32()
+            });
             if !can_be_label || !operands.starts_with(':') {
                 return Parts { labels, word, operands, body };
             }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use orrery_api::asm::Assembled;
 use orrery_api::mars::{MARS_CONFIGURATIONS, java_double, java_float};
-use orrery_api::{Address, Machine};
+use orrery_api::{Address, Machine, Outcome};
 
 use super::words::{self, Base, Register, Words};
 
@@ -14,10 +14,10 @@ const LARGEST_SEGMENT: u32 = 4 << 20;
 
 fn ascii(word: u32) -> String {
     let character = |byte| match byte {
-        0 => "  \\0".into(),
-        8..=13 => format!("  \\{}", &"btnvfr"[usize::from(byte - 8)..][..1]),
-        b' '..=b'~' => format!("{:>4}", char::from(byte)),
-        _ => "   .".to_owned(),
+        0 => " \\0".into(),
+        8..=13 => format!(" \\{}", &"btnvfr"[usize::from(byte - 8)..][..1]),
+        b' '..=b'~' => format!("{:>3}", char::from(byte)),
+        _ => "  .".to_owned(),
     };
     word.to_be_bytes().map(character).concat()
 }
@@ -83,8 +83,9 @@ pub(super) fn print(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     if words.has("ic") {
-        // Finding that there is no instruction counts here, and not in MARS.
-        let found_none = machine.ended().is_some() && !is_assembled(assembled, machine.pc() as u32, true);
+        // MARS counts running off the end as an instruction, but not a fetch that fails.
+        let has_failed = matches!(machine.ended(), Some(Outcome::Fault { .. }));
+        let found_none = has_failed && !is_assembled(assembled, machine.pc() as u32, true);
         writeln!(out, "\n{}", machine.statistics().instructions - u64::from(found_none))?;
     }
     writeln!(out)?;
