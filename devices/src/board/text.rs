@@ -21,9 +21,12 @@ pub struct Text {
 }
 
 impl Text {
-    /// A byte-order mark is dropped, and bytes that are not UTF-8 may stand in comments.
+    /// A byte-order mark is dropped, lines may end in any way, and bytes that are not UTF-8 may stand in comments.
     pub fn new(file: &str, bytes: &[u8]) -> Self {
-        let source = String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').to_owned();
+        let source = String::from_utf8_lossy(bytes)
+            .trim_start_matches('\u{feff}')
+            .replace("\r\n", "\n")
+            .replace('\r', "\n");
         Self { file: file.to_owned(), source }
     }
 

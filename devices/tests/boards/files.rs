@@ -31,9 +31,9 @@ fn a_mistake_is_reported_with_its_file_line_and_cause() {
 }
 
 #[test]
-fn a_file_may_have_a_byte_order_mark_crlf_and_latin_1() {
-    let body = source("malta").trim_end().replace('\n', "\r\n");
-    let bytes = [b"\xef\xbb\xbf// caf\xe9\r\n", body.as_bytes(), b" // no newline"].concat();
+fn a_file_may_have_a_byte_order_mark_any_line_ends_and_latin_1() {
+    let body = source("malta").trim_end().replace('\n', "\r\n").replacen('\n', "", 1);
+    let bytes = [b"\xef\xbb\xbf// caf\xe9\r", body.as_bytes(), b" // no newline"].concat();
     assert_eq!(&*Board::parse(&Text::new("mine.ron", &bytes)).unwrap().name, "malta");
 }
 

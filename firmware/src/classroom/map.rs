@@ -1,6 +1,6 @@
 //! Where each dialect's program may read, write and run. Addresses have 32 bits, and are physical.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use object::elf::PF_X;
@@ -154,7 +154,11 @@ impl MemoryMap {
 
     /// Fills the rest of each page of code with the word `end`.
     pub(super) fn load(&self, elf: &Elf, end: u32, memory: &mut Memory) -> Result<(), String> {
-        let mut filled = std::collections::BTreeSet::new();
+        let total = elf.loadable().fold(0, |total, segment| segment.size.saturating_add(total));
+        if total > memory.contents().len() as u64 {
+            return Err(format!("its code and data take {total} bytes, which is more than the board has"));
+        }
+        let mut filled = BTreeSet::new();
         for segment in elf.loadable() {
             let Range { start, end: last } = extent(segment);
             let areas = if is_code(&segment) { &self.text[..] } else { &self.writable };
