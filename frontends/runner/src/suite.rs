@@ -209,10 +209,10 @@ pub(crate) fn read(path: &Path) -> Result<Vec<Case>, Error> {
     struct Header {
         version: u32,
     }
-    let mut file = File::read(path, MAX_FILE)?;
+    let file = File::read(path, MAX_FILE)?;
     // Text that spans lines means the same however the file was saved.
-    file.bytes.retain(|&byte| byte != b'\r');
-    let text = Text::new(&file.name, &file.bytes);
+    let source = String::from_utf8_lossy(&file.bytes).replace("\r\n", "\n").replace('\r', "\n");
+    let text = Text::new(&file.name, source.as_bytes());
     let Header { version } = text.parse()?;
     if version != VERSION {
         let cause =

@@ -113,7 +113,9 @@ fn random_prototypes(setup: &Setup, abi: Abi, seed: u64) -> Result {
     let folder = TempDir::new()?;
     let source = folder.path().join("pairs.c");
     std::fs::write(&source, pairs.iter().fold(PRELUDE.to_owned(), |all, pair| all + &pair.source))?;
-    let mut machine = start(&abi.build(&source, folder.path())?)?;
+    // GCC 12 can crash when it keeps part of a value in LO.
+    let flags = if abi.is_mips() { "-O2 -static -ffixed-hi -ffixed-lo" } else { "-O2 -static" };
+    let mut machine = start(&abi.build_with(&source, flags, folder.path())?)?;
     let failures = pairs.iter().filter_map(|pair| Some((pair, both_ways(&mut machine, pair).err()?)));
     let failures: Vec<_> = failures.collect();
     setup.note(format_args!("{} of {count} prototypes agree in both directions", count - failures.len()));

@@ -12,6 +12,7 @@ mod running;
 mod stored;
 #[cfg(unix)]
 mod terminal;
+mod testing;
 mod tracing;
 
 use std::path::PathBuf;
