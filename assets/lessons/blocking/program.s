@@ -9,8 +9,8 @@ to:     .space  4 * N * N
 
         .text
         .global _start
-_start: ldr     x0, =from
-        ldr     x1, =to
+_start: adr     x0, from
+        adr     x1, to
         mov     x2, #N
         bl      transpose
 tiled:  mov     x2, #8

@@ -13,6 +13,7 @@ mod predictor;
 pub mod report;
 mod row;
 mod simulator;
+mod table;
 mod totals;
 mod window;
 

@@ -125,10 +125,10 @@ impl<'a> Drawing<'a> {
             word: record.word,
             text: self.text(number),
             stalls: record.waits.iter().map(|wait| self.stall(number, wait)).collect(),
-            inputs: Register::each(record.reads)
+            inputs: Register::each(self.operation(record).reads)
                 .map(|register| self.input(number, register, &cells))
                 .collect(),
-            outputs: Register::each(record.writes)
+            outputs: Register::each(self.operation(record).writes)
                 .map(|register| self.operand(register, Some(number)))
                 .collect(),
             address: record.address,
@@ -246,7 +246,9 @@ impl<'a> Drawing<'a> {
 
     fn operand(&self, register: Register, producer: Option<u64>) -> Operand {
         let value = producer.map(|number| &self.window[number]).and_then(|record| {
-            Register::each(record.writes).zip(record.results).find(|&(written, _)| written == register)
+            Register::each(self.operation(record).writes)
+                .zip(record.results)
+                .find(|&(written, _)| written == register)
         });
         let (name, value) = (self.names.register(register), value.map(|(_, value)| value));
         Operand { register, name, value, producer, bypass: None }
@@ -254,7 +256,8 @@ impl<'a> Drawing<'a> {
 
     fn input(&self, number: u64, register: Register, cells: &[Cell]) -> Operand {
         let mut earlier = (self.window.numbers().start..number).rev();
-        let producer = earlier.find(|&other| self.window[other].writes & register.bit() != 0);
+        let producer =
+            earlier.find(|&other| self.operation(&self.window[other]).writes & register.bit() != 0);
         let record = &self.window[number];
         let operation = self.operation(record);
         let needed = match self.core {

@@ -9,18 +9,15 @@ use crate::design::{Core, Design};
 use crate::five_stage::FiveStagePipeline;
 use crate::in_order::InOrderPipeline;
 use crate::memory::{Delay, Hierarchy};
-use crate::operation::Operation;
 use crate::row::Drawing;
 use crate::window::{self, Obstacle, Wait, Window};
-use crate::{
-    ByCause, Cache, Cause, InstructionSet, Names, Predictor, Register, Row, Sample, Totals, Verdict,
-};
+use crate::{ByCause, Cache, Cause, InstructionSet, Names, Predictor, Row, Sample, Totals, Verdict};
 
 /// An instruction on its way into a pipeline, with all that the rest of the model has found out.
 pub(crate) struct Arrival<'a> {
     pub(crate) number: u64,
     pub(crate) retired: &'a Retired<'a>,
-    pub(crate) operation: Operation,
+    pub(crate) site: u32,
     pub(crate) fetch: Delay,
     pub(crate) data: Delay,
     pub(crate) verdict: Option<Verdict>,
@@ -63,13 +60,6 @@ impl Books {
             self.window.wait(number, Wait { cause, obstacle, start, cycles });
             self.charge(number, cause, cycles);
         }
-    }
-
-    /// Notes the wait for a TLB and then for a cache.
-    #[inline]
-    pub(crate) fn lose_to_memory(&mut self, number: u64, cache: Cause, start: Cycles, delay: Delay) {
-        self.lose(number, Cause::Tlb, Obstacle::Event, start, delay.tlb.into());
-        self.lose(number, cache, Obstacle::Event, start + Cycles::from(delay.tlb), delay.cache.into());
     }
 }
 
@@ -217,27 +207,29 @@ impl Simulator {
 impl Model for Simulator {
     fn retire(&mut self, retired: &Retired<'_>) -> Ticks {
         self.catch_up(retired.start);
-        let fetch = self.memory.fetch(retired);
-        let (data, misses) = self.memory.transfer(retired, retired.start / TICKS_PER_CYCLE);
-        let verdict = retired.jump.map(|jump| self.predictor.judge(retired.pc, retired.summary.flow, jump));
-        self.used_device = retired.transfers.iter().any(|transfer| transfer.is_device);
-
-        let place = self.books.totals.visit(self.set, retired);
-        let site = &mut self.books.totals.sites[place as usize];
-        site.cost.instructions += 1;
-        site.cost.misses += misses;
-        site.cost.mispredictions += u64::from(verdict == Some(Verdict::Wrong));
-
-        let (operation, number) = (site.operation, self.books.window.open());
+        let place = self.books.totals.visit(&self.design.core, self.set, retired);
+        let (site, number) = (&mut self.books.totals.sites[place as usize], self.books.window.open());
         let record = &mut self.books.window[number];
-        (record.pc, record.word, record.site) = (retired.pc, retired.word, place);
-        (record.reads, record.writes) = (operation.reads, operation.writes);
-        record.address = retired.transfers.first().map(|transfer| transfer.address);
-        for (result, register) in record.results.iter_mut().zip(Register::each(operation.writes)) {
+        site.cost.instructions += 1;
+        (record.pc, record.word, record.site, record.address) = (retired.pc, retired.word, place, None);
+        for (result, register) in record.results.iter_mut().zip(site.results) {
+            let Some(register) = register else { break };
             *result = register.value(retired.registers);
         }
 
-        let arrival = Arrival { number, retired, operation, fetch, data, verdict };
+        let fetch = self.memory.fetch(retired);
+        let mut arrival =
+            Arrival { number, site: place, retired, fetch, data: Delay::default(), verdict: None };
+        self.used_device = false;
+        if let Some(first) = retired.transfers.first() {
+            let (delay, misses) = self.memory.transfer(retired, retired.start / TICKS_PER_CYCLE);
+            (arrival.data, record.address, self.used_device) = (delay, Some(first.address), first.is_device);
+            site.cost.misses += misses;
+        }
+        if let Some(jump) = &retired.jump {
+            arrival.verdict = Some(self.predictor.judge(retired.pc, retired.summary.flow, *jump));
+            site.cost.mispredictions += u64::from(arrival.verdict == Some(Verdict::Wrong));
+        }
         match &mut self.pipeline {
             Pipeline::FiveStage(pipeline) => pipeline.issue(&arrival, &mut self.books),
             Pipeline::InOrder(pipeline) => pipeline.issue(&arrival, &mut self.books),

@@ -7,8 +7,10 @@ use orrery_isa::observe::Retired;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::design::Core;
+use crate::in_order::Plan;
 use crate::operation::Operation;
-use crate::{BranchCounts, CacheCounts, InstructionSet};
+use crate::{BranchCounts, CacheCounts, InstructionSet, Register};
 
 /// Instructions beyond these many share one entry.
 const MAX_SITES: usize = 1 << 17;
@@ -135,6 +137,9 @@ pub(crate) struct Site {
     /// The site that came next, last time.
     successor: u32,
     pub(crate) operation: Operation,
+    /// The first two registers that it writes.
+    pub(crate) results: [Option<Register>; 2],
+    pub(crate) plan: Option<Plan>,
     pub(crate) cost: Cost,
 }
 
@@ -175,7 +180,7 @@ impl Totals {
 
     /// Finds or adds the instruction's site.
     #[inline]
-    pub(crate) fn visit(&mut self, set: InstructionSet, instruction: &Retired<'_>) -> u32 {
+    pub(crate) fn visit(&mut self, core: &Core, set: InstructionSet, instruction: &Retired<'_>) -> u32 {
         let is_here = |place: u32| {
             self.sites
                 .get(place as usize)
@@ -184,13 +189,13 @@ impl Totals {
         self.last = match self.sites.get(self.last as usize) {
             _ if is_here(self.last + 1) => self.last + 1,
             Some(last) if is_here(last.successor) => last.successor,
-            _ => self.look_up(set, instruction),
+            _ => self.look_up(core, set, instruction),
         };
         self.last
     }
 
     #[inline(never)]
-    fn look_up(&mut self, set: InstructionSet, instruction: &Retired<'_>) -> u32 {
+    fn look_up(&mut self, core: &Core, set: InstructionSet, instruction: &Retired<'_>) -> u32 {
         let &Retired { pc, word, .. } = instruction;
         if self.places.is_empty() {
             self.places.extend(self.sites.iter().take(MAX_SITES).map(|site| (site.pc, site.word)).zip(0..));
@@ -202,7 +207,17 @@ impl Totals {
             if self.sites.len() < MAX_SITES {
                 self.places.insert((pc, word), place);
             }
-            self.sites.push(Site { pc, word, successor: 0, operation, cost: cost.unwrap_or_default() });
+            let plan = if let Core::InOrder(core) = core { Some(Plan::new(core, &operation)) } else { None };
+            let results = [0, 1].map(|index| Register::each(operation.writes).nth(index));
+            self.sites.push(Site {
+                pc,
+                word,
+                successor: 0,
+                operation,
+                results,
+                plan,
+                cost: cost.unwrap_or_default(),
+            });
             place
         });
         self.sites[self.last as usize].successor = place;

@@ -3,9 +3,10 @@
 use std::ops::{Index, IndexMut, Range};
 
 use orrery_isa::timing::Unit;
-use orrery_isa::{Cycles, NEVER, SlotSet};
+use orrery_isa::{Cycles, NEVER};
 use serde::{Deserialize, Serialize};
 
+use crate::table::Table;
 use crate::{ByCause, Cause, Register, Verdict};
 
 pub(crate) const LENGTH: u64 = 256;
@@ -39,8 +40,6 @@ pub(crate) struct Record {
     pub(crate) pc: u64,
     pub(crate) word: u32,
     pub(crate) site: u32,
-    pub(crate) reads: SlotSet,
-    pub(crate) writes: SlotSet,
     /// The values of the first registers that it wrote.
     pub(crate) results: [u64; 2],
     pub(crate) address: Option<u64>,
@@ -57,7 +56,7 @@ pub(crate) struct Record {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Window {
-    records: Vec<Record>,
+    records: Table<Record, { LENGTH as usize }>,
     /// Instructions are numbered from zero, and this is the next.
     pub(crate) end: u64,
     /// Each cycle that each instruction has waited for a cause of its own.
@@ -66,7 +65,7 @@ pub(crate) struct Window {
 
 impl Window {
     pub(crate) fn new() -> Self {
-        Self { records: vec![Record::default(); LENGTH as usize], end: 0, stalls: ByCause::default() }
+        Self { records: Table::filled(Record::default()), end: 0, stalls: ByCause::default() }
     }
 
     pub(crate) fn numbers(&self) -> Range<u64> {

@@ -81,9 +81,10 @@ pub struct InOrder {
     pub store_bytes: u8,
     /// An integer division takes from the first of these to the second, as its quotient grows.
     pub divide_range: Option<(u8, u8)>,
-    /// The cycles lost to a taken branch: always, if its target was not known at fetch, and if it
-    /// was mispredicted.
+    /// The cycles lost to a taken branch: always, if it goes through a register, if its target was
+    /// not known at fetch, and if it was mispredicted.
     pub taken_branch: u8,
+    pub indirect_branch: u8,
     pub late_target: u8,
     pub misprediction: u8,
     pub exception: u8,
@@ -104,6 +105,7 @@ impl Default for InOrder {
             store_bytes: 16,
             divide_range: None,
             taken_branch: 0,
+            indirect_branch: 0,
             late_target: 0,
             misprediction: 0,
             exception: 1,

@@ -6,15 +6,21 @@
 //! touching the registers of one that waits there.
 
 use orrery_isa::timing::Unit;
-use orrery_isa::{Class, Cycles, SlotSet};
+use orrery_isa::{Class, SlotSet};
 
-use super::stages::{EX, Flight, Stages};
+use super::stages::{EX, Flight, Id, Stages};
 use crate::design::{BranchStage, Interlocks};
 use crate::operation::FLOATS;
-use crate::window::{Obstacle, Wait, Window};
+use crate::window::{Obstacle, Window};
 use crate::{Cause, Register};
 
 type Hazard = (Cause, Obstacle);
+
+pub(super) enum Hold {
+    Hazard(Hazard),
+    /// It is merely behind the instruction with this number, which waits for this cause.
+    Behind((u64, Cause)),
+}
 
 /// The stage that needs an operand.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,49 +66,67 @@ impl Search {
 }
 
 impl Stages {
-    /// If ID must keep this instruction, notes why, and gives the instruction and the cause that
-    /// the lost cycles are due to.
-    #[inline]
-    pub(super) fn hold_in_decode(
-        &self,
-        flight: &Flight,
-        span: Cycles,
-        window: &mut Window,
-    ) -> Option<(u64, Cause)> {
-        let lane = &self.lanes[self.lane_of(flight.unit)];
-        let is_winmips64 = self.design.interlocks == Interlocks::WinMips64;
-        let divider = match flight.unit {
-            Unit::Divider => lane.waiting.as_ref().or(lane.running.front().map(|(flight, _)| flight)),
-            _ => None,
+    /// A quick test that lets most instructions out of ID. Failing it proves nothing.
+    #[inline(always)]
+    pub(super) fn is_plainly_free(&self, flight: &Flight) -> bool {
+        let (design, lane) = (&self.design, &self.lanes[flight.lane]);
+        let touched = flight.reads | flight.writes;
+        let writes = |stage: Option<Id>| stage.map_or(0, |id| self[id].writes);
+        let clashes = match design.interlocks {
+            Interlocks::EduMips64 => touched & (writes(self.memory) | writes(self.write_back)),
+            _ if !design.forwarding || flight.class == Class::Branch => {
+                flight.reads & (writes(self.memory) | writes(self.write_back))
+            }
+            _ => flight.reads & self.memory.map_or(0, |id| self[id].loaded),
         };
-        let unforwarded = is_winmips64 && !self.design.forwarding && flight.unit != Unit::Alu;
-        let (cause, obstacle) =
-            if let Some(hazard) = unforwarded.then(|| self.unready(flight.reads, Need::Execute)).flatten() {
-                hazard
-            } else if let Some(user) = divider {
-                (Cause::Structural, Obstacle::Unit(Unit::Divider, user.number))
-            } else if lane.waiting.is_some() {
-                return Some(lane.blockage);
-            } else if is_winmips64 {
-                self.winmips64_hazard(flight)?
-            } else {
-                self.textbook_hazard(flight)?
-            };
-        window.wait(flight.number, Wait { cause, obstacle, start: self.cycle + 2 - span, cycles: span });
-        Some((flight.number, cause))
+        let has_room = lane.waiting.is_none() && lane.unit != Unit::Divider;
+        has_room
+            && self.lanes[EX].waiting.is_none()
+            && self.due != 0
+            && clashes | touched & self.long_writes == 0
+    }
+
+    /// Why ID must keep this instruction, if it must.
+    #[inline(never)]
+    pub(super) fn hold_in_decode(&self, flight: &Flight) -> Option<Hold> {
+        let lane = &self.lanes[flight.lane];
+        let is_winmips64 = self.design.interlocks == Interlocks::WinMips64;
+        let checks_first = is_winmips64 && !self.design.forwarding && flight.lane != EX;
+        let divider = lane.waiting.or(lane.running.front().copied()).filter(|_| lane.unit == Unit::Divider);
+        let hazard = if checks_first && let Some(hazard) = self.unready(flight.reads, Need::Execute) {
+            hazard
+        } else if let Some(user) = divider {
+            (Cause::Structural, Obstacle::Unit(Unit::Divider, self[user].number))
+        } else if lane.waiting.is_some() {
+            return Some(Hold::Behind(lane.blockage));
+        } else if is_winmips64 {
+            self.winmips64_hazard(flight)?
+        } else {
+            self.textbook_hazard(flight)?
+        };
+        Some(Hold::Hazard(hazard))
+    }
+
+    #[inline(always)]
+    fn flight_in(&self, stage: Option<Id>) -> Option<&Flight> {
+        stage.map(|id| &self[id])
     }
 
     #[inline(always)]
     fn waiting(&self) -> impl Iterator<Item = &Flight> {
-        self.lanes[if self.long == 0 { EX } else { 0 }..].iter().filter_map(|lane| lane.waiting.as_ref())
+        self.lanes.iter().filter_map(|lane| self.flight_in(lane.waiting))
     }
 
-    /// What the long units have started, but for one of them.
+    /// What the long units have started, but for one of them. They are looked in only if they write
+    /// one of these registers.
     #[inline(always)]
-    fn running(&self, but: Unit) -> impl Iterator<Item = &Flight> {
-        let lanes =
-            self.lanes[..if self.long == 0 { 0 } else { EX }].iter().filter(move |lane| lane.unit != but);
-        lanes.flat_map(|lane| &lane.running).map(|(flight, _)| flight)
+    fn running(&self, registers: SlotSet, but: usize) -> impl Iterator<Item = &Flight> {
+        let lanes = &self.lanes[..if registers & self.long_writes == 0 { 0 } else { EX }];
+        lanes
+            .iter()
+            .flat_map(|lane| &lane.running)
+            .map(|&id| &self[id])
+            .filter(move |flight| flight.lane != but)
     }
 
     #[inline(always)]
@@ -116,13 +140,13 @@ impl Stages {
     fn unready(&self, registers: SlotSet, need: Need) -> Option<Hazard> {
         let is_forwarded = |flight: &Flight| self.design.forwarding && !flight.is_unforwarded;
         Search::new(registers)
-            .among(self.running(Unit::Alu), |flight| flight.unready)
-            .among(&self.memory, |flight| match need {
+            .among(self.running(registers, EX), |flight| flight.unready)
+            .among(self.flight_in(self.memory), |flight| match need {
                 Need::Memory if self.design.forwarding => 0,
                 Need::Execute if is_forwarded(flight) => flight.loaded,
                 _ => flight.unready,
             })
-            .among(&self.write_back, |flight| match need {
+            .among(self.flight_in(self.write_back), |flight| match need {
                 Need::Memory if self.design.forwarding => 0,
                 Need::Execute if is_forwarded(flight) => 0,
                 Need::Decode if is_forwarded(flight) => flight.loaded,
@@ -147,8 +171,8 @@ impl Stages {
         // EduMIPS64 guards only the FPU's registers, but all the way to MEM.
         raw.or_else(|| {
             Search::new(if is_edumips64 { flight.writes & FLOATS } else { flight.writes })
-                .among(self.waiting().chain(self.running(Unit::Alu)), |flight| flight.writes)
-                .among(self.memory.iter().filter(|_| is_edumips64), |flight| flight.writes)
+                .among(self.waiting().chain(self.running(flight.writes, EX)), |flight| flight.writes)
+                .among(self.flight_in(self.memory).filter(|_| is_edumips64), |flight| flight.writes)
                 .hazard(Cause::Waw)
         })
     }
@@ -175,25 +199,39 @@ impl Stages {
             .or_else(|| Search::new(target).among(self.waiting(), |flight| flight.reads).hazard(Cause::War))
     }
 
-    /// What keeps the instruction in a lane's first stage from starting in this cycle.
-    #[inline(always)]
-    pub(super) fn hazard_in_execute(&self, lane: usize) -> Option<Hazard> {
-        let is_checked = self.design.interlocks == Interlocks::WinMips64;
-        let flight = self.lanes[lane]
-            .waiting
-            .as_ref()
-            .filter(|flight| is_checked && self.need(flight) != Need::Decode)?;
+    /// WinMIPS64 has one bit for each register, so when it forwards a result, it takes the register
+    /// to be ready whatever else is still to write it.
+    pub(super) fn share_ready_bits(&mut self, window: &Window) {
+        let computed = self.flight_in(self.memory).map_or(0, |flight| flight.unready & !flight.loaded);
+        let ready = computed | self.flight_in(self.write_back).map_or(0, |flight| flight.unready);
+        if !self.design.forwarding || ready & self.long_writes == 0 {
+            return;
+        }
+        for &id in self.lanes.iter().flat_map(|lane| &lane.running) {
+            let flight = &mut self.flights[usize::from(id)];
+            if window[flight.number].started < self.cycle {
+                flight.unready &= !ready;
+            }
+        }
+    }
+
+    /// What keeps an instruction in its lane's first stage from starting in this cycle, in WinMIPS64.
+    #[inline(never)]
+    pub(super) fn hazard_in_execute(&self, flight: &Flight) -> Option<Hazard> {
         // What is produced in this very cycle is too late, as it is for a branch in ID.
         let raw =
             || self.unready(flight.reads & !flight.stored, Need::Decode).filter(|_| self.design.forwarding);
         let in_units = |registers, cause| {
-            Search::new(registers).among(self.running(flight.unit), |flight| flight.writes).hazard(cause)
+            Search::new(registers)
+                .among(self.running(registers, flight.lane), |flight| flight.writes)
+                .hazard(cause)
         };
         match flight.class {
+            _ if self.need(flight) == Need::Decode => None,
             Class::FloatLoad => in_units(flight.writes, Cause::Waw).or_else(raw),
             Class::Store | Class::StoreMultiple => in_units(flight.stored, Cause::Raw).or_else(raw),
             Class::Load | Class::Branch => raw(),
-            _ if flight.unit == Unit::Divider => raw(),
+            _ if self.lanes[flight.lane].unit == Unit::Divider => raw(),
             _ => raw().or_else(|| in_units(flight.writes, Cause::Waw)),
         }
     }

@@ -1,6 +1,7 @@
 //! The stages after ID, and how instructions move through them.
 
 use std::collections::VecDeque;
+use std::ops::Index;
 
 use orrery_isa::timing::Unit;
 use orrery_isa::{Class, Cycles, NEVER, SlotSet};
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::Cause;
 use crate::design::{FiveStage, Interlocks};
 use crate::memory::Delay;
+use crate::table::Table;
 use crate::window::{Obstacle, Wait, Window};
 
 /// An instruction in the pipeline.
@@ -22,13 +24,35 @@ pub(super) struct Flight {
     /// The writes that others wait for once it has started.
     pub(super) unready: SlotSet,
     pub(super) number: u64,
+    /// In a long unit: the cycle at whose end it can leave.
+    pub(super) done: Cycles,
     pub(super) miss: Delay,
     pub(super) class: Class,
-    pub(super) unit: Unit,
+    pub(super) lane: usize,
     pub(super) has_immediate: bool,
     /// Its result comes only through the register file.
     pub(super) is_unforwarded: bool,
 }
+
+impl Flight {
+    const NOP: Self = Self {
+        reads: 0,
+        writes: 0,
+        stored: 0,
+        loaded: 0,
+        unready: 0,
+        number: 0,
+        done: 0,
+        miss: Delay { tlb: 0, cache: 0 },
+        class: Class::Nop,
+        lane: EX,
+        has_immediate: false,
+        is_unforwarded: false,
+    };
+}
+
+/// A place in [`Stages::flights`]: the low bits of the instruction's number.
+pub(super) type Id = u8;
 
 /// EX, or a unit beside it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,9 +60,9 @@ pub(super) struct Lane {
     pub(super) unit: Unit,
     latency: Cycles,
     /// In its first stage, and yet to start.
-    pub(super) waiting: Option<Flight>,
-    /// Oldest first, each with the cycle at whose end it can leave.
-    pub(super) running: VecDeque<(Flight, Cycles)>,
+    pub(super) waiting: Option<Id>,
+    /// Oldest first.
+    pub(super) running: VecDeque<Id>,
     /// The instruction that last held this lane up, and why.
     pub(super) blockage: (u64, Cause),
 }
@@ -48,18 +72,30 @@ pub(super) struct Stages {
     pub(super) design: FiveStage,
     /// The last that was run.
     pub(super) cycle: Cycles,
+    pub(super) flights: Table<Flight, { 1 << Id::BITS }>,
     /// In the order of their claims on MEM. EX is last.
     pub(super) lanes: [Lane; 4],
-    /// How many instructions the long units hold.
-    pub(super) long: usize,
+    /// The next cycle in which anything can happen in a long unit, or [`NEVER`] if they are empty.
+    pub(super) due: Cycles,
+    /// All that the instructions in the long units write.
+    pub(super) long_writes: SlotSet,
     /// What will be in each stage in the next cycle.
-    pub(super) memory: Option<Flight>,
-    pub(super) write_back: Option<Flight>,
+    pub(super) memory: Option<Id>,
+    pub(super) write_back: Option<Id>,
     /// The cycles for which instructions that have yet to pass MEM will freeze the pipeline.
     pub(super) misses_due: Cycles,
 }
 
 pub(super) const EX: usize = 3;
+
+impl Index<Id> for Stages {
+    type Output = Flight;
+
+    #[inline]
+    fn index(&self, id: Id) -> &Flight {
+        &self.flights[usize::from(id)]
+    }
+}
 
 impl Stages {
     pub(super) fn new(design: FiveStage, now: Cycles) -> Self {
@@ -77,122 +113,151 @@ impl Stages {
             running: VecDeque::new(),
             blockage: (0, Cause::Structural),
         });
-        Self { design, cycle: now, lanes, long: 0, memory: None, write_back: None, misses_due: 0 }
+        let flights = Table::filled(Flight::NOP);
+        Self {
+            design,
+            cycle: now,
+            flights,
+            lanes,
+            due: NEVER,
+            long_writes: 0,
+            memory: None,
+            write_back: None,
+            misses_due: 0,
+        }
+    }
+
+    /// Whether only the long units hold anything.
+    #[inline]
+    fn is_short_path_empty(&self) -> bool {
+        self.lanes[EX].waiting.is_none() && self.memory.is_none() && self.write_back.is_none()
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.long == 0
-            && self.lanes[EX].waiting.is_none()
-            && self.memory.is_none()
-            && self.write_back.is_none()
+        self.due == NEVER && self.is_short_path_empty()
     }
 
-    #[inline]
-    pub(super) fn lane_of(&self, unit: Unit) -> usize {
-        if unit == Unit::Alu {
-            EX
-        } else {
-            self.lanes.iter().position(|lane| lane.unit == unit).unwrap_or(EX)
-        }
+    pub(super) fn lane_of(&self, class: Class) -> usize {
+        self.lanes.iter().position(|lane| lane.unit == self.design.timing(class).unit).unwrap_or(EX)
     }
 
     /// Takes an instruction from ID at the end of this cycle.
     #[inline]
-    pub(super) fn enter(&mut self, flight: Flight, window: &mut Window) {
-        let (lane, record) = (self.lane_of(flight.unit), &mut window[flight.number]);
-        (record.execute, record.memory) = (self.cycle + 1, NEVER);
-        self.misses_due += flight.miss.total();
-        self.long += usize::from(lane != EX);
-        self.lanes[lane].waiting = Some(flight);
+    pub(super) fn enter(&mut self, id: Id, window: &mut Window) {
+        let &Flight { number, lane, miss, writes, .. } = &self[id];
+        (window[number].execute, window[number].memory) = (self.cycle + 1, NEVER);
+        self.misses_due += miss.total();
+        self.lanes[lane].waiting = Some(id);
+        if lane != EX {
+            (self.due, self.long_writes) = (0, self.long_writes | writes);
+        }
     }
 
-    /// After a cycle in which nothing moved: how many more are sure to be the same, or else one.
-    pub(super) fn quiet_cycles(&self) -> Cycles {
-        let next = self.lanes.iter().filter_map(|lane| lane.running.front()).map(|&(_, done)| done).min();
-        next.map_or(1, |done| done.saturating_sub(self.cycle + 1).max(1))
-    }
-
-    /// Runs `span` cycles, which is one unless they are quiet, and says whether nothing moved.
+    /// Runs a cycle, or all of those in which the long units merely count, and says how many.
     #[inline]
-    pub(super) fn tick(&mut self, span: Cycles, window: &mut Window) -> bool {
-        let mut is_quiet = self.write_back.is_none() && self.memory.is_none();
-        self.cycle += span;
+    pub(super) fn tick_or_skip(&mut self, window: &mut Window) -> Cycles {
+        let quiet = self.due.saturating_sub(self.cycle + 1);
+        if quiet == 0 || self.due == NEVER || !self.is_short_path_empty() {
+            self.tick(window);
+            return 1;
+        }
+        self.cycle += quiet;
+        quiet
+    }
+
+    #[inline(always)]
+    pub(super) fn tick(&mut self, window: &mut Window) {
+        let is_winmips64 = self.design.interlocks == Interlocks::WinMips64;
+        if is_winmips64 && self.due != NEVER {
+            self.share_ready_bits(window);
+        }
+        self.cycle += 1;
         self.write_back = self.memory.take();
-        if let Some(Flight { number, miss, .. }) = self.write_back {
-            if miss.total() != 0 {
-                self.freeze(number, miss, window);
+        if let Some(id) = self.write_back {
+            if self.misses_due != 0 {
+                self.freeze(id, window);
             }
-            window[number].write_back = self.cycle + 1;
+            window[self[id].number].write_back = self.cycle + 1;
         }
-        if self.long != 0 {
-            for lane in 0..EX {
-                is_quiet &= !self.advance(lane, window);
-                is_quiet &= !self.start(lane, span, window);
-            }
+        if self.due <= self.cycle {
+            self.run_long_units(window);
         }
-        is_quiet &= !self.start(EX, span, window);
-        is_quiet
+        self.start(EX, window);
     }
 
     #[cold]
-    fn freeze(&mut self, number: u64, miss: Delay, window: &mut Window) {
+    fn freeze(&mut self, id: Id, window: &mut Window) {
+        let Flight { number, miss, .. } = self[id];
         for (cause, cycles) in [(Cause::Tlb, miss.tlb), (Cause::DataCache, miss.cache)] {
             if cycles != 0 {
-                let wait =
-                    Wait { cause, obstacle: Obstacle::Event, start: self.cycle + 1, cycles: cycles.into() };
-                window.wait(number, wait);
-                self.cycle += wait.cycles;
+                let (start, cycles) = (self.cycle + 1, cycles.into());
+                window.wait(number, Wait { cause, obstacle: Obstacle::Event, start, cycles });
+                self.cycle += cycles;
             }
         }
         self.misses_due -= miss.total();
-        self.lanes.iter_mut().flat_map(|lane| &mut lane.running).for_each(|(_, done)| *done += miss.total());
+        for &id in self.lanes.iter().flat_map(|lane| &lane.running) {
+            self.flights[usize::from(id)].done += miss.total();
+        }
     }
 
-    /// Passes a long unit's finished instruction on to MEM, if it can.
-    #[inline]
-    fn advance(&mut self, lane: usize, window: &mut Window) -> bool {
-        let Some(&(Flight { number, .. }, done)) = self.lanes[lane].running.front() else { return false };
-        if done > self.cycle || self.loses_port(lane, number, window) {
-            return false;
+    #[inline(never)]
+    fn run_long_units(&mut self, window: &mut Window) {
+        let (mut due, mut writes) = (NEVER, 0);
+        for index in 0..EX {
+            if let Some(&id) = self.lanes[index].running.front()
+                && self[id].done <= self.cycle
+                && !self.loses_port(index, id, window)
+            {
+                self.lanes[index].running.pop_front();
+                self.flights[usize::from(id)].unready = self[id].writes;
+                self.leave(id, window);
+            }
+            self.start(index, window);
+            let lane = &self.lanes[index];
+            for &id in &lane.running {
+                (due, writes) = (due.min(self[id].done), writes | self[id].writes);
+            }
+            if let Some(id) = lane.waiting {
+                (due, writes) = (0, writes | self[id].writes);
+            }
         }
-        let flight = self.lanes[lane].running.pop_front().map(|(flight, _)| flight);
-        self.leave(lane, flight, window);
-        true
+        (self.due, self.long_writes) = (due, writes);
     }
 
     /// Starts the instruction in a lane's first stage, if it can.
     #[inline(always)]
-    fn start(&mut self, index: usize, span: Cycles, window: &mut Window) -> bool {
-        let lane = &self.lanes[index];
-        let (Some(flight), latency) = (&lane.waiting, lane.latency) else { return false };
-        let number = flight.number;
-        let has_room = if latency == 1 {
-            !self.loses_port(index, number, window)
-        } else {
-            (lane.running.len() as Cycles) < latency - 1
+    fn start(&mut self, index: usize, window: &mut Window) {
+        let Some(id) = self.lanes[index].waiting else { return };
+        let (number, latency) = (self[id].number, if index == EX { 1 } else { self.lanes[index].latency });
+        let is_blocked = match latency {
+            1 => self.loses_port(index, id, window),
+            _ => self.lanes[index].running.len() as Cycles == latency - 1,
         };
-        if !has_room {
-            return false;
+        if is_blocked {
+            return;
         }
-        if let Some((cause, obstacle)) = self.hazard_in_execute(index) {
-            window.wait(number, Wait { cause, obstacle, start: self.cycle + 1 - span, cycles: span });
+        if self.design.interlocks == Interlocks::WinMips64
+            && let Some((cause, obstacle)) = self.hazard_in_execute(&self[id])
+        {
+            window.wait(number, Wait { cause, obstacle, start: self.cycle, cycles: 1 });
             self.lanes[index].blockage = (number, cause);
-            return false;
+            return;
         }
-        window[number].started = self.cycle;
-        let flight = self.lanes[index].waiting.take();
+        (window[number].started, self.lanes[index].waiting) = (self.cycle, None);
         if latency == 1 {
-            self.leave(index, flight, window);
+            self.leave(id, window);
         } else {
-            self.lanes[index].running.extend(flight.map(|flight| (flight, self.cycle + latency - 1)));
+            self.flights[usize::from(id)].done = self.cycle + latency - 1;
+            self.lanes[index].running.push_back(id);
         }
-        true
     }
 
-    #[inline]
-    fn loses_port(&mut self, lane: usize, number: u64, window: &mut Window) -> bool {
-        let Some(winner) = &self.memory else { return false };
-        let (cause, obstacle) = (Cause::Structural, Obstacle::Port(winner.number));
+    #[inline(always)]
+    fn loses_port(&mut self, lane: usize, id: Id, window: &mut Window) -> bool {
+        let Some(winner) = self.memory else { return false };
+        let (number, cause, obstacle) =
+            (self[id].number, Cause::Structural, Obstacle::Port(self[winner].number));
         let start = self.cycle + Cycles::from(self.lanes[lane].latency != 1);
         window.wait(number, Wait { cause, obstacle, start, cycles: 1 });
         self.lanes[lane].blockage = (number, cause);
@@ -200,11 +265,8 @@ impl Stages {
     }
 
     #[inline(always)]
-    fn leave(&mut self, lane: usize, flight: Option<Flight>, window: &mut Window) {
-        self.memory = flight;
-        self.long -= usize::from(lane != EX);
-        if let Some(flight) = &self.memory {
-            window[flight.number].memory = self.cycle + 1;
-        }
+    fn leave(&mut self, id: Id, window: &mut Window) {
+        self.memory = Some(id);
+        window[self[id].number].memory = self.cycle + 1;
     }
 }

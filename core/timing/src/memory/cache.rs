@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::classify::{Classifier, Miss};
 use crate::design::{CacheDesign, Replacement, TlbDesign, WritePolicy};
+use crate::table::Table;
 
 const EMPTY: u64 = u64::MAX;
 const RECENT: usize = 64;
@@ -45,6 +46,7 @@ pub struct CacheLine {
 /// What an access asks of the next level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Traffic {
+    pub(super) misses: bool,
     pub(super) fills: bool,
     /// The address of the write itself, or of the dirty line that was replaced.
     pub(super) writes: Option<u64>,
@@ -70,7 +72,9 @@ pub struct Cache {
     random: u32,
     classifier: Classifier,
     counts: CacheCounts,
-    recent: Vec<CacheAccess>,
+    /// How many accesses have been put in `recent`.
+    noted: u64,
+    recent: Table<CacheAccess, RECENT>,
 }
 
 impl Cache {
@@ -94,7 +98,8 @@ impl Cache {
             random: 1,
             classifier: Classifier::new(lines),
             counts: CacheCounts::default(),
-            recent: vec![CacheAccess::default(); RECENT],
+            noted: 0,
+            recent: Table::filled(CacheAccess::default()),
         }
     }
 
@@ -128,9 +133,9 @@ impl Cache {
         })
     }
 
-    /// The last few accesses, oldest first.
+    /// The last few accesses, oldest first. A run of fetches from one line shows as one.
     pub fn recent(&self) -> impl DoubleEndedIterator<Item = CacheAccess> {
-        let end = self.counts.accesses;
+        let end = self.noted;
         (end.saturating_sub(RECENT as u64)..end).map(|number| self.recent[number as usize % RECENT])
     }
 
@@ -139,11 +144,18 @@ impl Cache {
         address >> self.line_bits
     }
 
+    /// Counts a read of the line that was last read, and gives its latency.
+    #[inline]
+    pub(super) fn hit_again(&mut self) -> u32 {
+        self.counts.accesses += 1;
+        self.latency
+    }
+
     #[inline(always)]
     pub(super) fn access(&mut self, address: u64, is_write: bool) -> Traffic {
-        let (block, turn) = (self.block(address), self.counts.accesses as usize % RECENT);
+        let (block, turn) = (self.block(address), self.noted as usize % RECENT);
         self.recent[turn] = CacheAccess { address, is_write, miss: None };
-        self.counts.accesses += 1;
+        (self.counts.accesses, self.noted) = (self.counts.accesses + 1, self.noted + 1);
         let mut traffic = Traffic::default();
         if block != self.last.0 && !self.find(block) {
             traffic = self.miss(block, is_write, turn);
@@ -186,14 +198,14 @@ impl Cache {
         } += 1;
         if !fills {
             self.last.0 = EMPTY;
-            return Traffic::default();
+            return Traffic { misses: true, ..Traffic::default() };
         }
         let place = self.victim((block & self.set_mask) as usize * self.ways);
         let writes = std::mem::take(&mut self.dirty[place]).then(|| self.blocks[place] << self.line_bits);
         self.counts.write_backs += u64::from(writes.is_some());
         (self.blocks[place], self.stamps[place], self.hints[place]) = (block, self.counts.accesses, hint);
         self.last = (block, place);
-        Traffic { fills, writes }
+        Traffic { misses: true, fills, writes }
     }
 
     /// An empty way has the oldest stamp of all.

@@ -6,14 +6,15 @@ mod classify;
 use std::collections::VecDeque;
 
 use orrery_isa::Cycles;
-use orrery_isa::observe::{Retired, Transfer};
+use orrery_isa::observe::Retired;
 use orrery_memory::AccessKind;
 use serde::{Deserialize, Serialize};
 
 pub use cache::{Cache, CacheAccess, CacheCounts, CacheLine};
 pub use classify::Miss;
 
-use crate::design::Memory;
+use crate::design::{CacheDesign, Memory};
+use cache::Traffic;
 
 /// The cycles that an instruction's fetch, or its loads and stores, add to it.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -37,6 +38,11 @@ pub(crate) struct Hierarchy {
     itlb: Option<Cache>,
     dtlb: Option<Cache>,
     l2tlb: Option<Cache>,
+    /// The last fetch's virtual and physical address, less the bits that stay in one line and page.
+    fetched: [u64; 2],
+    fetch_mask: u64,
+    /// The most bytes of data that lie in one line and one page.
+    data_part: u64,
     memory_latency: u32,
     walk_latency: u32,
     write_buffer: usize,
@@ -47,6 +53,9 @@ pub(crate) struct Hierarchy {
 impl Hierarchy {
     pub(crate) fn new(design: Memory) -> Self {
         let design = if design.perfect_caches { Memory::default() } else { design };
+        let part = |cache: Option<CacheDesign>| {
+            u64::from(cache.map_or(u32::MAX, |it| it.line).min(design.page_size))
+        };
         let tlb = |tlb| Cache::tlb(tlb, design.page_size);
         Self {
             l1i: design.l1i.map(Cache::new),
@@ -55,6 +64,9 @@ impl Hierarchy {
             itlb: design.itlb.map(tlb),
             dtlb: design.dtlb.map(tlb),
             l2tlb: design.l2tlb.map(tlb),
+            fetched: [u64::MAX; 2],
+            fetch_mask: !(part(design.l1i) - 1),
+            data_part: part(design.l1d),
             memory_latency: design.memory_latency.into(),
             walk_latency: design.walk_latency.into(),
             write_buffer: design.write_buffer.into(),
@@ -68,8 +80,19 @@ impl Hierarchy {
         names.into_iter().zip(caches).filter_map(|(name, cache)| Some((name, cache.as_ref()?)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn fetch(&mut self, instruction: &Retired<'_>) -> Delay {
+        let place = [in_space(instruction.pc, instruction.registers.space), instruction.physical_pc]
+            .map(|it| it & self.fetch_mask);
+        if std::mem::replace(&mut self.fetched, place) != place {
+            return self.fetch_anew(instruction);
+        }
+        let hit = |cache: &mut Option<Cache>| cache.as_mut().map_or(0, Cache::hit_again);
+        Delay { tlb: hit(&mut self.itlb), cache: hit(&mut self.l1i) }
+    }
+
+    #[inline(never)]
+    fn fetch_anew(&mut self, instruction: &Retired<'_>) -> Delay {
         let mut delay = Delay::default();
         if let Some(tlb) = &mut self.itlb {
             let address = in_space(instruction.pc, instruction.registers.space);
@@ -92,46 +115,47 @@ impl Hierarchy {
     #[inline]
     pub(crate) fn transfer(&mut self, instruction: &Retired<'_>, now: Cycles) -> (Delay, u64) {
         let (mut delay, mut misses) = (Delay::default(), 0);
-        let (mut last_page, mut last_line) = (None, None);
-        for &Transfer { kind, address, physical, size, is_device, .. } in instruction.transfers {
-            let (address, extent) =
-                (in_space(address, instruction.registers.space), u64::from(size.max(1) - 1));
-            for address in [address, address.wrapping_add(extent)] {
-                let Some(tlb) = &mut self.dtlb else { break };
-                if last_page.replace(tlb.block(address)) != Some(tlb.block(address)) {
+        let (mut last_page, mut last_line) = (u64::MAX, u64::MAX);
+        for transfer in instruction.transfers {
+            let extent = u64::from(transfer.size.max(1) - 1);
+            let (mut address, mut physical) =
+                (in_space(transfer.address, instruction.registers.space), transfer.physical);
+            let mut parts = ((address & (self.data_part - 1)) + extent) >> self.data_part.trailing_zeros();
+            loop {
+                if let Some(tlb) = &mut self.dtlb
+                    && std::mem::replace(&mut last_page, tlb.block(address)) != last_page
+                {
                     delay.tlb += tlb.latency;
                     if tlb.access(address, false).fills {
                         delay.tlb += self.refill_tlb(address);
                     }
                 }
-            }
-            let Some(cache) = self.l1d.as_ref().filter(|_| !is_device) else { continue };
-            let line_size = cache.line_size();
-            for line in cache.block(physical)..cache.block(physical + extent) + 1 {
-                if last_line.replace(line) != Some(line) {
-                    let (address, is_write) = (physical.max(line * line_size), kind == AccessKind::Write);
-                    let (cycles, missed) = self.data(address, is_write, now + delay.total());
-                    delay.cache += cycles;
-                    misses += u64::from(missed);
+                if let Some(cache) = self.l1d.as_mut().filter(|_| !transfer.is_device)
+                    && std::mem::replace(&mut last_line, cache.block(physical)) != last_line
+                {
+                    let is_write = transfer.kind == AccessKind::Write;
+                    let traffic = cache.access(physical, is_write);
+                    delay.cache += cache.latency;
+                    if traffic.misses || traffic.writes.is_some() {
+                        delay.cache += self.pass_on(physical, is_write, traffic, now + delay.total());
+                        misses += u64::from(traffic.misses);
+                    }
                 }
+                let Some(left) = parts.checked_sub(1) else { break };
+                let next = |address: u64| (address | (self.data_part - 1)).wrapping_add(1);
+                (parts, address, physical) = (left, next(address), next(physical));
             }
         }
         (delay, misses)
     }
 
-    #[inline]
-    fn data(&mut self, address: u64, is_write: bool, now: Cycles) -> (u32, bool) {
-        let Some(cache) = &mut self.l1d else { return (0, false) };
-        let (latency, misses) = (cache.latency, cache.counts().misses());
-        let traffic = cache.access(address, is_write);
-        if traffic == Default::default() {
-            return (latency, false);
-        }
-        let missed = cache.counts().misses() != misses;
+    /// What the first level's miss or write costs beyond it.
+    #[inline(never)]
+    fn pass_on(&mut self, address: u64, is_write: bool, traffic: Traffic, now: Cycles) -> u32 {
         let fill = if traffic.fills { self.second_level(address, false) } else { 0 };
         let write = traffic.writes.map_or(0, |address| self.second_level(address, true));
         let (awaited, buffered) = if is_write { (0, fill + write) } else { (fill, write) };
-        (latency + awaited + self.buffer(buffered, now + Cycles::from(awaited)), missed)
+        awaited + self.buffer(buffered, now + Cycles::from(awaited))
     }
 
     /// Queues work that the core need not wait for, and gives how long it waits for room.

@@ -19,7 +19,7 @@ pub enum InstructionSet {
 pub(crate) const FLOATS: SlotSet = (u32::MAX as SlotSet) << Slot::COUNT;
 
 /// A position in a [`SlotSet`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Register(u8);
 
 impl Register {

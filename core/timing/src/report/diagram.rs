@@ -8,8 +8,10 @@ use orrery_isa::Cycles;
 use super::{Escaped, Quoted, open_svg};
 use crate::{Cell, Row};
 
-/// More cycles than this in which no instruction moves share one column.
+/// More cycles than this in which no instruction moves share a column, as do more than the next
+/// in which none even works.
 const LONGEST_STILL: Cycles = 30;
+const LONGEST_WAIT: Cycles = 10;
 const PHASE_COLOURS: [&str; 5] = ["#fdf1b8", "#cdeaf5", "#f9d3c8", "#cfeccb", "#e3d5f2"];
 
 pub struct Diagram<'a> {
@@ -36,7 +38,8 @@ impl<'a> Diagram<'a> {
         edges.dedup();
         let mut columns = Vec::new();
         for &[start, end] in edges.array_windows() {
-            if end - start > LONGEST_STILL {
+            let is_waiting = |row: &Row| row.cell_at(start).is_none_or(|cell| cell.is_waiting);
+            if end - start > LONGEST_STILL || end - start > LONGEST_WAIT && rows.iter().all(is_waiting) {
                 columns.extend([start..start + 1, start + 1..end - 1, end - 1..end]);
             } else {
                 columns.extend((start..end).map(|cycle| cycle..cycle + 1));

@@ -13,6 +13,7 @@ mod stored;
 #[cfg(unix)]
 mod terminal;
 mod testing;
+mod timing;
 mod tracing;
 
 use std::path::PathBuf;
