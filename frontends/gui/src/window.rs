@@ -40,6 +40,10 @@ pub fn open_window(launch: Option<Launch>) -> Result<(), WindowError> {
         .with_min_inner_size([720.0, 420.0]);
     let create = |context: &eframe::CreationContext| {
         let mut orrery = Orrery::new(&context.egui_ctx, eframe::storage_dir(NAME));
+        let adapter = context.wgpu_render_state.as_ref().map(|state| state.adapter.get_info());
+        if adapter.is_some_and(|adapter| adapter.device_type == eframe::wgpu::DeviceType::Cpu) {
+            orrery.desk.link.draw_in_software();
+        }
         match launch {
             Some(launch) => orrery.launch(launch),
             None => orrery.open_example(orrery_api::WELCOME),

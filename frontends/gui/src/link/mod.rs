@@ -52,6 +52,7 @@ type Build = Box<dyn FnOnce() -> Result<Machine, String> + Send>;
 enum Command {
     Load(Option<Build>),
     Ask(Queries),
+    DrawInSoftware,
     Act(Box<dyn FnOnce(&mut Session) + Send>),
 }
 
@@ -171,6 +172,11 @@ impl Link {
         let (sender, receiver) = crossbeam_channel::bounded(1);
         self.act(move |session| _ = sender.send(task(session)));
         Pending(Some(receiver))
+    }
+
+    /// Makes views of a running guest rarer, since drawing them takes the processor that it needs.
+    pub(crate) fn draw_in_software(&mut self) {
+        self.send(Command::DrawInSoftware);
     }
 
     pub(crate) fn pause(&mut self) {

@@ -9,8 +9,9 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, TryRecvError};
 
 use super::{Answer, Command, Queries, Session, View, is_among};
 
-/// Between the views of a guest that is busy, and of one that mostly sleeps and prints nothing.
+/// Between the views of a guest that is busy, of one whose window has no GPU to draw it, and of one that mostly sleeps and prints nothing.
 const BUSY_INTERVAL: Duration = Duration::from_millis(50);
+const SOFTWARE_INTERVAL: Duration = Duration::from_millis(200);
 const QUIET_INTERVAL: Duration = Duration::from_millis(500);
 /// The guest runs for at least this many times as long as its views take.
 const GUEST_SHARE: u32 = 20;
@@ -28,6 +29,7 @@ struct Thread {
     owes_news: bool,
     published: Instant,
     cost: Duration,
+    busy_interval: Duration,
 }
 
 pub(super) fn spawn(window: egui::Context) -> (Sender<Command>, Receiver<View>) {
@@ -45,6 +47,7 @@ pub(super) fn spawn(window: egui::Context) -> (Sender<Command>, Receiver<View>) 
             owes_news: false,
             published: Instant::now(),
             cost: Duration::ZERO,
+            busy_interval: BUSY_INTERVAL,
         };
         while thread.turn(&commands) != Err(RecvTimeoutError::Disconnected) {}
     };
@@ -93,6 +96,7 @@ impl Thread {
                 let old = std::mem::replace(&mut self.queries, queries);
                 self.answers.retain(|kind, _| is_among(&self.queries, kind, &*old[kind]));
             }
+            Command::DrawInSoftware => self.busy_interval = SOFTWARE_INTERVAL,
             Command::Act(act) => {
                 if let Some(session) = self.session() {
                     act(session);
@@ -103,7 +107,7 @@ impl Thread {
     }
 
     fn next_view(&mut self) -> Option<Instant> {
-        let (busy, owes_reply) = (BUSY_INTERVAL.max(self.cost * GUEST_SHARE), self.owes_reply);
+        let (busy, owes_reply) = (self.busy_interval.max(self.cost * GUEST_SHARE), self.owes_reply);
         let interval = match self.session() {
             Some(session) if session.is_animated() => BUSY_INTERVAL / 3,
             Some(session) if session.is_running() && session.is_quiet() && !owes_reply => QUIET_INTERVAL,
