@@ -14,7 +14,9 @@ use crate::random::{ARM, MIPS};
 const LIMITS: Limits = Limits { instructions: 4000, ..Limits::NONE };
 
 #[derive(Default)]
-struct Log(Vec<(u64, Vec<Transfer>)>);
+struct Log(Vec<Step>);
+
+type Step = (u64, Vec<Transfer>);
 
 impl Observer for Log {
     fn retired(&mut self, instruction: &Retired, _: u64) -> ControlFlow<()> {
@@ -61,7 +63,7 @@ fn breakpoints_and_watches_stop_where_they_should_in_both_directions() {
             plain.run_observed(Limits { instructions: count(&plain) + 1, ..LIMITS }, &mut log);
             steps.push((pc, log.0.pop().unwrap_or_default().1));
         }
-        let matching = |test: &dyn Fn(&(u64, Vec<Transfer>)) -> bool| -> Vec<u64> {
+        let matching = |test: &dyn Fn(&Step) -> bool| -> Vec<u64> {
             (0..).zip(&steps).filter(|(_, step)| test(step)).map(|(index, _)| index).collect()
         };
         let rare = |(_, at): &(Trigger, Vec<u64>)| at.len() < 300;

@@ -149,7 +149,8 @@ pub(super) fn dump(
         _ => return complain(format!("format {format} was not found")),
     };
     let start = addresses.start;
-    let is_known = |address: u32| address != start && address % BLOCK != 0 && !memory.is_text(address);
+    let is_known =
+        |address: u32| address != start && !address.is_multiple_of(BLOCK) && !memory.is_text(address);
     let written = addresses.step_by(4).take_while(|&address| is_known(address) || memory.is_written(address));
     let mut bytes: Vec<_> =
         written.flat_map(|address| write(address - start, memory.word(address).unwrap_or(0))).collect();
