@@ -29,6 +29,7 @@ struct Thread {
     owes_news: bool,
     published: Instant,
     cost: Duration,
+    was_running: bool,
     busy_interval: Duration,
 }
 
@@ -47,6 +48,7 @@ pub(super) fn spawn(window: egui::Context) -> (Sender<Command>, Receiver<View>) 
             owes_news: false,
             published: Instant::now(),
             cost: Duration::ZERO,
+            was_running: false,
             busy_interval: BUSY_INTERVAL,
         };
         while thread.turn(&commands) != Err(RecvTimeoutError::Disconnected) {}
@@ -117,23 +119,33 @@ impl Thread {
         (self.owes_reply || self.owes_news).then(|| self.published + interval)
     }
 
+    fn send(&self, view: View) {
+        _ = self.views.1.try_recv();
+        _ = self.views.0.send(view);
+        // With no delay at all, egui would draw two frames.
+        self.window.request_repaint_after(Duration::from_millis(1));
+    }
+
     fn publish(&mut self) {
         let started = Instant::now();
         if self.owes_news {
             self.answers.clear();
         }
-        let status = self.session.as_mut().map(|session| {
-            let session = session.as_mut().map_err(|cause| cause.clone())?;
-            let status = Arc::new(session.report());
+        let report = |session: &mut Result<Session, String>| {
+            Ok(Arc::new(session.as_mut().map_err(|it| it.clone())?.report()))
+        };
+        let status = self.session.as_mut().map(report);
+        let is_running = self.session().is_some_and(|session| session.is_running());
+        if std::mem::replace(&mut self.was_running, is_running) && !is_running {
+            // Answers may go over the past again, and the news of a stop should not wait for them.
+            self.send(View { commands: self.commands - 1, status: status.clone(), answers: BTreeMap::new() });
+        }
+        if let Some(Ok(session)) = &mut self.session {
             for (&kind, query) in &self.queries {
                 self.answers.entry(kind).or_insert_with(|| query.answer(session));
             }
-            Ok(status)
-        });
-        _ = self.views.1.try_recv();
-        _ = self.views.0.send(View { commands: self.commands, status, answers: self.answers.clone() });
-        // With no delay at all, egui would draw two frames.
-        self.window.request_repaint_after(Duration::from_millis(1));
+        }
+        self.send(View { commands: self.commands, status, answers: self.answers.clone() });
         (self.owes_reply, self.owes_news) = (false, false);
         (self.published, self.cost) = (Instant::now(), started.elapsed());
     }
