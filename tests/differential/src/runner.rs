@@ -27,7 +27,7 @@ struct Kernel<G: Guest> {
 impl<G: Guest> Firmware<G> for Kernel<G> {
     fn trap(&mut self, exception: G::Exception, _: &mut Hardware<G>) -> Handling {
         self.exceptions.send(exception).expect("the runner outlives its machine's runs");
-        Handling::End(Outcome::Exit(0))
+        Handling::End(Outcome::Paused)
     }
 
     fn translate(&mut self, request: Request, _: &Memory) -> Option<Result<Translation, RequestFault>> {

@@ -25,6 +25,8 @@ enum Place {
     Double(VectorSlot),
     Vector(VectorSlot),
     System(SystemRegister),
+    /// SP_EL1, which no instruction of this core can name.
+    KernelStack,
 }
 
 static PLACES: LazyLock<Vec<Place>> = LazyLock::new(|| {
@@ -36,6 +38,7 @@ static PLACES: LazyLock<Vec<Place>> = LazyLock::new(|| {
         .chain((0..32).map(VectorSlot).map(Place::Double))
         .chain((0..32).map(VectorSlot).map(Place::Vector))
         .chain(readable.map(Place::System))
+        .chain([Place::KernelStack])
         .collect()
 });
 
@@ -59,6 +62,7 @@ impl Place {
                 let register = Register::new("pstate", General, 32, FLAGS | DAIF.bit());
                 Register { fields: fields::PSTATE, ..register.with_aliases(["cpsr"]) }
             }
+            Self::KernelStack => Register::new("sp_el1", System, 64, 0),
             Self::Double(slot) => Register::new(format!("d{}", slot.0), Float, 64, slot.bit()),
             Self::Vector(slot @ VectorSlot(number)) => {
                 let register = Register::new(format!("v{number}"), Vector, 128, slot.bit());
@@ -86,6 +90,12 @@ impl Place {
     }
 }
 
+impl Arm {
+    fn kernel_stack(&self) -> Slot {
+        if self.pstate.own_stack { SP } else { SP_EL1 }
+    }
+}
+
 impl Inspect for Arm {
     fn register_list() -> &'static [Register] {
         static LIST: LazyLock<Vec<Register>> =
@@ -97,6 +107,7 @@ impl Inspect for Arm {
         match PLACES[index] {
             Place::General(slot) => self.registers[slot].into(),
             Place::Pc => self.registers.pc.into(),
+            Place::KernelStack => self.registers[self.kernel_stack()].into(),
             Place::Pstate => self.pstate().into(),
             Place::Double(slot) => (self.registers[slot] as u64).into(),
             Place::Vector(slot) => self.registers[slot],
@@ -111,6 +122,10 @@ impl Inspect for Arm {
         match PLACES[index] {
             Place::General(slot) => self.registers[slot] = word,
             Place::Pc => (self.registers.pc, self.registers.waiting) = (word, false),
+            Place::KernelStack => {
+                let slot = self.kernel_stack();
+                self.registers[slot] = word;
+            }
             Place::Pstate => {
                 // The performance counters must know how long was spent at each level.
                 self.run_timers(world.now, world.instructions);
