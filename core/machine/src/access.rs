@@ -30,7 +30,7 @@ impl<G: Guest> Interpreter<G> {
             Some(answer) => answer.map_err(|fault| hardware.cpu.request_fault(request, fault))?,
             None => hardware.cpu.translate(request, &hardware.memory)?,
         };
-        if self.traps.any() {
+        if self.traps.may_concern(request.address, translation.physical) {
             translation.permissions = self.traps.restrict(request, translation, &mut hardware.memory);
         }
         let place = match hardware.memory.fill(request.privilege, request.address, translation, request.kind)

@@ -235,11 +235,7 @@ impl<G: Guest> Host for Interpreter<G> {
         }
         let request = access.request(kind, address, self.mode());
         let at = match self.locate(request) {
-            Ok((Place::Ram(at), physical))
-                if !self.traps.any() || self.traps.hit(request, physical).is_none() =>
-            {
-                at
-            }
+            Ok((Place::Ram(at), physical)) if self.traps.hit(request, physical).is_none() => at,
             Ok(_) => return Resolution::Interpret,
             Err(_) if access.incomplete => return Resolution::Interpret,
             Err(exception) => {

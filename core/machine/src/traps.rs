@@ -74,8 +74,36 @@ impl Watch {
     }
 }
 
+/// A set of pages that may hold too many, since it knows only the low bits of their numbers.
+struct Pages([u64; 64]);
+
+impl Default for Pages {
+    fn default() -> Self {
+        Self([0; _])
+    }
+}
+
+impl Pages {
+    const COUNT: u64 = 64 * 64;
+
+    fn add(&mut self, start: u64, length: u64) {
+        let count = (start & PAGE_MASK).saturating_add(length).div_ceil(PAGE_SIZE);
+        for page in (0..count.min(Self::COUNT)).map(|step| start / PAGE_SIZE + step) {
+            self.0[(page % Self::COUNT / 64) as usize] |= 1 << (page % 64);
+        }
+    }
+
+    #[inline]
+    fn may_hold(&self, address: u64) -> bool {
+        let page = address / PAGE_SIZE;
+        self.0[(page % Self::COUNT / 64) as usize] >> (page % 64) & 1 != 0
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Traps {
+    /// Those of all the traps, virtual or physical, so that most accesses need look no further.
+    pages: Pages,
     /// In order.
     breakpoints: Vec<u64>,
     /// Where each breakpoint's address has been seen to lead.
@@ -89,13 +117,13 @@ pub(crate) struct Traps {
 
 impl Traps {
     #[inline]
-    pub(crate) fn any(&self) -> bool {
-        !self.breakpoints.is_empty() || !self.watches.is_empty()
+    pub(crate) fn may_concern(&self, address: u64, physical: u64) -> bool {
+        self.pages.may_hold(address) || self.pages.may_hold(physical)
     }
 
     #[inline]
     pub(crate) fn stops(&self, pc: u64, now: Ticks) -> bool {
-        self.breakpoints.binary_search(&pc).is_ok() && self.passed != Some(now)
+        self.pages.may_hold(pc) && self.breakpoints.binary_search(&pc).is_ok() && self.passed != Some(now)
     }
 
     /// Whether the instruction here must not stay decoded.
@@ -118,6 +146,9 @@ impl Traps {
         if watches != self.watches {
             memory.invalidate(Scope::All);
         }
+        self.pages = Pages::default();
+        breakpoints.iter().for_each(|&address| self.pages.add(address, 1));
+        watches.iter().for_each(|watch| self.pages.add(watch.start.value(), watch.length));
         (self.breakpoints, self.watches) = (breakpoints, watches);
     }
 
@@ -152,7 +183,13 @@ impl Traps {
     }
 
     /// The stop that an instruction's access earns.
+    #[inline]
     pub(crate) fn hit(&self, request: Request, physical: u64) -> Option<Outcome> {
+        self.may_concern(request.address, physical).then(|| self.find_hit(request, physical))?
+    }
+
+    #[inline(never)]
+    fn find_hit(&self, request: Request, physical: u64) -> Option<Outcome> {
         let is_write = request.kind == AccessKind::Write;
         self.watches.iter().enumerate().find_map(|(index, watch)| {
             let address = watch.overlap(request.address, physical, request.length.into())?;
