@@ -18,6 +18,9 @@ use crate::{Machine, Observer, Outcome};
 const INTERVAL: Duration = Duration::from_millis(200);
 /// A checkpoint goes once the gap that it would leave is this many times shorter than its age.
 const THINNING: u64 = 3;
+/// Past the most, one goes however young it is. At the fewest, the budget drops the oldest and merges no more.
+const MOST_CHECKPOINTS: usize = 256;
+const FEWEST_CHECKPOINTS: usize = 8;
 /// On the way to a moment, a checkpoint is left each time the distance has shrunk this many times.
 const APPROACH: u64 = 16;
 /// A run this long, in instructions or ticks, costs no more than a checkpoint.
@@ -70,8 +73,8 @@ impl History {
             let age = at(index).abs_diff(at(self.base)).min(at(last) - at(index));
             (age / (at(index + 1) - at(index - 1)).max(SHORT_RUN >> 4), index)
         });
-        // Those that are no older than their gaps are short go too, once there are many.
-        rated.max().map(|(ratio, index)| (index, ratio >= THINNING || last > 256))
+
+        rated.max().map(|(ratio, index)| (index, ratio >= THINNING || last > MOST_CHECKPOINTS))
     }
 
     fn remove(&mut self, index: usize) {
@@ -161,7 +164,7 @@ impl Machine {
 
         let room = history.budget.saturating_sub(self.history_size());
         while let Some((index, is_spare)) = history.most_expendable()
-            && (is_spare || history.size() > room && history.checkpoints.len() > 8)
+            && (is_spare || history.size() > room && history.checkpoints.len() > FEWEST_CHECKPOINTS)
         {
             history.remove(index);
         }

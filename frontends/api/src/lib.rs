@@ -63,6 +63,7 @@
 mod assembly;
 mod call;
 mod check;
+mod console;
 mod debugger;
 mod description;
 mod devices;

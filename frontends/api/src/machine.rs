@@ -8,11 +8,12 @@ use orrery_firmware::host::Door;
 use orrery_machine::{AnyMachine, Watch};
 use orrery_memory::Privilege;
 
+use crate::console::Console;
 use crate::description::Setup;
 use crate::history::History;
 use crate::input::Script;
 use crate::recording::Recording;
-use crate::run::{Console, Interception};
+use crate::run::Interception;
 use crate::timing::{Design, Timer};
 use crate::{
     Architecture, Cycles, Description, Error, LinuxProgram, NEVER, Outcome, Program, Raised, Statistics,

@@ -1,7 +1,6 @@
 //! Running. The core runs in slices, and between them the machine gives the script's cues, keeps its
 //! history, calls the host's closures and listens for a pause.
 
-use std::collections::VecDeque;
 use std::time::Instant;
 
 use orrery_isa::timing::{TICKS_PER_CYCLE, Ticks};
@@ -14,49 +13,9 @@ use crate::{Limits, Machine, Observer, Outcome, Pauser};
 /// Slices end at multiples of these, so that each takes the host a few milliseconds at most.
 const SLICE: Ticks = TICKS_PER_CYCLE << 20;
 const OBSERVED_SLICE: Ticks = TICKS_PER_CYCLE << 16;
-/// How much of the latest output a history keeps.
-const TRANSCRIPT: usize = 4 << 20;
 
 /// Host code that runs in place of an instruction. It moves `pc` on, or gives an outcome to stop with.
 pub(crate) type Interception = Box<dyn FnMut(&mut Machine) -> Option<Outcome> + Send>;
-
-/// The guest's output, of which the host gets each byte once, however often the past is repeated.
-#[derive(Default)]
-pub(crate) struct Console {
-    /// How many bytes the guest has written by now, and by the furthest moment.
-    pub(crate) written: u64,
-    furthest: u64,
-    untaken: Vec<u8>,
-    /// It ends at the furthest moment.
-    pub(crate) transcript: Option<VecDeque<u8>>,
-}
-
-impl Console {
-    fn add(&mut self, bytes: &[u8]) {
-        let new = bytes.get((self.furthest - self.written) as usize..).unwrap_or_default();
-        self.untaken.extend(new);
-        if let Some(transcript) = &mut self.transcript {
-            transcript.extend(new);
-            transcript.drain(..transcript.len().saturating_sub(TRANSCRIPT));
-        }
-        self.written += bytes.len() as u64;
-        self.furthest = self.furthest.max(self.written);
-    }
-
-    /// The transcript up to now, from the byte with this number on, as far as it is kept.
-    pub(crate) fn since(&self, first: u64) -> Vec<u8> {
-        let Some(transcript) = &self.transcript else { return Vec::new() };
-        let index = |position: u64| transcript.len().saturating_sub((self.furthest - position) as usize);
-        transcript.range(index(first.min(self.written))..index(self.written)).copied().collect()
-    }
-
-    pub(crate) fn erase_future(&mut self) {
-        if let Some(transcript) = &mut self.transcript {
-            transcript.truncate(transcript.len().saturating_sub((self.furthest - self.written) as usize));
-        }
-        self.furthest = self.written;
-    }
-}
 
 impl Machine {
     pub fn run(&mut self, limits: Limits) -> Outcome {
@@ -147,7 +106,8 @@ impl Machine {
                 outcome
             }
             Outcome::Limit => {
-                self.keep_records();
+                self.keep_history();
+                self.keep_recording();
                 is_done.then_some(outcome)
             }
             _ if !self.is_live() => {
@@ -170,11 +130,6 @@ impl Machine {
             history.effort += started.elapsed();
         }
         outcome
-    }
-
-    fn keep_records(&mut self) {
-        self.keep_history();
-        self.keep_recording();
     }
 
     fn call_host(&mut self) -> Option<Outcome> {
