@@ -5,9 +5,11 @@ use std::num::NonZeroU8;
 use orrery_bus::{Device, Space};
 use serde::Deserialize;
 
-use crate::board::Board;
+use crate::board::{Board, Part};
 use crate::classroom::{DigitalLab, KeyboardAndDisplay, Terminal};
-use crate::{gic, gt64120, i8042, i8254, i8259, malta_fpga, mc146818, piix4, pl011, pl031, uart16550};
+use crate::{
+    gic, gt64120, i8042, i8254, i8259, malta_fpga, mc146818, piix4, pl011, pl031, uart16550, virtio,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -32,12 +34,15 @@ pub enum Chip {
     Terminal {
         pixels: u64,
     },
+    VirtioConsole,
+    VirtioEntropy,
 }
 
 impl Chip {
     /// The length of each bank of registers that the board places.
-    pub fn banks(self) -> Vec<u64> {
+    pub fn banks(self, space: Space) -> Vec<u64> {
         match self {
+            Self::VirtioConsole | Self::VirtioEntropy => vec![virtio::bank(space)],
             Self::GicV2 => vec![0x1_0000, 0x1_0000],
             Self::Pl011 | Self::Pl031 | Self::Gt64120 => vec![0x1000],
             Self::Piix4 => vec![0x800],
@@ -50,6 +55,10 @@ impl Chip {
             Self::KeyboardAndDisplay | Self::Terminal { .. } => vec![0x10],
             Self::DigitalLab => vec![8],
         }
+    }
+
+    pub fn is_virtio(self) -> bool {
+        matches!(self, Self::VirtioConsole | Self::VirtioEntropy)
     }
 
     /// The space that a chip must be in, if it cannot be in any other.
@@ -82,18 +91,21 @@ impl Chip {
     pub(crate) fn can_be_console(self) -> bool {
         matches!(
             self,
-            Self::Pl011 | Self::Uart16550 { .. } | Self::KeyboardAndDisplay | Self::Terminal { .. }
+            Self::Pl011
+                | Self::Uart16550 { .. }
+                | Self::KeyboardAndDisplay
+                | Self::Terminal { .. }
+                | Self::VirtioConsole
         )
     }
 
-    /// `base` is where the first bank starts.
-    pub(crate) fn build(self, base: u64, board: &Board) -> Box<dyn Device> {
+    pub(crate) fn build(self, part: &Part, board: &Board) -> Box<dyn Device> {
         let Board { clock_hz, epoch, big_endian, .. } = *board;
         match self {
             Self::GicV2 => Box::new(gic::Gic::default()),
             Self::Pl011 => Box::new(pl011::Pl011::new(clock_hz)),
             Self::Pl031 => Box::new(pl031::Pl031::new(clock_hz, epoch)),
-            Self::Gt64120 => Box::new(gt64120::Gt64120::new(base, big_endian)),
+            Self::Gt64120 => Box::new(gt64120::Gt64120::new(part.at[0], big_endian)),
             Self::Piix4 => Box::new(piix4::Piix4::new(clock_hz)),
             Self::I8259Pair => Box::new(i8259::I8259Pair::new()),
             Self::I8254 => Box::new(i8254::I8254::new(clock_hz)),
@@ -104,6 +116,8 @@ impl Chip {
             Self::KeyboardAndDisplay => Box::new(KeyboardAndDisplay::new(clock_hz)),
             Self::DigitalLab => Box::new(DigitalLab::default()),
             Self::Terminal { pixels } => Box::new(Terminal::new(pixels)),
+            Self::VirtioConsole => virtio::device(virtio::Console, part.space, clock_hz),
+            Self::VirtioEntropy => virtio::device(virtio::Entropy { seed: board.seed }, part.space, clock_hz),
         }
     }
 }

@@ -18,6 +18,7 @@ mod pl011;
 mod pl031;
 mod receiver;
 mod uart16550;
+mod virtio;
 
 pub use chip::Chip;
 pub use classroom::FREE_BYTES;

@@ -1,5 +1,6 @@
 //! One PCI function's configuration registers.
 
+use orrery_bus::{Range, Space};
 use serde::{Deserialize, Serialize};
 
 use crate::lanes::Word;
@@ -8,7 +9,11 @@ const REGISTERS: usize = 64;
 const COMMAND: u64 = 0x04;
 const CLASS: u64 = 0x08;
 const HEADER_TYPE: u64 = 0x0c;
+const FIRST_BAR: u64 = 0x10;
 const INTERRUPT_LINE: u64 = 0x3c;
+
+const MEMORY_SPACE: u32 = 1 << 1;
+const BAR_KIND: u32 = 0xf;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Register {
@@ -16,7 +21,7 @@ struct Register {
     writable: u32,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Function(Vec<Register>);
 
 impl Function {
@@ -37,6 +42,18 @@ impl Function {
     pub(crate) fn with(mut self, offset: u64, value: u32, writable: u32) -> Self {
         self.0[offset as usize / 4] = Register { value, writable };
         self
+    }
+
+    /// Adds a BAR for 32-bit memory, whose length is a power of two.
+    pub(crate) fn with_bar(self, index: u64, length: u32, is_prefetchable: bool) -> Self {
+        self.with(FIRST_BAR + 4 * index, u32::from(is_prefetchable) << 3, !(length - 1))
+    }
+
+    /// Where that BAR answers, if the command register lets it.
+    pub(crate) fn bar(&self, index: u64) -> Option<Range> {
+        let &Register { value, writable } = self.0.get((FIRST_BAR / 4 + index) as usize)?;
+        let (start, length) = ((value & !BAR_KIND).into(), u64::from(!writable) + 1);
+        (self.read(COMMAND) & MEMORY_SPACE != 0).then_some(Range { space: Space::PciMemory, start, length })
     }
 
     pub(crate) fn read(&self, offset: u64) -> u32 {

@@ -25,7 +25,7 @@ impl Board {
         let mut ids = Vec::new();
         for part in &self.devices {
             let cycles = u128::from(part.nanoseconds) * u128::from(self.clock_hz) / 1_000_000_000;
-            let id = bus.add(part.chip.build(part.at[0], self), cycles as u64);
+            let id = bus.add(part.chip.build(part, self), cycles as u64);
             (0..).zip(part.ranges()).for_each(|(bank, range)| bus.place(id, bank, range));
             ids.push(id);
         }

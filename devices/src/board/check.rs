@@ -121,7 +121,7 @@ fn check_region(Region { name, store, base, size, offset }: &Region) -> Result<(
 }
 
 fn check_part(Part { name, chip, space, at, .. }: &Part, earlier: &[Part]) -> Result<(), String> {
-    let banks = chip.banks().len();
+    let banks = chip.banks(*space).len();
     if **name == *CORE || earlier.iter().any(|part| *part.name == **name) {
         Err(format!("the name `{name}` is already taken"))
     } else if at.len() != banks {
@@ -131,6 +131,8 @@ fn check_part(Part { name, chip, space, at, .. }: &Part, earlier: &[Part]) -> Re
         ))
     } else if let Some(only) = chip.only_space().filter(|only| only != space) {
         Err(format!("`{name}` must be in the space {only:?}"))
+    } else if chip.is_virtio() && !matches!(space, Space::System | Space::PciConfig) {
+        Err(format!("`{name}` must be in the space System, for MMIO, or PciConfig"))
     } else {
         Ok(())
     }

@@ -39,6 +39,9 @@ pub struct Board {
     pub clock_hz: u64,
     /// The Unix time at cycle 0.
     pub epoch: u32,
+    /// Of what an entropy device gives.
+    #[serde(default)]
+    pub seed: u64,
     pub ram: Size,
     pub memory: Vec<Region>,
     /// From the first address up to the second, an access that nothing claims is not an error.
@@ -106,7 +109,7 @@ fn system() -> Space {
 
 impl Part {
     pub fn ranges(&self) -> impl Iterator<Item = Range> {
-        self.at.iter().zip(self.chip.banks()).map(|(&start, length)| Range {
+        self.at.iter().zip(self.chip.banks(self.space)).map(|(&start, length)| Range {
             space: self.space,
             start,
             length,

@@ -63,7 +63,8 @@ fn strings(tree: &mut FdtWriter, name: &str, values: &[&str]) -> Result<()> {
 fn chosen(tree: &mut FdtWriter, board: &Board, command_line: &str, initrd: Option<Range<u64>>) -> Result<()> {
     node(tree, "chosen", |tree| {
         tree.property_string("bootargs", command_line)?;
-        if let Some((name, _)) = board.console.as_ref().and_then(|name| board.part(name)).and_then(binding) {
+        let console = board.console.as_ref().and_then(|name| board.part(name));
+        if let Some((name, _)) = console.filter(|part| !part.chip.is_virtio()).and_then(binding) {
             tree.property_string("stdout-path", &format!("/{name}"))?;
         }
         if let Some(initrd) = initrd {
@@ -130,6 +131,7 @@ fn binding(part: &Part) -> Option<(String, &'static [&'static str])> {
         Chip::Pl011 => ("pl011", &["arm,pl011", "arm,primecell"]),
         Chip::Pl031 => ("pl031", &["arm,pl031", "arm,primecell"]),
         Chip::Uart16550 { .. } => ("serial", &["ns16550a"]),
+        chip if chip.is_virtio() => ("virtio_mmio", &["virtio,mmio"]),
         _ => return None,
     };
     Some((format!("{kind}@{:x}", part.at[0]), compatible))
@@ -155,6 +157,7 @@ fn device(tree: &mut FdtWriter, board: &Board, part: &Part) -> Result<()> {
                 tree.property_u32("reg-shift", stride.trailing_zeros())?;
                 tree.property_u32("clock-frequency", 1_843_200)
             }
+            chip if chip.is_virtio() => tree.property_null("dma-coherent"),
             Chip::Pl011 => {
                 tree.property_array_u32("clocks", &[CLOCK_HANDLE; 2])?;
                 strings(tree, "clock-names", &["uartclk", "apb_pclk"])

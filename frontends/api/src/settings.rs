@@ -5,7 +5,7 @@ use orrery_timing::Design;
 
 use crate::{Error, Size};
 
-const BOARD_KEYS: &str = "clock_hz, epoch, big_endian, tlb_entries, delay_slots, display.{base,width,height,unit_width,unit_height}";
+const BOARD_KEYS: &str = "clock_hz, epoch, seed, big_endian, tlb_entries, delay_slots, display.{base,width,height,unit_width,unit_height}";
 
 pub(crate) fn apply(
     key: &str,
@@ -26,6 +26,7 @@ fn try_apply(key: &str, value: &str, board: Option<&mut Board>, design: &mut Des
     match (key, board) {
         ("clock_hz", Some(board)) => board.clock_hz = parse!(),
         ("epoch", Some(board)) => board.epoch = parse!(),
+        ("seed", Some(board)) => board.seed = parse!(),
         ("big_endian", Some(board)) => board.big_endian = parse!(),
         ("tlb_entries", Some(board)) => board.tlb_entries = Some(parse!()),
         (_, Some(board)) if key.starts_with("display.") => {
