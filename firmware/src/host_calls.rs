@@ -9,8 +9,8 @@ use orrery_machine::Hardware;
 use orrery_memory::Privilege;
 use serde::{Deserialize, Serialize};
 
-use crate::host::{Errno, Handle, Host, Opened, Opening, Request, Target};
 use crate::load::Program;
+use orrery_host::{Errno, Handle, Host, Opened, Opening, Request, Target};
 
 const MAX_OPEN_FILES: usize = 256;
 /// Longer reads and writes come up short, which both interfaces allow.

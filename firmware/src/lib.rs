@@ -4,17 +4,15 @@
 mod arm;
 mod c;
 pub mod classroom;
-pub mod host;
 mod host_calls;
 pub mod hosted;
 pub mod load;
 mod mips;
 pub mod rom;
 
-use host::Host;
-
 use load::{LoadError, Program};
 use orrery_devices::board::Board;
+use orrery_host::Host;
 use orrery_isa::Guest;
 use orrery_machine::{Firmware, Hardware};
 

@@ -3,8 +3,8 @@
 use orrery_arm::Arm;
 use orrery_devices::board::{Board, Text};
 use orrery_firmware::Platform;
-use orrery_firmware::host::{Folder, NativeHost};
 use orrery_firmware::load::{File, Program};
+use orrery_host::{Folder, NativeHost};
 use orrery_machine::{Firmware, Handling, Hardware};
 use orrery_memory::Memory;
 use orrery_mips::Mips;

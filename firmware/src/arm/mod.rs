@@ -13,9 +13,9 @@ use orrery_machine::{Firmware, Handling, Hardware};
 use semihosting::Semihosting;
 
 use crate::Platform;
-use crate::host::Host;
 use crate::host_calls::HostCalls;
 use crate::load::{Executable, LoadError, Program};
+use orrery_host::Host;
 
 /// The immediate of the `hlt` that calls the host.
 const SEMIHOSTING_CALL: u16 = 0xf000;

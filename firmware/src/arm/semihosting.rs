@@ -6,11 +6,11 @@ use orrery_arm::Arm;
 use orrery_isa::{Guest, Slot};
 use orrery_machine::{Handling, Hardware, Outcome};
 
-use crate::host::{Opening, Request};
 use crate::host_calls::{
     Answer, DENIED, Failure, HostCalls, INVALID, NEW_FILE, Rights, Source, UNSUPPORTED, fetch, fetch_string,
     store,
 };
+use orrery_host::{Opening, Request};
 
 const OPEN: u32 = 0x01;
 const CLOSE: u32 = 0x02;

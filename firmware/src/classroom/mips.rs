@@ -11,7 +11,7 @@ use super::fault::Fault;
 use super::map::{self, MemoryMap};
 use super::service::{Answer, Service};
 use super::{ClassroomProgram, Port};
-use crate::host::Request;
+use orrery_host::Request;
 
 pub(super) const A0: u8 = 4;
 pub(super) const A1: u8 = 5;

@@ -23,11 +23,11 @@ use orrery_machine::{Firmware, Handling, Hardware, Outcome};
 use orrery_memory::{Memory, Permissions, Translation};
 use serde::{Deserialize, Serialize};
 
-use crate::host::Host;
 use crate::load::{Elf, LoadError};
 use files::Files;
 use java::RandomStreams;
 use map::MemoryMap;
+use orrery_host::Host;
 use service::{Answer, Service, Unfinished};
 
 /// An assembled program, and what it starts with.

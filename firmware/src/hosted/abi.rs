@@ -134,9 +134,9 @@ impl Fields {
     }
 }
 
-impl super::Errno {
-    pub(super) fn number(self, abi: Abi) -> u64 {
-        let (generic, mips) = self.numbers();
-        abi.pick(generic, mips)
+impl Abi {
+    pub(super) fn error_number(self, error: super::Errno) -> u64 {
+        let (generic, mips) = error.numbers();
+        self.pick(generic, mips)
     }
 }

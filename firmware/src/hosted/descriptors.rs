@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use serde::{Deserialize, Serialize};
 
 use super::{Errno, Streams};
-use crate::host::{Entry, Handle, Host, Request};
+use orrery_host::{Entry, Handle, Host, Request};
 
 /// `RLIMIT_NOFILE`.
 pub(super) const MAX_DESCRIPTORS: i32 = 1024;

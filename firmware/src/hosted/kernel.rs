@@ -10,8 +10,8 @@ use super::calls::Unfinished;
 use super::cores::{Core, Delivery, Event, Fault};
 use super::signals::{Action, Info, Origin, Signal};
 use super::{Abi, Errno, Process};
-use crate::host::Host;
 use crate::load::Elf;
+use orrery_host::Host;
 
 /// The status of a run that ends because it cannot go on, as for any limit.
 const STUCK_STATUS: i32 = 124;

@@ -33,12 +33,12 @@ use orrery_machine::{Firmware, Handling, Hardware, Outcome};
 use orrery_memory::{AccessKind, Memory, Privilege, Translation};
 use serde::{Deserialize, Serialize};
 
-use crate::host::{Errno, Host};
 use crate::load::{Elf, LoadError};
 use abi::{Abi, Convention};
 use clock::Clock;
 use crash::Images;
 use descriptors::Descriptors;
+use orrery_host::{Errno, Host};
 
 use kernel::{Activity, Kernel};
 use shared::SharedFile;

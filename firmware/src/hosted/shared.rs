@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::space::{Area, Backing};
 use super::{Errno, Kernel};
-use crate::host::{Handle, Request, Target};
+use orrery_host::{Handle, Request, Target};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct SharedFile {

@@ -10,9 +10,9 @@ use orrery_mips::{Config, Exception, Mips};
 use uhi::Uhi;
 
 use crate::Platform;
-use crate::host::Host;
 use crate::host_calls::HostCalls;
 use crate::load::{LoadError, Program};
+use orrery_host::Host;
 
 /// The code of the `sdbbp` that calls the host.
 const UHI_CALL: u32 = 1;

@@ -7,10 +7,10 @@ use orrery_isa::Guest;
 use orrery_machine::{Handling, Hardware, Outcome};
 use orrery_mips::Mips;
 
-use crate::host::{Opening, Request};
 use crate::host_calls::{
     Answer, Failure, HostCalls, INVALID, NEW_FILE, Rights, Source, UNSUPPORTED, fetch_string, store,
 };
+use orrery_host::{Opening, Request};
 
 const EXIT: u64 = 1;
 const OPEN: u64 = 2;

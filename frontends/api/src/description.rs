@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use orrery_asm::{Dialect, Source, Target};
 use orrery_assets::BOARDS;
 use orrery_devices::board::{Board, Text};
-use orrery_firmware::host::Answer;
 use orrery_firmware::rom;
+use orrery_host::Answer;
 use orrery_timing::Design;
 use serde::{Deserialize, Serialize};
 

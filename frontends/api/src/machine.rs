@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use orrery_devices::board::Board;
-use orrery_firmware::host::Door;
+use orrery_host::Door;
 use orrery_machine::{AnyMachine, Watch};
 use orrery_memory::Privilege;
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use orrery_firmware::host::Answer;
+use orrery_host::Answer;
 use serde::{Deserialize, Serialize};
 
 use crate::description::Setup;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use orrery_bus::RestoreError;
-use orrery_firmware::host::DoorState;
+use orrery_host::DoorState;
 use orrery_memory::{Frame, Page};
 use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteBuf, Bytes};

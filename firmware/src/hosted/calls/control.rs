@@ -2,11 +2,11 @@
 
 use super::Answer;
 use super::paths::{O_CLOEXEC, OpenFlags};
-use crate::host::{FileKind, Target};
 use crate::hosted::Errno::*;
 use crate::hosted::Kernel;
 use crate::hosted::abi::Record;
 use crate::hosted::descriptors::{Descriptor, Device, MAX_DESCRIPTORS, Object, Open};
+use orrery_host::{FileKind, Target};
 
 impl Kernel<'_> {
     pub(super) fn close(&mut self, fd: i32) -> Answer {

@@ -4,11 +4,11 @@ use orrery_isa::NEVER;
 use orrery_memory::AccessKind;
 
 use super::{Answer, MAX_TRANSFER, Register, Unfinished};
-use crate::host::{Reply, Request, Target};
 use crate::hosted::Errno::*;
 use crate::hosted::Kernel;
 use crate::hosted::descriptors::{Device, Object};
 use crate::hosted::signals::Signal;
+use orrery_host::{Reply, Request, Target};
 
 pub(super) const PIPE_CAPACITY: usize = 65536;
 /// A write of at most this much to a pipe is never split.

@@ -24,7 +24,7 @@ use orrery_memory::{PAGE_MASK, PAGE_SIZE};
 use super::abi::{Fields, Record};
 use super::clock::Source;
 use super::{Abi, Convention, Errno, Kernel};
-use crate::host::Request;
+use orrery_host::Request;
 
 /// The most that passes between the guest and the host in one piece.
 const MAX_TRANSFER: u64 = 1 << 20;

@@ -3,33 +3,15 @@
 use super::Answer;
 use super::paths::{AT_FDCWD, AT_SYMLINK_NOFOLLOW, built_in, named_descriptor};
 use super::time::Layout;
-use crate::host::{Entry, FileKind, Request, Status, Target, Timestamp};
 use crate::hosted::Errno::{self, *};
 use crate::hosted::abi::Record;
 use crate::hosted::clock::Source;
 use crate::hosted::descriptors::Object;
 use crate::hosted::{Kernel, USER_ID};
+use orrery_host::{Entry, FileKind, Request, Status, Target, Timestamp};
 
 pub(super) const AT_EMPTY_PATH: u32 = 0x1000;
 const DEVICE: u64 = 1;
-const BLOCK_SIZE: u64 = 4096;
-
-impl Status {
-    fn mode(&self) -> u64 {
-        (self.kind as u64) << 12 | u64::from(self.permissions)
-    }
-
-    fn blocks(&self) -> u64 {
-        self.size.div_ceil(BLOCK_SIZE) * (BLOCK_SIZE / 512)
-    }
-
-    /// Access, modification and change, each as seconds and nanoseconds.
-    fn times(&self) -> [[u64; 2]; 3] {
-        [self.accessed, self.modified, self.modified]
-            .map(|time| [time.seconds as u64, time.nanoseconds.into()])
-    }
-}
-
 /// What a call such as `fstatat` is about.
 enum Subject {
     Open(Object),
@@ -79,14 +61,14 @@ impl Kernel<'_> {
             let record = record.quad(DEVICE).quad(status.inode).each(Record::int, identity).pad_to(48);
             record
                 .quad(status.size)
-                .int(BLOCK_SIZE)
+                .int(Status::BLOCK_SIZE)
                 .quad(status.blocks())
                 .each(Record::quad, times)
                 .pad_to(128)
         } else {
             let record =
                 record.int(DEVICE).pad_to(16).quad(status.inode).each(Record::int, identity).pad_to(56);
-            record.quad(status.size).each(Record::int, times).int(BLOCK_SIZE).quad(status.blocks())
+            record.quad(status.size).each(Record::int, times).int(Status::BLOCK_SIZE).quad(status.blocks())
         };
         self.put(result, record)?;
         Ok(0)
@@ -95,7 +77,7 @@ impl Kernel<'_> {
     pub(super) fn statx(&mut self, base: i32, name: u64, flags: u32, _wanted: u32, result: u64) -> Answer {
         const BASIC_STATS: u64 = 0x7ff;
         let status = self.status(base, name, flags)?;
-        let mut record = (self.abi.record().int(BASIC_STATS).int(BLOCK_SIZE).quad(0))
+        let mut record = (self.abi.record().int(BASIC_STATS).int(Status::BLOCK_SIZE).quad(0))
             .each(Record::int, [status.links, USER_ID, USER_ID])
             .short(status.mode())
             .each(Record::quad, [status.inode, status.size, status.blocks(), 0]);

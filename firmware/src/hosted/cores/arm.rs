@@ -106,7 +106,7 @@ impl Core for Arm {
     }
 
     fn set_result(&mut self, abi: Abi, result: Result<u64, Errno>) {
-        self.set_x(0, result.unwrap_or_else(|error| error.number(abi).wrapping_neg()));
+        self.set_x(0, result.unwrap_or_else(|error| abi.error_number(error).wrapping_neg()));
     }
 
     fn set_second_result(&mut self, value: u64) {

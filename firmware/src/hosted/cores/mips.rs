@@ -164,7 +164,7 @@ impl Core for Mips {
     }
 
     fn set_result(&mut self, abi: Abi, result: Result<u64, Errno>) {
-        let value = result.unwrap_or_else(|error| error.number(abi));
+        let value = result.unwrap_or_else(|error| abi.error_number(error));
         self.set_gpr(V0, if abi.convention == Convention::O32 { pointer(abi, value) } else { value });
         self.set_gpr(A3, result.is_err().into());
     }

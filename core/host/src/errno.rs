@@ -12,7 +12,7 @@ macro_rules! errors {
 
         impl Errno {
             /// Linux's usual number for it, then the one on MIPS.
- pub(crate) fn numbers(self) -> (u64, u64) {
+            pub fn numbers(self) -> (u64, u64) {
                 let numbers: &[u64] = match self {
                     $(Self::$name => &[$generic $(, $mips)?]),*
                 };

@@ -1,7 +1,7 @@
-//! The one door between firmware and the world outside the machine.
+//! The one door between a machine and the world outside it.
 //!
 //! Replies are plain data, so they can be recorded and replayed. The host keeps no
-//! position in a file and no working directory: those are the firmware's own state.
+//! position in a file and no working directory: those are the state of whoever asks.
 
 mod door;
 mod errno;
@@ -142,8 +142,24 @@ pub struct Status {
 }
 
 impl Status {
+    pub const BLOCK_SIZE: u64 = 4096;
+
+    pub fn mode(&self) -> u64 {
+        (self.kind as u64) << 12 | u64::from(self.permissions)
+    }
+
+    pub fn blocks(&self) -> u64 {
+        self.size.div_ceil(Self::BLOCK_SIZE) * (Self::BLOCK_SIZE / 512)
+    }
+
+    /// Access, modification and change, each as seconds and nanoseconds.
+    pub fn times(&self) -> [[u64; 2]; 3] {
+        [self.accessed, self.modified, self.modified]
+            .map(|time| [time.seconds as u64, time.nanoseconds.into()])
+    }
+
     /// For what is not in a file system.
-    pub(crate) fn special(kind: FileKind) -> Self {
+    pub fn special(kind: FileKind) -> Self {
         let never = Timestamp::default();
         Self { kind, permissions: 0o666, inode: 1, links: 1, size: 0, accessed: never, modified: never }
     }
@@ -158,30 +174,30 @@ pub struct Entry {
 
 /// The requests whose replies carry something. A reply of the wrong kind is an I/O error.
 impl dyn Host + '_ {
-    pub(crate) fn open(&mut self, path: Path<'_>, how: Opening) -> Result<Opened, Errno> {
+    pub fn open(&mut self, path: Path<'_>, how: Opening) -> Result<Opened, Errno> {
         let Reply::Opened(opened) = self.perform(Request::Open { path, how })? else {
             return Err(Errno::EIO);
         };
         Ok(opened)
     }
 
-    pub(crate) fn bytes(&mut self, request: Request<'_>) -> Result<Vec<u8>, Errno> {
+    pub fn bytes(&mut self, request: Request<'_>) -> Result<Vec<u8>, Errno> {
         let Reply::Bytes(bytes) = self.perform(request)? else { return Err(Errno::EIO) };
         Ok(bytes)
     }
 
-    pub(crate) fn status(&mut self, target: Target<'_>) -> Result<Status, Errno> {
+    pub fn status(&mut self, target: Target<'_>) -> Result<Status, Errno> {
         let Reply::Status(status) = self.perform(Request::Status(target))? else { return Err(Errno::EIO) };
         Ok(status)
     }
 
-    pub(crate) fn list(&mut self, path: Path<'_>) -> Result<Vec<Entry>, Errno> {
+    pub fn list(&mut self, path: Path<'_>) -> Result<Vec<Entry>, Errno> {
         let Reply::Entries(entries) = self.perform(Request::List(path))? else { return Err(Errno::EIO) };
         Ok(entries)
     }
 
     /// A whole library or dynamic linker.
-    pub(crate) fn read_image(&mut self, path: Path<'_>) -> Result<Vec<u8>, Errno> {
+    pub fn read_image(&mut self, path: Path<'_>) -> Result<Vec<u8>, Errno> {
         const LARGEST: usize = 256 << 20;
         let Opened::File { handle, .. } = self.open(path, Opening::default())? else {
             return Err(Errno::EISDIR);

@@ -9,8 +9,8 @@ use std::path::PathBuf;
 use cap_std::fs::{Dir, Metadata};
 
 use super::system;
-use crate::host::Errno::{self, *};
-use crate::host::Folder;
+use crate::Errno::{self, *};
+use crate::Folder;
 
 const MAX_LINKS: u32 = 40;
 

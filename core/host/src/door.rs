@@ -1,4 +1,4 @@
-//! Stands between firmware and the real host, and keeps a tape of the host's replies. While the
+//! Stands between a machine and the real host, and keeps a tape of the host's replies. While the
 //! tape has more, they come from there, so going over the past again has no effect on the host.
 
 use std::collections::{BTreeMap, VecDeque};
