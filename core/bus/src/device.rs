@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::map::{Map, Range, Space};
 use crate::wiring::{Source, Wiring};
+use crate::{Backing, Event, Scanout};
 
 /// A device's place in the order of [`Bus::add`](crate::Bus::add).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,6 +54,19 @@ pub trait Device: Persist + Send {
     fn forward(&self, _access: Access) -> Option<Forward> {
         None
     }
+
+    /// Whether a bank is plain memory for now. A change takes [`Context::show_memory`].
+    fn backing(&self, _bank: u8) -> Option<Backing> {
+        None
+    }
+
+    /// For a display.
+    fn scanout(&self) -> Option<Scanout> {
+        None
+    }
+
+    /// For a keyboard or a pointer.
+    fn receive(&mut self, _event: Event, _context: &mut Context) {}
 
     /// One of the device's input pins has changed.
     fn set_input(&mut self, _pin: u32, _level: bool, _context: &mut Context) {}
@@ -129,6 +143,22 @@ impl Context<'_> {
     /// Moves one of the device's banks, or with `None` hides it.
     pub fn place(&mut self, bank: u8, range: Option<Range>) {
         self.map.place(self.device, bank, range);
+    }
+
+    /// What [`Device::backing`] gives has changed.
+    pub fn show_memory(&mut self) {
+        self.map.has_changed = true;
+    }
+
+    /// The bytes at a physical address, if they are all in one piece of memory.
+    pub fn dma_read(&self, address: u64, length: usize) -> Option<&[u8]> {
+        self.memory.read(address, length as u64).ok()
+    }
+
+    /// The same, to be written, if the guest could write them too.
+    pub fn dma_write(&mut self, address: u64, length: usize) -> Option<&mut [u8]> {
+        let (at, _) = self.memory.locate(address, length as u64).filter(|&(_, writable)| writable)?;
+        Some(self.memory.bytes_mut(at, length))
     }
 
     pub fn request(&mut self, power: Power) {

@@ -1,6 +1,6 @@
 //! The bus as plain data, for a debugger. Looking changes nothing.
 
-use crate::{Bus, DeviceId, Mapping, Wire};
+use crate::{Bus, DeviceId, Mapping, Scanout, Wire};
 
 impl DeviceId {
     pub fn index(self) -> usize {
@@ -11,11 +11,16 @@ impl DeviceId {
 impl Bus {
     /// Where each bank of registers answers now, in order of priority.
     pub fn mappings(&self) -> &[Mapping] {
-        &self.state.map.0
+        &self.state.map.mappings
     }
 
     pub fn wires(&self) -> &[Wire] {
         &self.state.wiring.wires
+    }
+
+    /// The picture of the first device that is a display.
+    pub fn scanout(&self) -> Option<Scanout> {
+        self.slots.iter().find_map(|slot| slot.device.scanout())
     }
 
     /// For each device: its state as MessagePack with named fields, and the cycle of its next event.

@@ -4,14 +4,18 @@
 //! Time is core cycles, passed in with every call. An event always runs as of its own cycle, and
 //! before any later access, so devices cannot tell how often the machine polls.
 
+mod backing;
 mod device;
+mod human;
 mod inspect;
 mod map;
 #[cfg(test)]
 mod tests;
 mod wiring;
 
+pub use backing::Backing;
 pub use device::{Access, Context, Device, DeviceId, Forward, Persist, Power};
+pub use human::{Event, PixelFormat, Scanout};
 pub use map::{Mapping, Range, Space};
 pub use wiring::{Sink, Source, Wire};
 
@@ -235,6 +239,9 @@ impl Bus {
             }
         }
         self.state.wiring.changes.clear();
+        if self.state.map.has_changed {
+            self.show_memory(memory);
+        }
         self.next_event = self.state.deadlines.iter().copied().min().unwrap_or(NEVER);
     }
 }
@@ -272,6 +279,15 @@ impl Bus {
             self.call(console, now, memory, |device, context| device.wake(context));
             self.settle(now, memory);
         }
+    }
+
+    /// The one door for the keyboard and the mouse. Every device hears of the event.
+    pub fn send_event(&mut self, event: Event, now: u64, memory: &mut Memory) {
+        self.run_events(now, memory);
+        for index in 0..self.slots.len() {
+            self.call(DeviceId(index), now, memory, |device, context| device.receive(event, context));
+        }
+        self.settle(now, memory);
     }
 
     /// No more input will be sent. A UART cannot tell, but [`Self::read_input`] can.

@@ -43,17 +43,24 @@ pub struct Mapping {
 /// A board has a dozen ranges, so a scan beats a search. Where a guest has made two overlap, the
 /// earlier device wins, and then the earlier bank.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Map(pub(crate) Vec<Mapping>);
+#[serde(transparent)]
+pub(crate) struct Map {
+    pub(crate) mappings: Vec<Mapping>,
+    /// Memory's windows may be out of date.
+    #[serde(skip)]
+    pub(crate) has_changed: bool,
+}
 
 impl Map {
     pub(crate) fn place(&mut self, device: DeviceId, bank: u8, range: Option<Range>) {
-        self.0.retain(|mapping| (mapping.device, mapping.bank) != (device, bank));
-        self.0.extend(range.map(|range| Mapping { device, bank, range }));
-        self.0.sort_by_key(|mapping| (mapping.device.0, mapping.bank));
+        self.mappings.retain(|mapping| (mapping.device, mapping.bank) != (device, bank));
+        self.mappings.extend(range.map(|range| Mapping { device, bank, range }));
+        self.mappings.sort_by_key(|mapping| (mapping.device.0, mapping.bank));
+        self.has_changed = true;
     }
 
     pub(crate) fn decode(&self, space: Space, address: u64, size: u8) -> Option<(DeviceId, Access)> {
-        self.0.iter().find_map(|&Mapping { device, bank, range }| {
+        self.mappings.iter().find_map(|&Mapping { device, bank, range }| {
             let offset = address.wrapping_sub(range.start);
             let inside = offset < range.length && u64::from(size) <= range.length - offset;
             (inside && range.space == space).then_some((device, Access { bank, offset, size }))

@@ -45,6 +45,7 @@ impl<G: Guest> Machine<G> {
     pub(crate) fn restore_state(&mut self, saved: &[u8]) -> Result<(), RestoreError> {
         let (state, hardware): (State<G>, _) = (rmp_serde::from_slice(saved)?, &mut self.core.hardware);
         hardware.bus.restore(&state.bus)?;
+        hardware.bus.show_memory(&mut hardware.memory);
         self.core.firmware.restore(&state.firmware)?;
         (hardware.cpu, hardware.inputs, hardware.outputs) = (state.cpu, state.inputs, state.outputs);
         (hardware.ticks, hardware.instructions) = (state.ticks, state.instructions);

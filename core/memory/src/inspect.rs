@@ -18,6 +18,8 @@ pub struct Tracking {
     /// How many of its words have been decoded or compiled.
     pub code_words: u32,
     pub is_watched: bool,
+    /// It has not been written since it was drawn.
+    pub is_on_screen: bool,
     /// It has not been written since a checkpoint, which will want its old contents.
     pub is_clean: bool,
 }

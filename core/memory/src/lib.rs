@@ -50,8 +50,22 @@ impl Memory {
         Ok(Self { tables: Tables::new()?, tracker: Tracker::new(ram.frames()), ram, refills: 0 })
     }
 
+    /// Those of the layout.
     pub fn windows(&self) -> &[Window] {
-        self.ram.windows()
+        self.ram.fixed_windows()
+    }
+
+    /// Replaces the windows that come and go, which yield to the layout's.
+    pub fn show(&mut self, windows: &[Window]) {
+        let old = self.ram.show(windows);
+        let place = |window: &Window| (window.base, window.size, window.offset);
+        if !old.iter().map(place).eq(windows.iter().map(place)) {
+            return self.invalidate(Scope::All);
+        }
+        for (_, new) in old.iter().zip(windows).filter(|(old, new)| old.writable && !new.writable) {
+            let frames = new.offset >> PAGE_BITS..(new.offset + new.size) >> PAGE_BITS;
+            frames.for_each(|frame| self.protect(Frame(frame as u32)));
+        }
     }
 
     /// All of the backing store, whichever windows show it.
@@ -73,7 +87,7 @@ impl Memory {
     #[inline]
     pub fn physical(&self, RamAddress(at): RamAddress) -> Option<u64> {
         let inside = |window: &Window| (at as u64).checked_sub(window.offset).filter(|&at| at < window.size);
-        self.windows().iter().find_map(|window| Some(window.base + inside(window)?))
+        self.ram.windows().iter().find_map(|window| Some(window.base + inside(window)?))
     }
 
     /// Where a physical range lies in the backing store, and whether the guest may write it.
@@ -252,6 +266,16 @@ impl Memory {
     #[inline]
     pub fn take_watched_write(&mut self) -> Option<RamAddress> {
         self.tracker.take_watched_write()
+    }
+
+    /// Whether the frame may have changed since the last call for it. Only the next write to it is
+    /// slow, so a screen that nobody looks at costs nothing.
+    pub fn redraws(&mut self, frame: Frame) -> bool {
+        let has_changed = self.tracker.put_on_screen(frame);
+        if has_changed {
+            self.protect(frame);
+        }
+        has_changed
     }
 
     /// Returns what each frame written since the keeper's last checkpoint held at that time, and

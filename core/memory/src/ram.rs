@@ -52,9 +52,17 @@ pub struct Window {
     pub writable: bool,
 }
 
+impl Window {
+    fn fits(&self, store: u64) -> bool {
+        (self.base | self.size | self.offset) & PAGE_MASK == 0
+            && self.offset.checked_add(self.size).is_some_and(|end| end <= store)
+            && self.base.checked_add(self.size).is_some()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Layout {
-    /// Bytes of backing store: RAM and ROM together.
+    /// Bytes of backing store: RAM, ROM and the devices' memory together.
     pub size: u64,
     pub windows: Vec<Window>,
 }
@@ -87,7 +95,9 @@ pub(crate) fn reserve(size: u64) -> Result<MmapMut, MemoryError> {
 
 pub(crate) struct Ram {
     store: MmapMut,
+    /// Those of the layout, and then those that devices show.
     windows: Vec<Window>,
+    fixed: usize,
 }
 
 impl Ram {
@@ -95,18 +105,14 @@ impl Ram {
         if size > Layout::MAX_SIZE {
             return Err(MemoryError::TooLarge(size));
         }
-        for window in &windows {
-            let aligned = (window.base | window.size | window.offset) & PAGE_MASK == 0;
-            let inside = window.offset.checked_add(window.size).is_some_and(|end| end <= size);
-            if !aligned || !inside || window.base.checked_add(window.size).is_none() {
-                return Err(MemoryError::BadWindow(window.base));
-            }
+        if let Some(window) = windows.iter().find(|window| !window.fits(size)) {
+            return Err(MemoryError::BadWindow(window.base));
         }
         let store = reserve(size.next_multiple_of(PAGE_SIZE))?;
         // Large host pages save faults and TLB misses. A host without them is only slower.
         #[cfg(target_os = "linux")]
         let _ = store.advise(memmap2::Advice::HugePage);
-        Ok(Self { store, windows })
+        Ok(Self { store, fixed: windows.len(), windows })
     }
 
     pub(crate) fn frames(&self) -> usize {
@@ -115,6 +121,17 @@ impl Ram {
 
     pub(crate) fn windows(&self) -> &[Window] {
         &self.windows
+    }
+
+    pub(crate) fn fixed_windows(&self) -> &[Window] {
+        &self.windows[..self.fixed]
+    }
+
+    /// Gives the windows that were shown before. One that is not inside the store is left out.
+    pub(crate) fn show(&mut self, windows: &[Window]) -> Vec<Window> {
+        let (old, size) = (self.windows.split_off(self.fixed), self.store.len() as u64);
+        self.windows.extend(windows.iter().filter(|window| window.fits(size)));
+        old
     }
 
     #[inline]

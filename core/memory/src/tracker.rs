@@ -17,6 +17,8 @@ const HOLDS_CODE: u8 = 1;
 const WATCHED: u8 = 2;
 /// Without this, the frame holds zeros.
 const TOUCHED: u8 = 4;
+/// The frame has been drawn, and not written since.
+const ON_SCREEN: u8 = 128;
 
 /// The mark of a frame that is in this keeper's journal.
 fn journalled(keeper: Keeper) -> u8 {
@@ -58,7 +60,7 @@ impl Tracker {
 
     #[inline]
     pub(crate) fn is_tracked(&self, frame: Frame) -> bool {
-        (self.marks[frame.index()] ^ self.keeping) & (HOLDS_CODE | WATCHED | self.keeping) != 0
+        (self.marks[frame.index()] ^ self.keeping) & (HOLDS_CODE | WATCHED | ON_SCREEN | self.keeping) != 0
     }
 
     #[inline]
@@ -70,6 +72,7 @@ impl Tracker {
         Tracking {
             code_words: self.code.get(&frame).into_iter().flatten().map(|bits| bits.count_ones()).sum(),
             is_watched: self.has(frame, WATCHED),
+            is_on_screen: self.has(frame, ON_SCREEN),
             is_clean: self.keeping & !self.marks[frame.index()] != 0,
         }
     }
@@ -147,6 +150,7 @@ impl Tracker {
 
     fn note_tracked_write(&mut self, at: RamAddress, length: usize, ram: &[u8]) {
         let frame = at.frame();
+        self.marks[frame.index()] &= !ON_SCREEN;
         if self.holds_code(at, length) {
             self.spoil_code(frame);
         }
@@ -162,10 +166,18 @@ impl Tracker {
 
     /// A frame is changing to what it held at another time. No journal or watch counts that as a write.
     pub(crate) fn note_exchange(&mut self, frame: Frame, old: &Page, new: &Page) {
+        self.marks[frame.index()] &= !ON_SCREEN;
         let (old, new) = (old.as_chunks::<GRAIN>().0, new.as_chunks::<GRAIN>().0);
         if self.any_code(frame, (0..old.len()).filter(|&grain| old[grain] != new[grain])) {
             self.spoil_code(frame);
         }
+    }
+
+    /// Returns whether it was not there already.
+    pub(crate) fn put_on_screen(&mut self, frame: Frame) -> bool {
+        let was_there = self.has(frame, ON_SCREEN);
+        self.marks[frame.index()] |= ON_SCREEN;
+        !was_there
     }
 
     /// Gives nothing the first time, when it turns the journal on.

@@ -119,3 +119,36 @@ fn the_table_holds_only_what_a_plain_map_holds() {
     }
     assert!(hits > 50_000);
 }
+
+#[test]
+fn a_drawn_frame_is_slow_only_until_its_next_write() {
+    let mut memory = memory();
+    let is_fast = |memory: &mut Memory| memory.fast_write(User, 0x5000, 1).is_some();
+    memory.checkpoint(Keeper::History);
+    memory.write(0x1000, &[1]).unwrap();
+    memory.fill(User, 0x5000, to(ALIAS + 0x1000), Write);
+    assert!(is_fast(&mut memory) && memory.redraws(Frame(1)));
+    assert!(!is_fast(&mut memory) && !memory.redraws(Frame(1)));
+
+    memory.write(0x1000, &[2]).unwrap();
+    memory.fill(User, 0x5000, to(0x1000), Write);
+    assert!(is_fast(&mut memory) && memory.redraws(Frame(1)));
+
+    let mut way_back = memory.checkpoint(Keeper::History);
+    memory.exchange(&mut way_back);
+    assert!(memory.redraws(Frame(1)));
+}
+
+#[test]
+fn the_table_follows_a_window_that_comes_and_goes() {
+    let mut memory = memory();
+    let window = Window { base: 0x10_0000, size: 0x2000, offset: 0x1000, writable: true };
+    memory.show(&[window]);
+    memory.fill(User, 0x5000, to(0x10_1000), Write);
+    assert!(memory.fast_write(User, 0x5000, 1).is_some());
+    memory.show(&[Window { writable: false, ..window }]);
+    assert!(memory.fast_write(User, 0x5000, 1).is_none());
+    assert_eq!(memory.fast_fetch(User, 0x5000), Some(Frame(2)));
+    memory.show(&[]);
+    assert!(memory.fast_read(User, 0x5000, 1).is_none() && memory.locate(0x10_1000, 1).is_none());
+}

@@ -50,7 +50,7 @@ fn a_page_says_which_accesses_are_fast_and_why_it_is_tracked() {
         assert!(machine.flat_entry(data).hits.write && !machine.flat_entry(code).hits.write);
         assert!(machine.flat_entry(code).hits.execute);
         assert!(machine.tracking(Address::Virtual(code)).unwrap().code_words >= 9);
-        let untracked = Tracking { code_words: 0, is_watched: false, is_clean: false };
+        let untracked = Tracking { code_words: 0, is_watched: false, is_on_screen: false, is_clean: false };
         assert_eq!(machine.tracking(Address::Virtual(data)), Some(untracked));
         assert_eq!(machine.tracking(Address::Physical(1 << 45)), None);
 

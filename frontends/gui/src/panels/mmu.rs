@@ -90,18 +90,21 @@ fn show(ui: &mut Ui, Translation { address, walk, entry, tracking }: &Translatio
 
     ui.separator();
     widgets::heading(ui, "Write tracker");
-    let Some(Tracking { code_words, is_watched, is_clean }) = *tracking else {
+    let Some(Tracking { code_words, is_watched, is_on_screen, is_clean }) = *tracking else {
         ui.label("No RAM or ROM is here.");
         return;
     };
     let reasons = [
         (code_words != 0, format!("Tracked: {code_words} words of this page have run as code.")),
         (is_watched, "Tracked: a watch covers part of this page.".into()),
+        (is_on_screen, "Tracked: it is unwritten since the display drew it.".into()),
         (
             is_clean,
             "Tracked: it is unwritten since the last checkpoint, which needs its old contents.".into(),
         ),
-        (code_words == 0 && !is_watched && !is_clean, "Not tracked, so stores run at full speed.".into()),
     ];
+    if reasons.iter().all(|&(holds, _)| !holds) {
+        ui.label("Not tracked, so stores run at full speed.");
+    }
     reasons.into_iter().filter(|&(holds, _)| holds).for_each(|(_, reason)| _ = ui.label(reason));
 }
