@@ -1,19 +1,21 @@
 //! IEEE 754 arithmetic in software, with each architecture's NaN and flush rules as parameters.
 //!
-//! Only integer arithmetic is used, since this runs while the host's floating-point flags and
-//! rounding mode belong to a guest.
+//! [`evaluate`] uses only integer arithmetic, so it can run while the host's floating-point flags
+//! belong to a guest. [`evaluate_natively`] is a short cut for when they do not.
 
 mod arithmetic;
 mod compare;
 mod convert;
 mod environment;
 mod estimate;
+mod native;
 mod operation;
 mod round;
 mod unit;
 
 pub use environment::{Environment, Flags, Rounding, Rules};
 pub use estimate::{unsigned_reciprocal_estimate, unsigned_reciprocal_sqrt_estimate};
+pub use native::evaluate_natively;
 pub use operation::{Format, Integer, Op, Relation};
 
 use unit::Unit;

@@ -3,7 +3,9 @@
 
 use std::cmp::Ordering;
 
-use orrery_float::{Environment, Flags, Format, Integer, Op, Relation, Rounding, Rules, evaluate};
+use orrery_float::{
+    Environment, Flags, Format, Integer, Op, Relation, Rounding, Rules, evaluate, evaluate_natively,
+};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
@@ -88,6 +90,35 @@ macro_rules! against_host {
                         check(op, Rounding::Odd, operands, if up.to_bits() & 1 == 1 { up } else { down });
                     }
                 }
+            }
+
+            #[test]
+            fn the_short_cut_gives_what_software_does() {
+                let (mut taken, mut exact) = (0, 0);
+                for (index, [a, b, c]) in cases().enumerate() {
+                    let rules = [Rules::Arm, Rules::MipsLegacy][index % 2];
+                    let environment = Environment { flush_to_zero: index % 4 < 2, ..Environment::new(rules) };
+                    let [a, b, c] =
+                        [[a, b, c], [a, b, -(a * b)], [a * b, b, c], [a * a, -a, a], [a, -a, 0.0]][index % 5];
+                    let operands = [a, b, c].map(|x| u64::from(x.to_bits()));
+                    let width = $format.bits();
+                    let twice = |bits: u64| u128::from(bits) << width | u128::from(bits);
+                    for op in [Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Sqrt, Op::MulAdd] {
+                        let Some(found) =
+                            evaluate_natively(op, $format, environment, 2, &operands.map(twice))
+                        else {
+                            continue;
+                        };
+                        let (bits, flags) = evaluate(op, $format, environment, operands);
+                        assert_eq!(
+                            found,
+                            (twice(bits), flags),
+                            "{op:?} of {a:?}, {b:?}, {c:?} in {environment:?}"
+                        );
+                        (taken, exact) = (taken + 1, exact + usize::from(flags == Flags::NONE));
+                    }
+                }
+                assert!(taken > 2 * CASES && exact > CASES / 4, "{taken} {exact}");
             }
 
             #[test]

@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use orrery_memory::AccessKind;
 
 use crate::timing::Ticks;
-use crate::{Branch, Class, Registers, Summary};
+use crate::{Branch, Class, Mode, Registers, Summary};
 
 /// A load or a store that succeeded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +35,8 @@ pub struct Retired<'a> {
     pub pc: u64,
     pub physical_pc: u64,
     pub word: u32,
+    /// The one that it ran in. With the word, this decides its class and summary.
+    pub mode: Mode,
     pub class: Class,
     /// Its target is as for an instruction at address zero.
     pub summary: &'a Summary,

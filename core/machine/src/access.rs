@@ -4,7 +4,7 @@ use orrery_isa::timing::TICKS_PER_CYCLE;
 use orrery_isa::{Access, Guest, Ops, Request, RequestFault, Step};
 use orrery_memory::{AccessKind, Frame, PAGE_MASK, PAGE_SIZE, RamAddress};
 
-use crate::interpreter::{Interpreter, copy};
+use crate::interpreter::Interpreter;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Place {
@@ -123,39 +123,12 @@ impl<G: Guest> Interpreter<G> {
     #[inline(always)]
     fn transfer(&mut self, kind: AccessKind, access: Access, address: u64, value: u128) -> Step<u128> {
         let mut bytes = value.to_le_bytes();
-        let place =
-            match self.is_observed.then(|| self.use_table(kind, access, address, &mut bytes)).flatten() {
-                Some(at) => Place::Ram(at),
-                None => self.use_mmu(kind, access, address, &mut bytes)?,
-            };
+        let place = self.use_mmu(kind, access, address, &mut bytes)?;
         let value = u128::from_le_bytes(bytes);
         if self.is_observed {
-            self.note_transfer(kind, access, address, place, value);
+            self.note_transfer(kind, access.size, address, place, value);
         }
         Ok(value)
-    }
-
-    /// The fast path, for an observed access, which does not take it inline.
-    #[inline(always)]
-    fn use_table(
-        &mut self,
-        kind: AccessKind,
-        access: Access,
-        address: u64,
-        bytes: &mut [u8],
-    ) -> Option<RamAddress> {
-        let (privilege, length) = (access.privilege(self.mode()), access.size.bytes() as usize);
-        let memory = Some(&mut self.hardware.memory).filter(|_| !access.is_misaligned(address))?;
-        let found = if kind == AccessKind::Write {
-            let found = memory.fast_write(privilege, address, length)?;
-            copy(found, bytes, access.size);
-            found.as_ptr()
-        } else {
-            let found = memory.fast_read(privilege, address, length)?;
-            copy(bytes, found, access.size);
-            found.as_ptr()
-        };
-        Some(memory.place_of(found))
     }
 
     /// Gives the place of the first byte.

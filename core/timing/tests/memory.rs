@@ -39,6 +39,7 @@ impl Core {
                 pc: 0,
                 physical_pc: 0,
                 word: is_write.into(),
+                mode: registers.mode,
                 class,
                 summary: &Summary::default(),
                 transfers: &[Transfer {

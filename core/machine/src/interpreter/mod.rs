@@ -5,14 +5,13 @@ mod ops;
 
 pub use observed::Audience;
 pub(crate) use observed::Meanings;
-pub(crate) use ops::copy;
 
 use orrery_isa::Guest;
 use orrery_isa::observe::{Jump, Transfer};
 use orrery_isa::timing::{FastTiming, Ticks};
 use orrery_memory::{Frame, PAGE_MASK};
 
-use crate::decoded::{Decoded, DecodedCode, WORDS, word_index};
+use crate::decoded::{Decoded, DecodedCode, DecodedPage, Decoder, WORDS, word_index};
 use crate::targets::Targets;
 use crate::traps::Traps;
 use crate::{Firmware, Hardware, Outcome};
@@ -82,17 +81,17 @@ impl<G: Guest> Interpreter<G> {
     }
 
     /// Runs the instruction at `pc`, unless a breakpoint is in the way, and gives its word.
-    #[inline(never)]
-    fn run_one(&mut self, code: &mut DecodedCode<G>, frame: Frame) -> u32 {
+    #[inline(always)]
+    fn run_one(&mut self, page: &mut DecodedPage<G>, decoder: &mut Decoder<G>, frame: Frame) -> Option<u32> {
         let (pc, hardware) = (self.hardware.cpu.registers().pc, &mut self.hardware);
-        let kept = &mut code.pages.page(frame)[word_index(pc)];
+        let kept = &mut page[word_index(pc)];
         let Decoded { execute, word, cost, .. } = match kept.cost {
             0 if !self.traps.holds(frame.at(pc)) => {
-                *kept = code.decoder.decode(frame.at(pc), &hardware.cpu, &mut hardware.memory);
+                *kept = decoder.decode(frame.at(pc), &hardware.cpu, &mut hardware.memory);
                 *kept
             }
-            0 if self.traps.stops(pc, hardware.ticks) => return 0,
-            0 => code.decoder.decode(frame.at(pc), &hardware.cpu, &mut hardware.memory),
+            0 if self.traps.stops(pc, hardware.ticks) => return None,
+            0 => decoder.decode(frame.at(pc), &hardware.cpu, &mut hardware.memory),
             _ => *kept,
         };
         self.attention = false;
@@ -103,7 +102,7 @@ impl<G: Guest> Interpreter<G> {
             Ok(()) => _ = self.move_on(pc),
             Err(_) => self.branch = None,
         }
-        word
+        Some(word)
     }
 
     /// Goes to what follows the instruction at `pc`, which has completed.
@@ -113,6 +112,13 @@ impl<G: Guest> Interpreter<G> {
         let after_slot = registers.after_delay.map(|target| (target, None));
         (registers.pc, registers.after_delay) = after_slot.or(branch).unwrap_or((pc.wrapping_add(4), None));
         registers.pc
+    }
+
+    /// The frame of a `pc` that has left its page, if a run can go on there without the run loop.
+    #[inline(always)]
+    fn onward_frame(&self, code: &DecodedCode<G>, pc: u64) -> Option<Frame> {
+        let frame = self.hardware.memory.fast_fetch(self.hardware.cpu.registers().mode.privilege(), pc);
+        frame.filter(|_| pc.is_multiple_of(4) && !code.pages.is_full())
     }
 
     fn run_for<const JIT: bool>(&mut self, code: &mut DecodedCode<G>, mut frame: Frame, deadline: Ticks) {
@@ -125,7 +131,7 @@ impl<G: Guest> Interpreter<G> {
                 let decoded = &mut page[word_index(pc)];
                 if decoded.cost == 0 {
                     if self.traps.holds(frame.at(pc)) {
-                        self.run_one(code, frame);
+                        self.run_one(page, &mut code.decoder, frame);
                         return;
                     }
                     *decoded =
@@ -154,11 +160,7 @@ impl<G: Guest> Interpreter<G> {
                 return;
             }
             if (pc ^ last) & !(PAGE_MASK & !3) != 0 {
-                let onward =
-                    self.hardware.memory.fast_fetch(self.hardware.cpu.registers().mode.privilege(), pc);
-                let Some(onward) = onward.filter(|_| pc.is_multiple_of(4) && !code.pages.is_full()) else {
-                    return;
-                };
+                let Some(onward) = self.onward_frame(code, pc) else { return };
                 (frame, page) = (onward, code.pages.page(onward));
             }
         }

@@ -2,8 +2,8 @@
 
 use orrery_isa::observe::{Model, Observer, Retired, Transfer, Trap};
 use orrery_isa::timing::Ticks;
-use orrery_isa::{Access, Class, Guest, Mode, Summariser, Summary};
-use orrery_memory::{AccessKind, PAGE_MASK};
+use orrery_isa::{Class, Guest, Mode, Size, Summariser, Summary};
+use orrery_memory::{AccessKind, Frame, PAGE_MASK};
 
 use super::Interpreter;
 use crate::Outcome;
@@ -40,35 +40,44 @@ struct Meaning {
     summary: Summary,
 }
 
+impl Meaning {
+    #[cold]
+    fn of<G: Guest>(word: u32, mode: Mode, summariser: &mut Summariser<G>) -> Self {
+        let (class, summary) = G::table().decode(word).map_or((Class::System, Summary::default()), |row| {
+            (G::table().row(row).class, summariser.summarise(row, word, 0, mode))
+        });
+        Self { word, mode, class, summary }
+    }
+}
+
 /// What recently run words read and write.
 pub(crate) struct Meanings<G: Guest> {
     summariser: Summariser<G>,
-    remembered: Vec<Option<Meaning>>,
+    remembered: Box<[Meaning; REMEMBERED]>,
 }
 
 impl<G: Guest> Default for Meanings<G> {
     fn default() -> Self {
-        Self { summariser: Summariser::default(), remembered: vec![None; REMEMBERED] }
+        let mut summariser = Summariser::default();
+        let remembered = vec![Meaning::of(0, G::PERMISSIVE_MODE, &mut summariser); REMEMBERED].try_into();
+        Self { summariser, remembered: remembered.unwrap_or_else(|_| unreachable!("it has that length")) }
     }
 }
 
 impl<G: Guest> Meanings<G> {
-    #[inline]
+    #[inline(always)]
     fn of(&mut self, pc: u64, word: u32, mode: Mode) -> &Meaning {
-        let place = &mut self.remembered[pc as usize / 4 % REMEMBERED];
-        place.take_if(|known| known.word != word || known.mode != mode);
-        place.get_or_insert_with(|| {
-            let (class, summary) =
-                G::table().decode(word).map_or((Class::System, Summary::default()), |row| {
-                    (G::table().row(row).class, self.summariser.summarise(row, word, 0, mode))
-                });
-            Meaning { word, mode, class, summary }
-        })
+        let known = &mut self.remembered[pc as usize / 4 % REMEMBERED];
+        if (known.word, known.mode) != (word, mode) {
+            *known = Meaning::of(word, mode, &mut self.summariser);
+        }
+        known
     }
 }
 
 impl<G: Guest> Interpreter<G> {
     /// As [`Self::run`], but it fetches for itself, and may run nothing.
+    #[inline(never)]
     pub(crate) fn run_observed(
         &mut self,
         code: &mut DecodedCode<G>,
@@ -76,18 +85,36 @@ impl<G: Guest> Interpreter<G> {
         deadline: Ticks,
         audience: &mut Audience<'_, '_>,
     ) {
-        let Some((frame, whole_page)) = self.fetch() else { return };
+        let Some((mut frame, whole_page)) = self.fetch() else { return };
+        let is_single = !whole_page || self.hardware.cpu.registers().mode.is_stepping();
+        let deadline = if is_single { 0 } else { deadline };
+        while let Some(pc) = self.run_observed_page(code, meanings, frame, deadline, audience)
+            && let Some(onward) = self.onward_frame(code, pc)
+        {
+            frame = onward;
+        }
+    }
+
+    /// Gives the next `pc`, if all that stopped it was that this is not in the page.
+    #[inline(always)]
+    fn run_observed_page(
+        &mut self,
+        code: &mut DecodedCode<G>,
+        meanings: &mut Meanings<G>,
+        frame: Frame,
+        deadline: Ticks,
+        audience: &mut Audience<'_, '_>,
+    ) -> Option<u64> {
         let frame_address = self.hardware.memory.physical(frame.start()).unwrap_or_default();
+        let page = code.pages.page(frame);
         loop {
             let (registers, start) = (self.hardware.cpu.registers(), self.hardware.ticks);
-            let (pc, mode, instructions) = (registers.pc, registers.mode, self.hardware.instructions);
+            let (pc, mode) = (registers.pc, registers.mode);
             self.transfers.clear();
             (self.jump, self.device_ticks) = (None, 0);
-            let word = self.run_one(code, frame);
-            if self.hardware.instructions == instructions {
-                return;
-            }
-            if mode.is_stepping() && self.exception.is_none() {
+            let word = self.run_one(page, &mut code.decoder, frame)?;
+            let raised = self.exception.is_some();
+            if mode.is_stepping() && !raised {
                 self.hardware.cpu.stepped();
             }
 
@@ -96,11 +123,12 @@ impl<G: Guest> Interpreter<G> {
                 pc,
                 physical_pc: frame_address | pc & PAGE_MASK,
                 word,
+                mode,
                 class: *class,
                 summary,
                 transfers: &self.transfers,
                 jump: self.jump,
-                raised: self.exception.is_some(),
+                raised,
                 start,
                 registers: self.hardware.cpu.registers(),
             };
@@ -112,25 +140,36 @@ impl<G: Guest> Interpreter<G> {
             {
                 self.stop.get_or_insert(Outcome::Paused);
                 self.disturbed = true;
-                return;
+                return None;
             }
-            let stays = whole_page && (retired.registers.pc ^ pc) & !(PAGE_MASK & !3) == 0;
-            if !stays
-                || retired.raised
-                || self.attention
-                || mode.is_stepping()
-                || self.hardware.ticks >= deadline
-            {
-                return;
+            if raised || self.attention || self.hardware.ticks >= deadline {
+                return None;
+            }
+            if (retired.registers.pc ^ pc) & !(PAGE_MASK & !3) != 0 {
+                return Some(retired.registers.pc);
             }
         }
     }
 
+    /// Notes an access that the flat table has answered with `host`, and gives its value back.
     #[inline(never)]
+    pub(super) fn note_hit(
+        &mut self,
+        kind: AccessKind,
+        size: Size,
+        address: u64,
+        host: *const u8,
+        value: u128,
+    ) -> u128 {
+        self.note_transfer(kind, size, address, Place::Ram(self.hardware.memory.place_of(host)), value);
+        value
+    }
+
+    #[inline(always)]
     pub(crate) fn note_transfer(
         &mut self,
         kind: AccessKind,
-        access: Access,
+        size: Size,
         address: u64,
         place: Place,
         value: u128,
@@ -139,8 +178,7 @@ impl<G: Guest> Interpreter<G> {
             Place::Ram(at) => (self.hardware.memory.physical(at).unwrap_or_default(), false),
             Place::Bus(physical) => (physical, true),
         };
-        let size = access.size.bytes() as u8;
-        let value = value & u128::MAX >> (128 - 8 * size as u32);
+        let (size, value) = (size.bytes() as u8, value & u128::MAX >> (128 - size.bits()));
         self.transfers.push(Transfer { kind, address, physical, size, value, is_device });
     }
 }

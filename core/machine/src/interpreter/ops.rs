@@ -19,7 +19,7 @@ impl<G: Guest> Interpreter<G> {
             address,
             access.size.bytes() as usize,
         );
-        found.filter(|_| !access.is_misaligned(address) && !self.is_observed)
+        found.filter(|_| !access.is_misaligned(address))
     }
 
     #[inline(always)]
@@ -29,13 +29,13 @@ impl<G: Guest> Interpreter<G> {
             address,
             access.size.bytes() as usize,
         );
-        found.filter(|_| !access.is_misaligned(address) && !self.is_observed)
+        found.filter(|_| !access.is_misaligned(address))
     }
 }
 
 /// Each length has its own arm so that it is one host instruction, and the usual ones come first.
 #[inline(always)]
-pub(crate) fn copy(to: &mut [u8], from: &[u8], size: Size) {
+fn copy(to: &mut [u8], from: &[u8], size: Size) {
     if size == Size::B8 {
         to[..8].copy_from_slice(&from[..8]);
     } else if size == Size::B4 {
@@ -138,10 +138,13 @@ impl<G: Guest> Ops for Interpreter<G> {
 
     #[inline(always)]
     fn load_vector(&mut self, access: Access, address: u64) -> Step<u128> {
-        match self.readable(access, address) {
-            Some(bytes) => Ok(little_endian(bytes)),
-            None => self.read_slowly(access, address),
-        }
+        let Some(bytes) = self.readable(access, address) else { return self.read_slowly(access, address) };
+        let (value, host) = (little_endian(bytes), bytes.as_ptr());
+        Ok(if self.is_observed {
+            self.note_hit(AccessKind::Read, access.size, address, host, value)
+        } else {
+            value
+        })
     }
 
     #[inline(always)]
@@ -150,6 +153,10 @@ impl<G: Guest> Ops for Interpreter<G> {
             return self.write_slowly(access, address, value);
         };
         copy(bytes, &value.to_le_bytes(), access.size);
+        let host = bytes.as_ptr();
+        if self.is_observed {
+            self.note_hit(AccessKind::Write, access.size, address, host, value);
+        }
         Ok(())
     }
 
@@ -184,7 +191,7 @@ impl<G: Guest> Ops for Interpreter<G> {
 
     #[inline]
     fn float(&mut self, op: FloatOp, operands: [u128; 3]) -> u128 {
-        let (result, flags) = op.evaluate(operands);
+        let (result, flags) = op.evaluate_natively(operands);
         self.registers().float_flags |= u64::from(flags.0);
         result
     }
