@@ -33,6 +33,8 @@ impl Quirks {
     pub const SIGNED_LOGIC: Self = Self(1 << 9);
     /// Release 6's `dmul`, `dmuh`, `ddiv` and `dmod` exist.
     pub const THREE_OPERAND_MULTIPLY: Self = Self(1 << 10);
+    /// A call returns to its delay slot, which so runs twice.
+    pub const RETURN_TO_SLOT: Self = Self(1 << 11);
 
     /// Where [separate code](Self::SEPARATE_CODE) lies, so that an address names only one thing.
     pub const CODE_BASE: u64 = 0x0040_0000;

@@ -36,6 +36,7 @@ fn quirks(program: &ClassroomProgram) -> Quirks {
         (Quirks::UNALIGNED_DOUBLES, dialect.is_mips32() && !program.strict),
         (Quirks::OVERFLOW_IGNORED, dialect == Dialect::WinMips64),
         (Quirks::SIGNED_LOGIC, dialect == Dialect::WinMips64),
+        (Quirks::RETURN_TO_SLOT, dialect == Dialect::WinMips64),
         (Quirks::THREE_OPERAND_MULTIPLY, dialect.has_separate_spaces()),
     ];
     quirks.into_iter().filter(|&(_, has)| has).fold(Quirks::NONE, |all, (quirk, _)| all.with(quirk))

@@ -43,11 +43,12 @@ fn transfer<E: Cpu>(
     link: Gpr,
 ) -> Step {
     let delay = if likely { Delay::IfTaken } else { Delay::Always };
-    let (delay, length) = if e.has(Quirks::NO_DELAY_SLOTS) { (Delay::Never, 4) } else { (delay, 8) };
+    let delay = if e.has(Quirks::NO_DELAY_SLOTS) { Delay::Never } else { delay };
     e.branch(branch.delayed(delay), taken, target);
     if link == Gpr::ZERO {
         return Ok(());
     }
+    let length = if delay == Delay::Never || e.has(Quirks::RETURN_TO_SLOT) { 4 } else { 8 };
     let base = if e.has(Quirks::SEPARATE_CODE) { Quirks::CODE_BASE } else { 0 };
     let return_address = e.relative(length - base as i64);
     e.set_gpr(link, return_address)
