@@ -6,10 +6,13 @@
 mod a64;
 mod exception;
 mod flags;
+mod float;
 mod inspect;
 mod mmu;
 mod mode;
+mod ops;
 mod pstate;
+mod simd;
 mod slots;
 mod system;
 

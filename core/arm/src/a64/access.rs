@@ -1,6 +1,6 @@
-//! Addresses and accesses, for every load and store.
+//! Addresses, for every load and store.
 
-use orrery_isa::{Access, Size, Step};
+use orrery_isa::{Size, Step};
 
 use super::{ArmOps, Extend, Reg, RegOrSp};
 use crate::{Exception, mode};
@@ -26,17 +26,4 @@ pub(super) fn register_offset<E: ArmOps>(
     size: Size,
 ) -> E::Int {
     extend.read(e, m, if scaled { size.log2() } else { 0 })
-}
-
-/// An ordinary access in the current mode.
-#[inline(always)]
-pub(super) fn access<E: ArmOps>(e: &E, size: Size) -> Access {
-    element_access(e, size, size)
-}
-
-/// One access that moves several elements, and in Device memory need only be aligned as one is.
-/// Under [`mode::strict_alignment`], move the elements one by one instead.
-#[inline(always)]
-pub(super) fn element_access<E: ArmOps>(e: &E, size: Size, element: Size) -> Access {
-    Access { note: element.log2() as u8, ..Access::new(size).aligned(mode::strict_alignment(e.mode())) }
 }

@@ -12,18 +12,13 @@ mod spellings;
 use std::sync::LazyLock;
 
 use orrery_isa::table::Notation;
-use orrery_isa::{Ops, Semantics, Step, Table};
+use orrery_isa::{Semantics, Table};
 
+use crate::Arm;
 use crate::flags::{Cond, Flags, holds};
-use crate::mode::{self, float_environment, strict_alignment};
-use crate::{Arm, Exception};
-use access::{access, base_address, element_access, register_offset};
+use crate::ops::{ArmOps, access, require_fp};
+use access::{base_address, register_offset};
 use fields::{Extend, Reg, RegOrSp};
-
-/// The primitive operations, on this guest.
-pub(crate) trait ArmOps: Ops<Guest = Arm> {}
-
-impl<E: Ops<Guest = Arm>> ArmOps for E {}
 
 pub(crate) static TABLE: LazyLock<Table> = LazyLock::new(|| {
     Table::new(
@@ -40,10 +35,4 @@ pub(crate) static TABLE: LazyLock<Table> = LazyLock::new(|| {
 
 pub(crate) fn semantics<E: ArmOps>() -> Vec<Semantics<E>> {
     [base::semantics(), simd::semantics(), float::semantics()].concat()
-}
-
-/// Begins every instruction that uses the SIMD and floating-point registers.
-#[inline(always)]
-fn require_fp<E: ArmOps>(e: &mut E) -> Step {
-    if e.mode().has(mode::FP_ENABLED) { Ok(()) } else { Err(e.raise(Exception::FpDisabled)) }
 }

@@ -4,8 +4,8 @@
 ///
 /// A row is a timing [`Class`](crate::Class), a [`Pattern`](crate::table::Pattern), the syntax, and a
 /// call. An argument in letters is that field, as whatever [`FromField`](crate::FromField) type the
-/// function takes; any other goes in braces. `if` rules out reserved encodings. Rows may share words
-/// only where the one with more fixed bits says `overrides`.
+/// function takes, and a call works one out from fields; any other goes in braces. `if` rules out
+/// reserved encodings. Rows may share words only where the one with more fixed bits says `overrides`.
 ///
 /// In the syntax, `{kind:a,b}` prints fields `a` and `b` as that
 /// [`OperandKind`](crate::table::OperandKind), and `{add|sub:o}` chooses by the value of `o`.
@@ -23,7 +23,7 @@
 macro_rules! instructions {
     ($guest:ty; $(
         $class:ident $($overrides:ident)? $pattern:literal $syntax:literal
-        $(if $guard:ident $guard_arguments:tt)? => $function:ident($($argument:tt),*);
+        $(if $guard:ident $guard_arguments:tt)? => $function:ident($($argument:tt $(($($inner:tt),*))?),*);
     )*) => {
         pub(crate) const ROWS: &[$crate::table::Row] = &[$($crate::table::Row {
             form: $crate::form!($pattern $syntax $($guard $guard_arguments)?),
@@ -32,7 +32,7 @@ macro_rules! instructions {
         }),*];
 
         pub(crate) fn semantics<E: $crate::Ops<Guest = $guest>>() -> Vec<$crate::Semantics<E>> {
-            vec![$(|e, _word| $function(e, $($crate::form!(@argument $pattern _word $argument)),*)),*]
+            vec![$(|e, _word| $function(e, $($crate::form!(@argument $pattern _word $argument $(($($inner),*))?)),*)),*]
         }
     };
 }
@@ -70,6 +70,9 @@ macro_rules! form {
         $crate::FromField::from_field(
             const { $crate::table::Pattern::new($pattern).field(stringify!($field)) }.extract($word),
         )
+    };
+    (@argument $pattern:literal $word:ident $function:ident($($argument:tt),*)) => {
+        $function($($crate::form!(@argument $pattern $word $argument)),*)
     };
     (@argument $pattern:literal $word:ident { $value:expr }) => { $value };
     ($pattern:literal $syntax:literal) => {

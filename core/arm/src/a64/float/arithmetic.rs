@@ -1,12 +1,14 @@
 //! Arithmetic, with its estimates and steps.
 
-use orrery_float::{Format, Op, unsigned_reciprocal_estimate, unsigned_reciprocal_sqrt_estimate};
-use orrery_isa::{Function, Size, Step, instructions};
+use orrery_float::{Format, Op};
+use orrery_isa::{Step, instructions};
 
-use super::register::{V, compute};
-use super::shape::{Shape, allocated};
+use super::allocated;
 use crate::Arm;
 use crate::a64::ArmOps;
+use crate::float::Shape;
+use crate::float::arithmetic::*;
+use crate::simd::{Vreg, compute};
 
 instructions! { Arm;
     // Floating-point data-processing.
@@ -79,69 +81,9 @@ instructions! { Arm;
 const SINGLE: Shape = Shape::new(Format::Single, 1);
 const DOUBLE: Shape = Shape::new(Format::Double, 1);
 
-static URECPE: Function =
-    Function { name: "urecpe", run: |[a, ..], _| each_word(a, unsigned_reciprocal_estimate) };
-static URSQRTE: Function =
-    Function { name: "ursqrte", run: |[a, ..], _| each_word(a, unsigned_reciprocal_sqrt_estimate) };
-
-fn each_word(a: u128, function: fn(u32) -> u32) -> u128 {
-    Size::B4.pack(|index| function(Size::B4.lane(a, index) as u32).into())
-}
-
 /// The index of a double is `H` alone.
 fn has_element(szq: u32, double_and_low_index: u32) -> bool {
     allocated(szq) && double_and_low_index != 3
-}
-
-#[inline(always)]
-pub(super) fn extreme_op(minimum: bool, prefer_number: bool) -> Op {
-    match (minimum, prefer_number) {
-        (false, false) => Op::Max,
-        (true, false) => Op::Min,
-        (false, true) => Op::MaxNumber,
-        (true, true) => Op::MinNumber,
-    }
-}
-
-fn unary<E: ArmOps>(e: &mut E, op: Op, shape: Shape, d: V, n: V) -> Step {
-    binary(e, op, shape, d, n, n)
-}
-
-fn binary<E: ArmOps>(e: &mut E, op: Op, shape: Shape, d: V, n: V, m: V) -> Step {
-    compute(e, d, [n, m], |e, [a, b]| shape.apply(e, op, a, b))
-}
-
-fn extreme<E: ArmOps>(e: &mut E, minimum: bool, prefer_number: bool, shape: Shape, d: V, n: V, m: V) -> Step {
-    binary(e, extreme_op(minimum, prefer_number), shape, d, n, m)
-}
-
-fn fnmul<E: ArmOps>(e: &mut E, shape: Shape, d: V, n: V, m: V) -> Step {
-    compute(e, d, [n, m], |e, [a, b]| {
-        let product = shape.apply(e, Op::Mul, a, b);
-        shape.negate_if(e, true, product)
-    })
-}
-
-fn fabd<E: ArmOps>(e: &mut E, shape: Shape, d: V, n: V, m: V) -> Step {
-    compute(e, d, [n, m], |e, [a, b]| {
-        let difference = shape.apply(e, Op::Sub, a, b);
-        shape.absolute(e, difference)
-    })
-}
-
-#[expect(clippy::too_many_arguments, reason = "one for each field")]
-fn fmadd<E: ArmOps>(e: &mut E, negate: bool, subtract: bool, shape: Shape, d: V, n: V, m: V, a: V) -> Step {
-    compute(e, d, [n, m, a], |e, [a, b, addend]| {
-        let operands = [shape.negate_if(e, negate != subtract, a), b, shape.negate_if(e, negate, addend)];
-        shape.apply_rounded(e, Op::MulAdd, None, operands)
-    })
-}
-
-fn unsigned_estimate<E: ArmOps>(e: &mut E, function: &'static Function, quad: bool, d: V, n: V) -> Step {
-    compute(e, d, [n], |e, [a]| {
-        let estimates = e.compute(function, [a; 3], 0);
-        Shape::new(Format::Single, if quad { 4 } else { 2 }).trim(e, estimates)
-    })
 }
 
 #[inline(always)]
@@ -149,14 +91,30 @@ fn element<E: ArmOps>(e: &mut E, shape: Shape, vector: E::Vector, index: u8) -> 
     shape.broadcast(e, vector, index >> u8::from(shape.format == Format::Double))
 }
 
-fn fmul_element<E: ArmOps>(e: &mut E, extended: bool, shape: Shape, d: V, n: V, m: V, index: u8) -> Step {
+fn fmul_element<E: ArmOps>(
+    e: &mut E,
+    extended: bool,
+    shape: Shape,
+    d: Vreg,
+    n: Vreg,
+    m: Vreg,
+    index: u8,
+) -> Step {
     compute(e, d, [n, m], |e, [a, b]| {
         let b = element(e, shape, b, index);
         shape.apply(e, if extended { Op::MulExtended } else { Op::Mul }, a, b)
     })
 }
 
-fn fmla_element<E: ArmOps>(e: &mut E, subtract: bool, shape: Shape, d: V, n: V, m: V, index: u8) -> Step {
+fn fmla_element<E: ArmOps>(
+    e: &mut E,
+    subtract: bool,
+    shape: Shape,
+    d: Vreg,
+    n: Vreg,
+    m: Vreg,
+    index: u8,
+) -> Step {
     compute(e, d, [n, m, d], |e, [a, b, addend]| {
         let operands = [shape.negate_if(e, subtract, a), element(e, shape, b, index), addend];
         shape.apply_rounded(e, Op::MulAdd, None, operands)

@@ -3,10 +3,12 @@
 use orrery_float::Op;
 use orrery_isa::{Size, Step, VectorOp, instructions};
 
-use super::register::{V, compute};
-use super::shape::{Shape, allocated};
+use super::allocated;
 use crate::Arm;
 use crate::a64::{ArmOps, Cond, Flags, holds, require_fp};
+use crate::float::Shape;
+use crate::float::compare::*;
+use crate::simd::{Vreg, read};
 
 instructions! { Arm;
     FloatCompare "00011110 0z 1 mmmmm 00 1000 nnnnn e 0000" "fcmp{|e:e} {f:z,n}, {f:z,m}" => fcmp(e, z, n, m);
@@ -29,47 +31,35 @@ instructions! { Arm;
         if allocated(szq) => test_zero({Op::Greater}, l, szq, d, n);
 }
 
-#[inline(always)]
-fn relate<E: ArmOps>(e: &mut E, signalling: bool, shape: Shape, [a, b]: [E::Vector; 2]) -> Flags<E::Int> {
-    let relation = shape.apply(e, Op::Compare { signalling }, a, b);
-    Flags::Relation(e.lane(relation, Size::B4, 0))
-}
-
-fn fcmp<E: ArmOps>(e: &mut E, signalling: bool, shape: Shape, n: V, m: V) -> Step {
+fn fcmp<E: ArmOps>(e: &mut E, signalling: bool, shape: Shape, n: Vreg, m: Vreg) -> Step {
     require_fp(e)?;
-    let operands = [n.read(e), m.read(e)];
-    relate(e, signalling, shape, operands).set(e);
+    let operands = [read(e, n), read(e, m)];
+    Flags::Relation(relate(e, signalling, shape, operands)).set(e);
     Ok(())
 }
 
-fn fcmp_zero<E: ArmOps>(e: &mut E, signalling: bool, shape: Shape, n: V) -> Step {
+fn fcmp_zero<E: ArmOps>(e: &mut E, signalling: bool, shape: Shape, n: Vreg) -> Step {
     require_fp(e)?;
-    let operands = [n.read(e), e.vector_constant(0)];
-    relate(e, signalling, shape, operands).set(e);
+    let operands = [read(e, n), e.vector_constant(0)];
+    Flags::Relation(relate(e, signalling, shape, operands)).set(e);
     Ok(())
 }
 
-fn fccmp<E: ArmOps>(e: &mut E, signalling: bool, shape: Shape, n: V, m: V, nzcv: u32, cond: Cond) -> Step {
+fn fccmp<E: ArmOps>(
+    e: &mut E,
+    signalling: bool,
+    shape: Shape,
+    n: Vreg,
+    m: Vreg,
+    nzcv: u32,
+    cond: Cond,
+) -> Step {
     require_fp(e)?;
     // When the condition fails, zeros are compared instead, which raises nothing.
     let held = holds(e, cond);
     let mask = e.select(held, u64::MAX, 0);
     let mask = e.vector_from(mask);
-    let operands = [n.read(e), m.read(e)].map(|operand| e.vector(VectorOp::And, Size::B8, operand, mask));
-    relate(e, signalling, shape, operands).set_if(e, cond, nzcv);
+    let operands = [read(e, n), read(e, m)].map(|operand| e.vector(VectorOp::And, Size::B8, operand, mask));
+    Flags::Relation(relate(e, signalling, shape, operands)).set_if(e, cond, nzcv);
     Ok(())
-}
-
-fn test<E: ArmOps>(e: &mut E, op: Op, absolute: bool, shape: Shape, d: V, n: V, m: V) -> Step {
-    compute(e, d, [n, m], |e, operands| {
-        let [a, b] = operands.map(|operand| if absolute { shape.absolute(e, operand) } else { operand });
-        shape.apply(e, op, a, b)
-    })
-}
-
-fn test_zero<E: ArmOps>(e: &mut E, op: Op, reversed: bool, shape: Shape, d: V, n: V) -> Step {
-    compute(e, d, [n], |e, [a]| {
-        let zero = e.vector_constant(0);
-        if reversed { shape.apply(e, op, zero, a) } else { shape.apply(e, op, a, zero) }
-    })
 }

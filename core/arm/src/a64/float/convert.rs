@@ -3,10 +3,12 @@
 use orrery_float::{Format, Integer, Op, Rounding};
 use orrery_isa::{Size, Step, VectorOp, Width, instructions};
 
-use super::register::{V, compute};
-use super::shape::{Direction, Shape, allocated};
+use super::allocated;
 use crate::Arm;
 use crate::a64::{ArmOps, Reg, require_fp};
+use crate::float::convert::*;
+use crate::float::{Direction, Shape};
+use crate::simd::{Vreg, compute, read};
 
 instructions! { Arm;
     FloatConvert "00011110 0z 1 0010rr 10000 nnnnn ddddd" "frint{n|p|m|z:r} {f:z,d}, {f:z,n}"
@@ -78,19 +80,7 @@ fn integer(bits: u32, unsigned: bool, scale: u8) -> Integer {
     Integer { bits: bits as u8, signed: !unsigned, fraction_bits: WHOLE - scale }
 }
 
-fn convert<E: ArmOps>(e: &mut E, op: Op, rounding: Option<Rounding>, shape: Shape, d: V, n: V) -> Step {
-    compute(e, d, [n], |e, [a]| shape.apply_rounded(e, op, rounding, [a; 3]))
-}
-
-fn frint<E: ArmOps>(e: &mut E, direction: Direction, shape: Shape, d: V, n: V) -> Step {
-    convert(e, Op::Round { exact: false }, Some(direction.0), shape, d, n)
-}
-
-fn frint_current<E: ArmOps>(e: &mut E, quiet: bool, shape: Shape, d: V, n: V) -> Step {
-    convert(e, Op::Round { exact: !quiet }, None, shape, d, n)
-}
-
-fn fcvt<E: ArmOps>(e: &mut E, from: u32, to: u32, d: V, n: V) -> Step {
+fn fcvt<E: ArmOps>(e: &mut E, from: u32, to: u32, d: Vreg, n: Vreg) -> Step {
     let format = |field| match field {
         0 => Format::Single,
         1 => Format::Double,
@@ -99,7 +89,7 @@ fn fcvt<E: ArmOps>(e: &mut E, from: u32, to: u32, d: V, n: V) -> Step {
     convert(e, Op::Convert(format(to)), None, Shape::new(format(from), 1), d, n)
 }
 
-fn fcvtxn<E: ArmOps>(e: &mut E, d: V, n: V) -> Step {
+fn fcvtxn<E: ArmOps>(e: &mut E, d: Vreg, n: Vreg) -> Step {
     convert(e, Op::Convert(Format::Single), Some(Rounding::Odd), Shape::new(Format::Double, 1), d, n)
 }
 
@@ -113,7 +103,7 @@ fn narrow_and_wide(double: bool) -> [Shape; 2] {
     }
 }
 
-fn fcvtl<E: ArmOps>(e: &mut E, upper: bool, double: bool, d: V, n: V) -> Step {
+fn fcvtl<E: ArmOps>(e: &mut E, upper: bool, double: bool, d: Vreg, n: Vreg) -> Step {
     let [narrow, wide] = narrow_and_wide(double);
     compute(e, d, [n], |e, [a]| {
         let half = if upper { e.vector(VectorOp::Broadcast(1), Size::B8, a, a) } else { a };
@@ -121,14 +111,21 @@ fn fcvtl<E: ArmOps>(e: &mut E, upper: bool, double: bool, d: V, n: V) -> Step {
     })
 }
 
-fn fcvtn<E: ArmOps>(e: &mut E, rounding: Option<Rounding>, upper: bool, double: bool, d: V, n: V) -> Step {
+fn fcvtn<E: ArmOps>(
+    e: &mut E,
+    rounding: Option<Rounding>,
+    upper: bool,
+    double: bool,
+    d: Vreg,
+    n: Vreg,
+) -> Step {
     let [narrow, wide] = narrow_and_wide(double);
     compute(e, d, [n], |e, [a]| {
         let half = wide.apply_rounded(e, Op::Convert(narrow.format), rounding, [a; 3]);
         if !upper {
             return half;
         }
-        let lower = d.read(e);
+        let lower = read(e, d);
         e.vector(VectorOp::Zip { high: false }, Size::B8, lower, half)
     })
 }
@@ -141,11 +138,11 @@ fn to_general<E: ArmOps>(
     width: Width,
     shape: Shape,
     d: Reg,
-    n: V,
+    n: Vreg,
     scale: u8,
 ) -> Step {
     require_fp(e)?;
-    let (op, a) = (Op::ToInteger(integer(width.bits(), unsigned, scale)), n.read(e));
+    let (op, a) = (Op::ToInteger(integer(width.bits(), unsigned, scale)), read(e, n));
     let result = shape.apply_rounded(e, op, Some(direction.0), [a; 3]);
     let result = e.lane(result, if width == Width::W32 { Size::B4 } else { Size::B8 }, 0);
     d.write(e, result);
@@ -157,7 +154,7 @@ fn from_general<E: ArmOps>(
     unsigned: bool,
     width: Width,
     shape: Shape,
-    d: V,
+    d: Vreg,
     n: Reg,
     scale: u8,
 ) -> Step {
@@ -173,13 +170,13 @@ fn to_lanes<E: ArmOps>(
     direction: Direction,
     unsigned: bool,
     shape: Shape,
-    d: V,
-    n: V,
+    d: Vreg,
+    n: Vreg,
     scale: u8,
 ) -> Step {
     convert(e, Op::ToInteger(integer(shape.format.bits(), unsigned, scale)), Some(direction.0), shape, d, n)
 }
 
-fn from_lanes<E: ArmOps>(e: &mut E, unsigned: bool, shape: Shape, d: V, n: V, scale: u8) -> Step {
+fn from_lanes<E: ArmOps>(e: &mut E, unsigned: bool, shape: Shape, d: Vreg, n: Vreg, scale: u8) -> Step {
     convert(e, Op::FromInteger(integer(shape.format.bits(), unsigned, scale)), None, shape, d, n)
 }

@@ -1,4 +1,5 @@
 //! Floating point, scalar and vector. A scalar is a vector of one lane, so both share their meanings.
+//! Those that AArch32 shares too are in [`crate::float`].
 
 mod arithmetic;
 mod compare;
@@ -6,8 +7,6 @@ mod convert;
 mod moves;
 mod operands;
 mod pairwise;
-mod register;
-mod shape;
 
 use orrery_isa::table::Form;
 
@@ -18,4 +17,9 @@ orrery_isa::instruction_groups!(Arm; arithmetic, compare, convert, moves, pairwi
 
 pub(super) fn aliases() -> Vec<Form> {
     Vec::new()
+}
+
+/// There is no vector of one double, and scalars are encoded with `q` set.
+fn allocated(szq: u32) -> bool {
+    szq & 1 != 0 || szq == 0
 }

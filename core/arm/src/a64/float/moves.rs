@@ -1,13 +1,12 @@
-//! Moves, changes of sign, and selection. None of them looks at the value or raises a flag.
+//! Moves, changes of sign, and selection.
 
-use orrery_float::Format;
 use orrery_isa::{Size, Step, VectorOp, instructions};
 
-use super::register::{V, compute};
-use super::shape::{Shape, allocated};
+use super::allocated;
 use crate::Arm;
-use crate::a64::simd::expand_float;
-use crate::a64::{ArmOps, Cond, Reg, holds, require_fp};
+use crate::a64::{ArmOps, Reg, require_fp};
+use crate::float::moves::*;
+use crate::simd::{Vreg, compute, read};
 
 instructions! { Arm;
     FloatMove "00011110 0z 1 000000 10000 nnnnn ddddd" "fmov {f:z,d}, {f:z,n}" => copy({false}, z, d, n);
@@ -35,41 +34,15 @@ instructions! { Arm;
     FloatMove "10011110 10 1 01 111 000000 nnnnn ddddd" "fmov v{u:d}.d[1], {x:n}" => upper_from_general(d, n);
 }
 
-fn copy<E: ArmOps>(e: &mut E, negate: bool, shape: Shape, d: V, n: V) -> Step {
-    compute(e, d, [n], |e, [a]| {
-        let a = shape.trim(e, a);
-        shape.negate_if(e, negate, a)
-    })
-}
-
-fn fabs<E: ArmOps>(e: &mut E, shape: Shape, d: V, n: V) -> Step {
-    compute(e, d, [n], |e, [a]| shape.absolute(e, a))
-}
-
-fn fmov_immediate<E: ArmOps>(e: &mut E, shape: Shape, d: V, immediate: u8) -> Step {
-    let value = expand_float(immediate);
-    let bits = if shape.format == Format::Single { (value as f32).to_bits().into() } else { value.to_bits() };
-    compute(e, d, [], |e, []| e.vector_constant(bits.into()))
-}
-
-fn fcsel<E: ArmOps>(e: &mut E, shape: Shape, d: V, n: V, m: V, cond: Cond) -> Step {
-    compute(e, d, [n, m], |e, operands| {
-        let [a, b] = operands.map(|operand| e.lane(operand, shape.size(), 0));
-        let held = holds(e, cond);
-        let chosen = e.select(held, a, b);
-        e.vector_from(chosen)
-    })
-}
-
-fn to_general<E: ArmOps>(e: &mut E, size: Size, index: u32, d: Reg, n: V) -> Step {
+fn to_general<E: ArmOps>(e: &mut E, size: Size, index: u32, d: Reg, n: Vreg) -> Step {
     require_fp(e)?;
-    let vector = n.read(e);
+    let vector = read(e, n);
     let value = e.lane(vector, size, index);
     d.write(e, value);
     Ok(())
 }
 
-fn from_general<E: ArmOps>(e: &mut E, size: Size, d: V, n: Reg) -> Step {
+fn from_general<E: ArmOps>(e: &mut E, size: Size, d: Vreg, n: Reg) -> Step {
     compute(e, d, [], |e, []| {
         let value = n.read(e);
         let value = e.extend(value, size, false);
@@ -77,7 +50,7 @@ fn from_general<E: ArmOps>(e: &mut E, size: Size, d: V, n: Reg) -> Step {
     })
 }
 
-fn upper_from_general<E: ArmOps>(e: &mut E, d: V, n: Reg) -> Step {
+fn upper_from_general<E: ArmOps>(e: &mut E, d: Vreg, n: Reg) -> Step {
     compute(e, d, [d], |e, [lower]| {
         let value = n.read(e);
         let upper = e.vector_from(value);

@@ -4,8 +4,8 @@ use orrery_float::Format;
 use orrery_isa::FromField;
 use orrery_isa::table::{Operand, OperandKind as Kind, Reader, Reading, Stuck, Style};
 
-use super::shape::Shape;
 use crate::a64::simd::{read_indexed, read_vector};
+use crate::float::Shape;
 
 pub(in crate::a64) const OPERANDS: &[Kind] = &[
     // `{f:szq,n}`: a register of that `Shape`.

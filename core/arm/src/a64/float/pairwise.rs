@@ -1,13 +1,15 @@
 //! Operations on neighbouring lanes, and across all lanes.
 
 use orrery_float::{Format, Op};
-use orrery_isa::{Size, Step, VectorOp, instructions};
+use orrery_isa::{Step, instructions};
 
-use super::arithmetic::extreme_op;
-use super::register::{V, compute};
-use super::shape::{Shape, allocated};
+use super::allocated;
 use crate::Arm;
 use crate::a64::ArmOps;
+use crate::float::Shape;
+use crate::float::arithmetic::extreme_op;
+use crate::float::pairwise::*;
+use crate::simd::{Vreg, compute};
 
 instructions! { Arm;
     FloatAdd "0q101110 0z 1 mmmmm 11010 1 nnnnn ddddd" "faddp {f:zq,d}, {f:zq,n}, {f:zq,m}"
@@ -30,45 +32,25 @@ instructions! { Arm;
         => across(o, {true}, d, n);
 }
 
-/// Gives `shape`, from twice as many lanes in all 128 bits of `a` followed by `b`.
-#[inline(always)]
-fn combine_pairs<E: ArmOps>(e: &mut E, op: Op, shape: Shape, a: E::Vector, b: E::Vector) -> E::Vector {
-    let [even, odd] = [false, true].map(|odd| e.vector(VectorOp::Unzip { odd }, shape.lane_size(), a, b));
-    shape.apply(e, op, even, odd)
-}
-
-fn pairwise<E: ArmOps>(e: &mut E, op: Op, shape: Shape, d: V, n: V, m: V) -> Step {
-    compute(e, d, [n, m], |e, [a, b]| {
-        let halves = shape.size() == Size::B8;
-        let a = if halves { e.vector(VectorOp::Zip { high: false }, Size::B8, a, b) } else { a };
-        combine_pairs(e, op, shape, a, b)
-    })
-}
-
-fn pairwise_extreme<E: ArmOps>(
-    e: &mut E,
-    minimum: bool,
-    prefer_number: bool,
-    shape: Shape,
-    d: V,
-    n: V,
-    m: V,
-) -> Step {
-    pairwise(e, extreme_op(minimum, prefer_number), shape, d, n, m)
-}
-
-fn pair<E: ArmOps>(e: &mut E, op: Op, shape: Shape, d: V, n: V) -> Step {
+fn pair<E: ArmOps>(e: &mut E, op: Op, shape: Shape, d: Vreg, n: Vreg) -> Step {
     compute(e, d, [n], |e, [a]| {
         let second = shape.broadcast(e, a, 1);
         shape.apply(e, op, a, second)
     })
 }
 
-fn pair_extreme<E: ArmOps>(e: &mut E, minimum: bool, prefer_number: bool, shape: Shape, d: V, n: V) -> Step {
+fn pair_extreme<E: ArmOps>(
+    e: &mut E,
+    minimum: bool,
+    prefer_number: bool,
+    shape: Shape,
+    d: Vreg,
+    n: Vreg,
+) -> Step {
     pair(e, extreme_op(minimum, prefer_number), shape, d, n)
 }
 
-fn across<E: ArmOps>(e: &mut E, minimum: bool, prefer_number: bool, d: V, n: V) -> Step {
+fn across<E: ArmOps>(e: &mut E, minimum: bool, prefer_number: bool, d: Vreg, n: Vreg) -> Step {
     let op = extreme_op(minimum, prefer_number);
     compute(e, d, [n], |e, [a]| {
         let pair = combine_pairs(e, op, Shape::new(Format::Single, 2), a, a);

@@ -39,14 +39,14 @@ fn whole_register(lane: Lane) -> bool {
     lane.size >= Size::B4
 }
 
-fn dup<E: ArmOps>(e: &mut E, scalar: bool, q: bool, lane: Lane, d: u8, n: u8) -> Step {
+fn dup<E: ArmOps>(e: &mut E, scalar: bool, q: bool, lane: Lane, d: Vreg, n: Vreg) -> Step {
     require_fp(e)?;
-    let value = read_element(e, Element { register: n, lane });
+    let value = broadcast(e, n.lane(lane));
     write(e, Shape { size: lane.size, q, scalar }, d, value);
     Ok(())
 }
 
-fn dup_general<E: ArmOps>(e: &mut E, q: bool, Lane { size, .. }: Lane, d: u8, n: Reg) -> Step {
+fn dup_general<E: ArmOps>(e: &mut E, q: bool, Lane { size, .. }: Lane, d: Vreg, n: Reg) -> Step {
     require_fp(e)?;
     let value = n.read(e);
     let first = e.vector_from(value);
@@ -55,35 +55,33 @@ fn dup_general<E: ArmOps>(e: &mut E, q: bool, Lane { size, .. }: Lane, d: u8, n:
     Ok(())
 }
 
-fn smov<E: ArmOps>(e: &mut E, wide: bool, lane: Lane, d: Reg, n: u8) -> Step {
+fn smov<E: ArmOps>(e: &mut E, wide: bool, lane: Lane, d: Reg, n: Vreg) -> Step {
     require_fp(e)?;
-    let vector = read(e, n);
-    let value = e.lane(vector, lane.size, lane.index.into());
+    let value = read_integer(e, n.lane(lane));
     let extended = e.extend(value, lane.size, true);
     let result = e.extend(extended, if wide { Size::B8 } else { Size::B4 }, false);
     d.write(e, result);
     Ok(())
 }
 
-fn umov<E: ArmOps>(e: &mut E, lane: Lane, d: Reg, n: u8) -> Step {
+fn umov<E: ArmOps>(e: &mut E, lane: Lane, d: Reg, n: Vreg) -> Step {
     require_fp(e)?;
-    let vector = read(e, n);
-    let value = e.lane(vector, lane.size, lane.index.into());
+    let value = read_integer(e, n.lane(lane));
     d.write(e, value);
     Ok(())
 }
 
-fn ins_general<E: ArmOps>(e: &mut E, lane: Lane, d: u8, n: Reg) -> Step {
+fn ins_general<E: ArmOps>(e: &mut E, lane: Lane, d: Vreg, n: Reg) -> Step {
     require_fp(e)?;
     let value = n.read(e);
     let first = e.vector_from(value);
-    write_lane(e, lane, d, first);
+    write_all(e, d.lane(lane), first);
     Ok(())
 }
 
-fn ins<E: ArmOps>(e: &mut E, lane: Lane, from_byte: u8, d: u8, n: u8) -> Step {
+fn ins<E: ArmOps>(e: &mut E, lane: Lane, from_byte: u8, d: Vreg, n: Vreg) -> Step {
     require_fp(e)?;
-    let value = read_lane(e, lane.at_byte(from_byte), n);
-    write_lane(e, lane, d, value);
+    let value = read(e, n.lane(lane.at_byte(from_byte)));
+    write_all(e, d.lane(lane), value);
     Ok(())
 }

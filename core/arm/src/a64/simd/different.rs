@@ -1,10 +1,10 @@
 //! Advanced SIMD three different: the long, wide and narrowing instructions.
 
-use orrery_isa::{Ops, Size, Step, instructions};
+use orrery_isa::{Size, instructions};
 
-use super::lanes::{BinaryOp, V};
-use super::shape::{bhs, hs};
 use super::*;
+use crate::simd::different::*;
+use crate::simd::shape::{bhs, hs};
 
 instructions! { Arm;
     Vector "0qu 01110 zz 1 mmmmm 0000 00 nnnnn ddddd" "{s|u:u}addl{|2:q} {wide:d,qz}, {v:n,qz}, {v:m,qz}" if bhs(qz)
@@ -42,64 +42,4 @@ instructions! { Arm;
 
 fn polynomial(size: Size) -> bool {
     matches!(size, Size::B1 | Size::B8)
-}
-
-/// Writes `value`, or what `join` makes of the destination and it.
-#[inline(always)]
-pub(super) fn write_joined<E: Ops>(
-    e: &mut E,
-    join: Option<BinaryOp<E>>,
-    shape: Shape,
-    d: u8,
-    mut value: V<E>,
-) {
-    if let Some(join) = join {
-        let old = read(e, d);
-        value = join(shape.lanes(false), e, old, value);
-    }
-    write(e, shape, d, value);
-}
-
-fn long<E: ArmOps>(
-    e: &mut E,
-    join: Option<BinaryOp<E>>,
-    op: BinaryOp<E>,
-    shape: Shape,
-    unsigned: bool,
-    d: u8,
-    n: u8,
-    m: u8,
-) -> Step {
-    require_fp(e)?;
-    let (a, b) = (read_half(e, shape, n), read_half(e, shape, m));
-    let result = op(shape.lanes(unsigned), e, a, b);
-    write_joined(e, join, shape.wide(), d, result);
-    Ok(())
-}
-
-fn wide<E: ArmOps>(e: &mut E, op: BinaryOp<E>, shape: Shape, unsigned: bool, d: u8, n: u8, m: u8) -> Step {
-    require_fp(e)?;
-    let (lanes, a, b) = (shape.lanes(unsigned), read(e, n), read_half(e, shape, m));
-    let b = lanes.widen(e, b);
-    let result = op(lanes.wide(), e, a, b);
-    write_all(e, d, result);
-    Ok(())
-}
-
-fn high_narrow<E: ArmOps>(
-    e: &mut E,
-    op: BinaryOp<E>,
-    shape: Shape,
-    round: bool,
-    d: u8,
-    n: u8,
-    m: u8,
-) -> Step {
-    require_fp(e)?;
-    let (lanes, a, b) = (shape.lanes(true), read(e, n), read(e, m));
-    let exact = op(lanes.wide(), e, a, b);
-    let high = lanes.wide().shr_rounding(e, exact, lanes.bits(), round);
-    let result = lanes.narrow(e, high);
-    write_half(e, shape, d, result);
-    Ok(())
 }

@@ -1,11 +1,10 @@
 //! Advanced SIMD vector and scalar by indexed element.
 
-use orrery_isa::{Step, instructions};
+use orrery_isa::instructions;
 
-use super::different::write_joined;
-use super::lanes::BinaryOp;
-use super::shape::hs;
 use super::*;
+use crate::simd::element::*;
+use crate::simd::shape::hs;
 
 instructions! { Arm;
     VectorMultiply "0q0 01111 zz l mmmmm 1000 h 0 nnnnn ddddd" "mul {v:d,qz}, {v:n,qz}, {element:zhlm}" if hs(qz)
@@ -31,37 +30,4 @@ instructions! { Arm;
         => long({Some(Lanes::saturating_add)}, {Lanes::doubling_mul_long}, sqz, {false}, d, n, zhlm);
     VectorMultiply "0q0 s1111 zz l mmmmm 0111 h 0 nnnnn ddddd" "sqdmlsl{|2||:sq} {wide:d,sqz}, {v:n,sqz}, {element:zhlm}" if hs(sqz)
         => long({Some(Lanes::saturating_sub)}, {Lanes::doubling_mul_long}, sqz, {false}, d, n, zhlm);
-}
-
-fn same<E: ArmOps>(
-    e: &mut E,
-    join: Option<BinaryOp<E>>,
-    op: BinaryOp<E>,
-    shape: Shape,
-    d: u8,
-    n: u8,
-    m: Element,
-) -> Step {
-    require_fp(e)?;
-    let (a, b) = (read_only(e, shape, n), read_element(e, m));
-    let result = op(shape.lanes(false), e, a, b);
-    write_joined(e, join, shape, d, result);
-    Ok(())
-}
-
-fn long<E: ArmOps>(
-    e: &mut E,
-    join: Option<BinaryOp<E>>,
-    op: BinaryOp<E>,
-    shape: Shape,
-    unsigned: bool,
-    d: u8,
-    n: u8,
-    m: Element,
-) -> Step {
-    require_fp(e)?;
-    let (a, b) = (read_half(e, shape, n), read_element(e, m));
-    let result = op(shape.lanes(unsigned), e, a, b);
-    write_joined(e, join, shape.wide(), d, result);
-    Ok(())
 }

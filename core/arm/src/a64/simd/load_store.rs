@@ -58,7 +58,7 @@ fn sdq(opc: u32) -> bool {
 }
 
 #[inline(always)]
-fn transfer<E: ArmOps>(e: &mut E, direction: Direction, size: Size, t: u8, address: E::Int) -> Step {
+fn transfer<E: ArmOps>(e: &mut E, direction: Direction, size: Size, t: Vreg, address: E::Int) -> Step {
     match direction {
         Load => e.load_vector(access(e, size), address).map(|value| write_all(e, t, value)),
         Store => {
@@ -74,7 +74,7 @@ fn single<E: ArmOps>(
     write_back: bool,
     pre: bool,
     size: Size,
-    t: u8,
+    t: Vreg,
     n: RegOrSp,
     offset: i64,
 ) -> Step {
@@ -88,7 +88,7 @@ fn single<E: ArmOps>(
     Ok(())
 }
 
-fn scaled<E: ArmOps>(e: &mut E, direction: Direction, size: Size, t: u8, n: RegOrSp, offset: u32) -> Step {
+fn scaled<E: ArmOps>(e: &mut E, direction: Direction, size: Size, t: Vreg, n: RegOrSp, offset: u32) -> Step {
     single(e, direction, false, true, size, t, n, i64::from(offset) << size.log2())
 }
 
@@ -96,7 +96,7 @@ fn indexed<E: ArmOps>(
     e: &mut E,
     direction: Direction,
     size: Size,
-    t: u8,
+    t: Vreg,
     n: RegOrSp,
     m: Reg,
     extend: Extend,
@@ -108,7 +108,7 @@ fn indexed<E: ArmOps>(
     transfer(e, direction, size, t, address)
 }
 
-fn literal<E: ArmOps>(e: &mut E, opc: u32, t: u8, words: i64) -> Step {
+fn literal<E: ArmOps>(e: &mut E, opc: u32, t: Vreg, words: i64) -> Step {
     require_fp(e)?;
     let address = e.relative(4 * words);
     transfer(e, Load, Size::from_log2(opc + 2), t, address)
@@ -120,8 +120,8 @@ fn pair<E: ArmOps>(
     write_back: bool,
     pre: bool,
     opc: u32,
-    t: u8,
-    u: u8,
+    t: Vreg,
+    u: Vreg,
     n: RegOrSp,
     offset: i64,
 ) -> Step {

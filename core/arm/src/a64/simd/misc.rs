@@ -2,10 +2,9 @@
 
 use orrery_isa::{Size, Step, instructions};
 
-use super::different::write_joined;
-use super::lanes::{BinaryOp, UnaryOp};
-use super::shape::{any, bhs, scalar_is_d};
 use super::*;
+use crate::simd::misc::*;
+use crate::simd::shape::{any, bhs, scalar_is_d};
 
 instructions! { Arm;
     Vector "0q0 01110 zz 10000 00000 10 nnnnn ddddd" "rev64 {v:d,qz}, {v:n,qz}" if bhs(qz)
@@ -70,23 +69,7 @@ fn four_lanes(shape: Shape) -> bool {
     shape.count() >= 4
 }
 
-fn unary<E: ArmOps>(e: &mut E, op: UnaryOp<E>, shape: Shape, unsigned: bool, d: u8, n: u8) -> Step {
-    require_fp(e)?;
-    let a = read(e, n);
-    let result = op(shape.lanes(unsigned), e, a);
-    write(e, shape, d, result);
-    Ok(())
-}
-
-fn saturating<E: ArmOps>(e: &mut E, op: UnaryOp<E>, shape: Shape, d: u8, n: u8) -> Step {
-    require_fp(e)?;
-    let a = read_only(e, shape, n);
-    let result = op(shape.lanes(false), e, a);
-    write_all(e, d, result);
-    Ok(())
-}
-
-fn add_mixed<E: ArmOps>(e: &mut E, shape: Shape, unsigned: bool, d: u8, n: u8) -> Step {
+fn add_mixed<E: ArmOps>(e: &mut E, shape: Shape, unsigned: bool, d: Vreg, n: Vreg) -> Step {
     require_fp(e)?;
     let (a, b) = (read(e, d), read_only(e, shape, n));
     let sum = shape.lanes(unsigned).saturating_add_mixed(e, a, b);
@@ -94,55 +77,7 @@ fn add_mixed<E: ArmOps>(e: &mut E, shape: Shape, unsigned: bool, d: u8, n: u8) -
     Ok(())
 }
 
-fn pairs_long<E: ArmOps>(
-    e: &mut E,
-    join: Option<BinaryOp<E>>,
-    shape: Shape,
-    unsigned: bool,
-    d: u8,
-    n: u8,
-) -> Step {
-    require_fp(e)?;
-    let a = read(e, n);
-    let sums = shape.lanes(unsigned).add_pairs_long(e, a);
-    write_joined(e, join, shape.paired(), d, sums);
-    Ok(())
-}
-
-fn against_zero<E: ArmOps>(e: &mut E, test: BinaryOp<E>, shape: Shape, d: u8, n: u8) -> Step {
-    require_fp(e)?;
-    let (a, zero) = (read(e, n), e.vector_constant(0));
-    let result = test(shape.lanes(false), e, a, zero);
-    write(e, shape, d, result);
-    Ok(())
-}
-
-fn xtn<E: ArmOps>(e: &mut E, shape: Shape, d: u8, n: u8) -> Step {
-    require_fp(e)?;
-    let a = read(e, n);
-    let result = shape.lanes(true).narrow(e, a);
-    write_half(e, shape, d, result);
-    Ok(())
-}
-
-fn qxtn<E: ArmOps>(e: &mut E, shape: Shape, from_unsigned: bool, to_unsigned: bool, d: u8, n: u8) -> Step {
-    require_fp(e)?;
-    let a = read_only(e, shape.wide(), n);
-    let result = shape.lanes(to_unsigned).saturating_narrow(e, shape.wide().lanes(from_unsigned), a);
-    write_half(e, shape, d, result);
-    Ok(())
-}
-
-fn shll<E: ArmOps>(e: &mut E, shape: Shape, d: u8, n: u8) -> Step {
-    require_fp(e)?;
-    let (lanes, a) = (shape.lanes(true), read_half(e, shape, n));
-    let wide = lanes.widen(e, a);
-    let result = lanes.wide().shl(e, wide, lanes.bits());
-    write_all(e, d, result);
-    Ok(())
-}
-
-fn across<E: ArmOps>(e: &mut E, op: BinaryOp<E>, shape: Shape, unsigned: bool, d: u8, n: u8) -> Step {
+fn across<E: ArmOps>(e: &mut E, op: BinaryOp<E>, shape: Shape, unsigned: bool, d: Vreg, n: Vreg) -> Step {
     require_fp(e)?;
     let a = read(e, n);
     let result = shape.lanes(unsigned).reduce(e, op, shape.extent(), a);
@@ -150,7 +85,7 @@ fn across<E: ArmOps>(e: &mut E, op: BinaryOp<E>, shape: Shape, unsigned: bool, d
     Ok(())
 }
 
-fn addlv<E: ArmOps>(e: &mut E, shape: Shape, unsigned: bool, d: u8, n: u8) -> Step {
+fn addlv<E: ArmOps>(e: &mut E, shape: Shape, unsigned: bool, d: Vreg, n: Vreg) -> Step {
     require_fp(e)?;
     let (lanes, a) = (shape.lanes(unsigned), read(e, n));
     let pairs = lanes.add_pairs_long(e, a);

@@ -2,9 +2,9 @@
 
 use orrery_isa::table::{Reader, Reading, Stuck};
 
-use super::immediate::{byte_mask, expand_float};
 use super::syntax::list;
 use crate::a64::operands::{general, numbered};
+use crate::simd::immediate::{byte_mask, expand_float};
 
 /// `s0` or `v0.4s`, whose number goes into `field`.
 pub(crate) fn read_vector(reader: &mut Reader<'_>, field: usize) -> Result<Reading, Stuck> {

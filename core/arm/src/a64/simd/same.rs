@@ -1,11 +1,10 @@
 //! Advanced SIMD three same, vector and scalar.
 
-use orrery_isa::{Step, aliases, instructions};
+use orrery_isa::{aliases, instructions};
 
-use super::lanes::BinaryOp;
-use super::permute::unzip;
-use super::shape::{any, bhs, hs, scalar_is_d};
 use super::*;
+use crate::simd::same::*;
+use crate::simd::shape::{any, bhs, hs, scalar_is_d};
 
 instructions! { Arm;
     Vector "0q0 01110 00 1 mmmmm 00011 1 nnnnn ddddd" "and {v:d,q}, {v:n,q}, {v:m,q}" => same({Lanes::and}, q, {true}, d, n, m);
@@ -85,75 +84,4 @@ aliases! {
 
 fn equal(n: u8, m: u8) -> bool {
     n == m
-}
-
-fn same<E: ArmOps>(e: &mut E, op: BinaryOp<E>, shape: Shape, unsigned: bool, d: u8, n: u8, m: u8) -> Step {
-    require_fp(e)?;
-    let (a, b) = (read(e, n), read(e, m));
-    let result = op(shape.lanes(unsigned), e, a, b);
-    write(e, shape, d, result);
-    Ok(())
-}
-
-fn saturating<E: ArmOps>(
-    e: &mut E,
-    op: BinaryOp<E>,
-    shape: Shape,
-    unsigned: bool,
-    d: u8,
-    n: u8,
-    m: u8,
-) -> Step {
-    require_fp(e)?;
-    let (a, b) = (read_only(e, shape, n), read_only(e, shape, m));
-    let result = op(shape.lanes(unsigned), e, a, b);
-    write(e, shape, d, result);
-    Ok(())
-}
-
-fn accumulate<E: ArmOps>(
-    e: &mut E,
-    join: BinaryOp<E>,
-    op: BinaryOp<E>,
-    shape: Shape,
-    unsigned: bool,
-    d: u8,
-    n: u8,
-    m: u8,
-) -> Step {
-    require_fp(e)?;
-    let (lanes, old, a, b) = (shape.lanes(unsigned), read(e, d), read(e, n), read(e, m));
-    let term = op(lanes, e, a, b);
-    let result = join(lanes, e, old, term);
-    write(e, shape, d, result);
-    Ok(())
-}
-
-fn pairwise<E: ArmOps>(
-    e: &mut E,
-    op: BinaryOp<E>,
-    shape: Shape,
-    unsigned: bool,
-    d: u8,
-    n: u8,
-    m: u8,
-) -> Step {
-    require_fp(e)?;
-    let (a, b) = (read(e, n), read(e, m));
-    let [even, odd] = [false, true].map(|odd| unzip(e, shape, odd, a, b));
-    let result = op(shape.lanes(unsigned), e, even, odd);
-    write(e, shape, d, result);
-    Ok(())
-}
-
-fn orr<E: ArmOps>(e: &mut E, shape: Shape, d: u8, n: u8, m: u8) -> Step {
-    same(e, if n == m { |_, _, a, _| a } else { Lanes::or }, shape, true, d, n, m)
-}
-
-fn select<E: ArmOps>(e: &mut E, shape: Shape, d: u8, mask: u8, yes: u8, no: u8) -> Step {
-    require_fp(e)?;
-    let (mask, yes, no) = (read(e, mask), read(e, yes), read(e, no));
-    let result = Lanes::BYTES.select(e, mask, yes, no);
-    write(e, shape, d, result);
-    Ok(())
 }

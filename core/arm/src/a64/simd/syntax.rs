@@ -4,11 +4,12 @@ use orrery_isa::table::Style::{Decimal, Hex};
 use orrery_isa::table::{Operand, OperandKind as Kind};
 use orrery_isa::{FromField, Size};
 
-use super::immediate::{byte_mask, expand_float};
 use super::reading::*;
-use super::structures::{Multiple, Single};
+use super::structures::single_form;
 use super::{Element, Lane, Shape, Shift};
 use crate::a64::operands::{read_register, register};
+use crate::simd::immediate::{byte_mask, expand_float};
+use crate::simd::structures::{Multiple, Single};
 
 pub(crate) const OPERANDS: &[Kind] = &[
     // `{v:d,sqz}` is `v0.4s` or `s0`. The next two have lanes of twice the size, as many or half as many.
@@ -24,7 +25,7 @@ pub(crate) const OPERANDS: &[Kind] = &[
     vector("scalar", |o| Shape::scalar(field(o, 1)).register(field(o, 0))),
     Kind::text(
         "element",
-        |o| field::<Element>(o, 0).lane.of(field::<Element>(o, 0).register),
+        |o| field::<Element>(o, 0).0.lane.of(field::<Element>(o, 0).0.slot),
         |r| read_indexed(r, None),
     ),
     // From `imm5`: `{lane:n,i}`, then a vector and a scalar of that size, and a lane indexed by `imm4`.
@@ -51,7 +52,7 @@ pub(crate) const OPERANDS: &[Kind] = &[
     Kind::text("multiple", multiple, read_list),
     Kind::text("multiple_step", |o| step(o, field::<Multiple>(o, 2).bytes()), read_step),
     Kind::text("single", single, read_list),
-    Kind::text("single_step", |o| step(o, Single::new(field(o, 2), field(o, 3)).bytes()), read_step),
+    Kind::text("single_step", |o| step(o, single_form(field(o, 2), field(o, 3)).bytes()), read_step),
 ];
 
 /// A register whose number is the first field.
@@ -108,7 +109,7 @@ fn multiple(operand: &Operand<'_>) -> String {
 }
 
 fn single(operand: &Operand<'_>) -> String {
-    let Single { shape, index, registers } = Single::new(field(operand, 1), field(operand, 2));
+    let Single { shape, index, registers } = single_form(field(operand, 1), field(operand, 2));
     match index {
         Some(index) => {
             format!("{}[{index}]", list(field(operand, 0), registers, &letter(shape.size).to_string()))

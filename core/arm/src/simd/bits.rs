@@ -29,31 +29,31 @@ impl Lanes {
         Self::BYTES.add(e, low, high)
     }
 
-    pub(super) fn count_ones<E: Ops>(self, e: &mut E, a: V<E>) -> V<E> {
+    pub(crate) fn count_ones<E: Ops>(self, e: &mut E, a: V<E>) -> V<E> {
         let count = |nibble: u8| nibble.count_ones() as u8;
         Self::by_nibbles(e, a, count, count)
     }
 
-    pub(super) fn reverse_bits<E: Ops>(self, e: &mut E, a: V<E>) -> V<E> {
+    pub(crate) fn reverse_bits<E: Ops>(self, e: &mut E, a: V<E>) -> V<E> {
         Self::by_nibbles(e, a, u8::reverse_bits, |nibble| nibble.reverse_bits() >> 4)
     }
 
     /// Reverses the lanes within each group of `BYTES`.
-    pub(super) fn reverse<E: Ops, const BYTES: u8>(self, e: &mut E, a: V<E>) -> V<E> {
+    pub(crate) fn reverse<E: Ops, const BYTES: u8>(self, e: &mut E, a: V<E>) -> V<E> {
         let indices = bytes(e, |index| index ^ (BYTES - self.size.bytes() as u8));
         shuffle(e, a, indices)
     }
 
     /// Zeros if unsigned, and otherwise copies of the sign bit.
-    pub(super) fn count_leading<E: Ops>(self, e: &mut E, a: V<E>) -> V<E> {
+    pub(crate) fn count_leading<E: Ops>(self, e: &mut E, a: V<E>) -> V<E> {
         self.call(e, &COUNT_LEADING, a, a, 0)
     }
 
-    pub(super) fn polynomial_mul<E: Ops>(self, e: &mut E, a: V<E>, b: V<E>) -> V<E> {
+    pub(crate) fn polynomial_mul<E: Ops>(self, e: &mut E, a: V<E>, b: V<E>) -> V<E> {
         self.call(e, &POLYNOMIAL_MUL, a, b, 0)
     }
 
-    pub(super) fn polynomial_mul_long<E: Ops>(self, e: &mut E, a: V<E>, b: V<E>) -> V<E> {
+    pub(crate) fn polynomial_mul_long<E: Ops>(self, e: &mut E, a: V<E>, b: V<E>) -> V<E> {
         if self.size == Size::B8 {
             return e.vector(VectorOp::MulCarryless, self.size, a, b);
         }
@@ -62,7 +62,7 @@ impl Lanes {
     }
 
     /// Left by the signed byte at the bottom of each lane of `b`.
-    pub(super) fn shift<E: Ops>(self, e: &mut E, a: V<E>, b: V<E>) -> V<E> {
+    pub(crate) fn shift<E: Ops>(self, e: &mut E, a: V<E>, b: V<E>) -> V<E> {
         if self.size < Size::B4 {
             return self.call(e, &SHIFT, a, b, 0);
         }
@@ -83,11 +83,11 @@ impl Lanes {
         self.or(e, left, right)
     }
 
-    pub(super) fn rounding_shift<E: Ops>(self, e: &mut E, a: V<E>, b: V<E>) -> V<E> {
+    pub(crate) fn rounding_shift<E: Ops>(self, e: &mut E, a: V<E>, b: V<E>) -> V<E> {
         self.call(e, &SHIFT, a, b, ROUNDING)
     }
 
-    pub(super) fn saturating_shift<E: Ops, const ROUND: bool>(self, e: &mut E, a: V<E>, b: V<E>) -> V<E> {
+    pub(crate) fn saturating_shift<E: Ops, const ROUND: bool>(self, e: &mut E, a: V<E>, b: V<E>) -> V<E> {
         let flags = SATURATING | if ROUND { ROUNDING } else { 0 };
         let saturated = self.call(e, &SHIFT_SATURATES, a, b, flags);
         note_saturation(e, saturated);

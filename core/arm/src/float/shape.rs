@@ -3,12 +3,16 @@
 use orrery_float::{Format, Op, Rounding};
 use orrery_isa::{Bits, FloatOp, FromField, Size, VectorOp};
 
-use crate::a64::{ArmOps, float_environment};
+use crate::mode::float_environment;
+use crate::ops::ArmOps;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Shape {
-    pub(super) format: Format,
-    pub(super) lanes: u8,
+pub(crate) struct Shape {
+    pub(crate) format: Format,
+    pub(crate) lanes: u8,
+    /// AArch32's vector instructions round to nearest, flush to zero and give the default NaN,
+    /// whatever FPSCR says. The manual calls that its standard value.
+    standard: bool,
 }
 
 /// From the bits `z` (a scalar, double if set), `zq` (a vector), or `szq` (a scalar if `s` is set).
@@ -20,22 +24,17 @@ impl FromField for Shape {
             _ => (value & 4 != 0, value >> 1 & 1, value & 1),
         };
         let format = if double == 0 { Format::Single } else { Format::Double };
-        Self { format, lanes: if scalar { 1 } else { 2 << quad >> double } }
+        Self::new(format, if scalar { 1 } else { 2 << quad >> double })
     }
-}
-
-/// There is no vector of one double, and scalars are encoded with `q` set.
-pub(super) fn allocated(szq: u32) -> bool {
-    szq & 1 != 0 || szq == 0
 }
 
 /// The manual's two-bit `rmode`.
 #[derive(Clone, Copy)]
-pub(super) struct Direction(pub(super) Rounding);
+pub(crate) struct Direction(pub(crate) Rounding);
 
 impl Direction {
-    pub(super) const AWAY: Self = Self(Rounding::NearestAway);
-    pub(super) const TOWARD_ZERO: Self = Self(Rounding::TowardZero);
+    pub(crate) const AWAY: Self = Self(Rounding::NearestAway);
+    pub(crate) const TOWARD_ZERO: Self = Self(Rounding::TowardZero);
 }
 
 impl FromField for Direction {
@@ -47,18 +46,23 @@ impl FromField for Direction {
 
 impl Shape {
     #[inline(always)]
-    pub(super) const fn new(format: Format, lanes: u8) -> Self {
-        Self { format, lanes }
+    pub(crate) const fn new(format: Format, lanes: u8) -> Self {
+        Self { format, lanes, standard: false }
     }
 
     #[inline(always)]
-    pub(super) fn lane_size(self) -> Size {
+    pub(crate) const fn standard(format: Format, lanes: u8) -> Self {
+        Self { format, lanes, standard: true }
+    }
+
+    #[inline(always)]
+    pub(crate) fn lane_size(self) -> Size {
         Size::from_log2(self.format.bits().ilog2() - 3)
     }
 
     /// Of all the lanes together.
     #[inline(always)]
-    pub(super) fn size(self) -> Size {
+    pub(crate) fn size(self) -> Size {
         Size::from_log2(self.lane_size().log2() + self.lanes.trailing_zeros())
     }
 
@@ -75,39 +79,43 @@ impl Shape {
 
     /// As FPCR directs, unless `rounding` is given.
     #[inline(always)]
-    pub(super) fn apply_rounded<E: ArmOps>(
+    pub(crate) fn apply_rounded<E: ArmOps>(
         self,
         e: &mut E,
         op: Op,
         rounding: Option<Rounding>,
         operands: [E::Vector; 3],
     ) -> E::Vector {
-        let environment = float_environment(e.mode());
+        let mut environment = float_environment(e.mode());
+        if self.standard {
+            environment.rounding = Rounding::NearestEven;
+            (environment.flush_to_zero, environment.default_nan) = (true, true);
+        }
         let environment = environment.rounded(rounding.unwrap_or(environment.rounding));
         e.float(FloatOp { op, format: self.format, lanes: self.lanes, environment }, operands)
     }
 
     #[inline(always)]
-    pub(super) fn apply<E: ArmOps>(self, e: &mut E, op: Op, a: E::Vector, b: E::Vector) -> E::Vector {
+    pub(crate) fn apply<E: ArmOps>(self, e: &mut E, op: Op, a: E::Vector, b: E::Vector) -> E::Vector {
         self.apply_rounded(e, op, None, [a, b, b])
     }
 
     /// Clears all that lies above the lanes.
     #[inline(always)]
-    pub(super) fn trim<E: ArmOps>(self, e: &mut E, a: E::Vector) -> E::Vector {
+    pub(crate) fn trim<E: ArmOps>(self, e: &mut E, a: E::Vector) -> E::Vector {
         if self.size() == Size::B16 { a } else { e.vector(VectorOp::KeepFirst, self.size(), a, a) }
     }
 
     /// Also trims.
     #[inline(always)]
-    pub(super) fn absolute<E: ArmOps>(self, e: &mut E, a: E::Vector) -> E::Vector {
+    pub(crate) fn absolute<E: ArmOps>(self, e: &mut E, a: E::Vector) -> E::Vector {
         let magnitudes = e.vector_constant(self.mask() ^ self.signs());
         e.vector(VectorOp::And, Size::B8, a, magnitudes)
     }
 
     /// Even a NaN changes sign. What lies above the lanes stays as it is.
     #[inline(always)]
-    pub(super) fn negate_if<E: ArmOps>(self, e: &mut E, negate: bool, a: E::Vector) -> E::Vector {
+    pub(crate) fn negate_if<E: ArmOps>(self, e: &mut E, negate: bool, a: E::Vector) -> E::Vector {
         if !negate {
             return a;
         }
@@ -117,7 +125,7 @@ impl Shape {
 
     /// One lane of `a`, in every lane.
     #[inline(always)]
-    pub(super) fn broadcast<E: ArmOps>(self, e: &mut E, a: E::Vector, index: u8) -> E::Vector {
+    pub(crate) fn broadcast<E: ArmOps>(self, e: &mut E, a: E::Vector, index: u8) -> E::Vector {
         if self.lanes == 1 && index == 0 {
             return a;
         }

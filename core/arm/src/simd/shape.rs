@@ -2,12 +2,12 @@
 
 use orrery_isa::{Bits, FromField, Size};
 
-use super::Lanes;
+use super::{Lanes, Vreg};
 
 /// An arrangement such as `4s`, or a scalar.
 ///
-/// As a field it is `sqz` (bit 28, which marks a scalar, then Q and size), `qz` for a vector, or
-/// `q` alone for a vector of bytes.
+/// As a field it is `sqz` (bit 28, which marks a scalar, then Q and size), `qz` for a vector, `z`
+/// for a vector of 64 bits, or `q` alone for a vector of bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Shape {
     pub size: Size,
@@ -70,13 +70,13 @@ impl Shape {
     }
 
     #[inline(always)]
-    pub(super) const fn lanes(self, unsigned: bool) -> Lanes {
+    pub(crate) const fn lanes(self, unsigned: bool) -> Lanes {
         Lanes { size: self.size, signed: !unsigned }
     }
 }
 
 /// A lane of a register, from `imm5`: the lowest set bit gives the size, and those above the index.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Lane {
     pub size: Size,
     pub index: u8,
@@ -93,24 +93,21 @@ impl FromField for Lane {
 impl Lane {
     /// The lane of the same size that holds this byte.
     #[inline(always)]
-    pub(super) fn at_byte(self, byte: u8) -> Self {
+    pub(crate) fn at_byte(self, byte: u8) -> Self {
         Self { index: byte >> self.size.log2(), ..self }
     }
 }
 
-/// The last operand of a by-element instruction, from `zhlm`: size, H, L, then M and Rm.
+/// The last operand of a by-element instruction. A64's is from `zhlm`: size, H, L, then M and Rm.
 #[derive(Clone, Copy)]
-pub(crate) struct Element {
-    pub register: u8,
-    pub lane: Lane,
-}
+pub(crate) struct Element(pub Vreg);
 
 impl FromField for Element {
     #[inline(always)]
     fn from_field(Bits { value, .. }: Bits) -> Self {
         let size = Size::from_log2(value >> 7);
-        let register = value as u8 & if size == Size::B2 { 15 } else { 31 };
-        Self { register, lane: Lane { size, index: ((value & 0x7f) >> (3 + size.log2())) as u8 } }
+        let slot = value as u8 & if size == Size::B2 { 15 } else { 31 };
+        Self(Vreg { slot, lane: Lane { size, index: ((value & 0x7f) >> (3 + size.log2())) as u8 } })
     }
 }
 
@@ -148,19 +145,19 @@ impl Shift {
 }
 
 /// Any scalar, or any vector of several lanes.
-pub(super) fn any(shape: Shape) -> bool {
+pub(crate) fn any(shape: Shape) -> bool {
     shape.q || !shape.scalar && shape.size != Size::B8
 }
 
 /// The same, but a scalar must be a doubleword.
-pub(super) fn scalar_is_d(shape: Shape) -> bool {
+pub(crate) fn scalar_is_d(shape: Shape) -> bool {
     any(shape) && (!shape.scalar || shape.size == Size::B8)
 }
 
-pub(super) fn bhs(shape: Shape) -> bool {
+pub(crate) fn bhs(shape: Shape) -> bool {
     any(shape) && shape.size != Size::B8
 }
 
-pub(super) fn hs(shape: Shape) -> bool {
+pub(crate) fn hs(shape: Shape) -> bool {
     bhs(shape) && shape.size != Size::B1
 }

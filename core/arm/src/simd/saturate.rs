@@ -8,7 +8,7 @@ use super::lanes::V;
 use crate::slots::SATURATED;
 
 /// Sets QC unless `saturated` is zero.
-pub(super) fn note_saturation<E: Ops>(e: &mut E, saturated: V<E>) {
+pub(crate) fn note_saturation<E: Ops>(e: &mut E, saturated: V<E>) {
     let (old, low, high) = (e.get(SATURATED), e.lane(saturated, Size::B8, 0), e.lane(saturated, Size::B8, 1));
     let any = e.or(low, high);
     let new = e.or(old, any);
@@ -23,32 +23,32 @@ impl Lanes {
         result
     }
 
-    pub(super) fn saturating_add<E: Ops>(self, e: &mut E, a: V<E>, b: V<E>) -> V<E> {
+    pub(crate) fn saturating_add<E: Ops>(self, e: &mut E, a: V<E>, b: V<E>) -> V<E> {
         let result = e.vector(VectorOp::AddSaturating { signed: self.signed }, self.size, a, b);
         let plain = self.add(e, a, b);
         self.noting(e, result, plain)
     }
 
-    pub(super) fn saturating_sub<E: Ops>(self, e: &mut E, a: V<E>, b: V<E>) -> V<E> {
+    pub(crate) fn saturating_sub<E: Ops>(self, e: &mut E, a: V<E>, b: V<E>) -> V<E> {
         let result = e.vector(VectorOp::SubSaturating { signed: self.signed }, self.size, a, b);
         let plain = self.sub(e, a, b);
         self.noting(e, result, plain)
     }
 
     /// `b` has the other signedness. Flipping the top bit takes `a` to that range and back.
-    pub(super) fn saturating_add_mixed<E: Ops>(self, e: &mut E, a: V<E>, b: V<E>) -> V<E> {
+    pub(crate) fn saturating_add_mixed<E: Ops>(self, e: &mut E, a: V<E>, b: V<E>) -> V<E> {
         let top = self.splat(e, 1 << (self.bits() - 1));
         let flipped = self.xor(e, a, top);
         let sum = self.signed(!self.signed).saturating_add(e, flipped, b);
         self.xor(e, sum, top)
     }
 
-    pub(super) fn saturating_neg<E: Ops>(self, e: &mut E, a: V<E>) -> V<E> {
+    pub(crate) fn saturating_neg<E: Ops>(self, e: &mut E, a: V<E>) -> V<E> {
         let negated = self.neg(e, a);
         self.unwrap_lowest(e, negated)
     }
 
-    pub(super) fn saturating_abs<E: Ops>(self, e: &mut E, a: V<E>) -> V<E> {
+    pub(crate) fn saturating_abs<E: Ops>(self, e: &mut E, a: V<E>) -> V<E> {
         let magnitude = self.abs(e, a);
         self.unwrap_lowest(e, magnitude)
     }
@@ -61,7 +61,7 @@ impl Lanes {
         self.xor(e, a, wrapped)
     }
 
-    pub(super) fn saturating_shl<E: Ops>(self, e: &mut E, a: V<E>, amount: u8) -> V<E> {
+    pub(crate) fn saturating_shl<E: Ops>(self, e: &mut E, a: V<E>, amount: u8) -> V<E> {
         let shifted = self.shl(e, a, amount);
         let back = self.shr(e, shifted, amount);
         let fits = self.equal(e, back, a);
@@ -76,14 +76,14 @@ impl Lanes {
     }
 
     /// From signed to unsigned.
-    pub(super) fn saturate_negative<E: Ops>(self, e: &mut E, a: V<E>) -> V<E> {
+    pub(crate) fn saturate_negative<E: Ops>(self, e: &mut E, a: V<E>) -> V<E> {
         let negative = self.negative(e, a);
         note_saturation(e, negative);
         self.and_not(e, a, negative)
     }
 
     /// From the wide lanes `from` to these.
-    pub(super) fn saturating_narrow<E: Ops>(self, e: &mut E, from: Self, a: V<E>) -> V<E> {
+    pub(crate) fn saturating_narrow<E: Ops>(self, e: &mut E, from: Self, a: V<E>) -> V<E> {
         let highest = from.splat(e, self.highest());
         let mut clamped = from.min(e, a, highest);
         if from.signed {
@@ -94,13 +94,13 @@ impl Lanes {
         self.narrow(e, clamped)
     }
 
-    pub(super) fn doubling_mul_long<E: Ops>(self, e: &mut E, a: V<E>, b: V<E>) -> V<E> {
+    pub(crate) fn doubling_mul_long<E: Ops>(self, e: &mut E, a: V<E>, b: V<E>) -> V<E> {
         let product = self.mul_long(e, a, b);
         let doubled = self.wide().add(e, product, product);
         self.wide().unwrap_lowest(e, doubled)
     }
 
-    pub(super) fn doubling_mul_high<E: Ops, const ROUND: bool>(self, e: &mut E, a: V<E>, b: V<E>) -> V<E> {
+    pub(crate) fn doubling_mul_high<E: Ops, const ROUND: bool>(self, e: &mut E, a: V<E>, b: V<E>) -> V<E> {
         let wide = self.wide();
         let [low, high] = [false, true].map(|high| {
             let [a, b] =
