@@ -1,6 +1,6 @@
 //! Exceptions: their syndromes, and entry and return.
 
-use orrery_isa::{Request, RequestFault, World};
+use orrery_isa::{Guest, Request, RequestFault, World};
 use orrery_memory::AccessKind;
 
 use crate::mmu::note;
@@ -31,6 +31,8 @@ pub enum Exception {
         register: u8,
         read: bool,
     },
+    /// The same from AArch32, or a 16-bit `wfi` or `wfe`, with its syndrome.
+    Aarch32Trapped(u32),
     IllegalState,
     PcAlignment,
     SpAlignment,
@@ -130,6 +132,13 @@ impl Arm {
         let from_el1 = self.pstate.level as u64;
         let access = |write: bool, maintenance: bool| u64::from(maintenance) << 8 | u64::from(write) << 6;
         let (class, details) = match exception {
+            Exception::Aarch32Trapped(syndrome) => return syndrome.into(),
+            Exception::Svc(immediate) | Exception::Brk(immediate) if self.is_aarch32() => {
+                let class = if exception == Exception::Svc(immediate) { 0x11 } else { 0x38 };
+                return class << 26
+                    | u64::from(!self.registers.mode.is_compact()) << 25
+                    | u64::from(immediate);
+            }
             Exception::WaitTrapped { event } => (0x01, ALWAYS | u64::from(event)),
             Exception::FpDisabled => (0x07, ALWAYS),
             Exception::IllegalState => (0x0e, 0),
@@ -170,16 +179,20 @@ impl Arm {
         class << 26 | 1 << 25 | details
     }
 
+    /// Moves on from the `svc` at `pc`, which in T32 is a halfword.
+    pub fn pass_svc(&mut self) {
+        self.registers.go_to(Self::following(self.registers.pc, self.registers.mode, 0xdf00));
+    }
+
     pub(crate) fn enter_exception(&mut self, exception: Exception, world: &mut World<'_>) {
         self.registers.pc = self.untagged(self.registers.pc);
-        let mut preferred_return = self.registers.pc;
         match exception {
             Exception::TaggedPc => return,
             Exception::Svc(_) => {
-                preferred_return = preferred_return.wrapping_add(4);
+                self.pass_svc();
                 self.pstate.step = SoftwareStep::Done;
             }
-            Exception::PcAlignment => self.registers[FAR_EL1] = preferred_return,
+            Exception::PcAlignment => self.registers[FAR_EL1] = self.registers.pc,
             Exception::InstructionAbort(Abort { address, .. })
             | Exception::DataAbort(Abort { address, .. })
             | Exception::Watchpoint { address, .. } => self.registers[FAR_EL1] = address,
@@ -194,11 +207,12 @@ impl Arm {
             }
         };
         let origin = match self.pstate {
+            _ if self.is_aarch32() => 0x600,
             Pstate { level: Level::El0, .. } => 0x400,
             Pstate { own_stack: true, .. } => 0x200,
             _ => 0,
         };
-        self.registers[ELR_EL1] = preferred_return;
+        self.registers[ELR_EL1] = self.registers.pc;
         self.registers[SPSR_EL1] = self.pstate();
         self.registers[DAIF] = DAIF_MASK;
         self.registers.pc = self.registers[VBAR_EL1] + origin + kind;
@@ -211,6 +225,9 @@ impl Arm {
         self.changing_level(world.now, world.instructions + 1, |arm| arm.set_pstate(arm.registers[SPSR_EL1]));
         self.registers[EVENT] = 1;
         self.clear_exclusive();
+        if self.is_aarch32() {
+            return self.return_to_aarch32(world.memory);
+        }
         self.untagged(self.registers[ELR_EL1])
     }
 

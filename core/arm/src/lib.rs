@@ -1,9 +1,10 @@
 //! An ARMv8.0-A core, modelled on the Cortex-A53, with EL0 and EL1.
 //!
-//! `a64` is the instruction set. The rest is what any instruction set on this core shares: PSTATE
+//! `a64` and `aarch32` are the instruction sets. The rest is what they share: PSTATE
 //! and its flags, exceptions, the MMU, and the system registers with the units behind them.
 
 mod a64;
+mod aarch32;
 mod exception;
 mod flags;
 mod float;
@@ -21,8 +22,8 @@ pub use pstate::Level;
 pub use system::SystemRegister;
 
 use orrery_isa::{
-    Cycles, Guest, Mode, NEVER, Ops, Registers, Request, RequestFault, Semantics, Slot, Table, VectorSlot,
-    World,
+    Cycles, Encoding, Guest, Mode, NEVER, Ops, Registers, Request, RequestFault, Semantics, Slot, Table,
+    VectorSlot, World,
 };
 use orrery_memory::{Memory, Privilege, Translation};
 use serde::{Deserialize, Serialize};
@@ -62,6 +63,9 @@ pub struct Arm {
 }
 
 impl Arm {
+    pub const A32: Encoding = Encoding::Wide;
+    pub const T32: Encoding = Encoding::Compact;
+
     /// The bits of [`Guest::set_inputs`].
     pub const IRQ: u32 = 1;
     pub const FIQ: u32 = 2;
@@ -94,11 +98,11 @@ impl Arm {
     /// A core at EL0, set up as Linux leaves it for a program. The MMU counts as on, but has no
     /// tables: this is for firmware that stands in for both it and the kernel.
     pub fn for_hosted_program(config: Config) -> Self {
-        use sctlr::{DZE, M, SA0, UCI, UCT};
+        use sctlr::{CP15BEN, DZE, M, SA0, UCI, UCT};
         let mut arm = Self::new(config);
         arm.pstate = Pstate::PROGRAM;
         arm.registers[DAIF] = 0;
-        arm.registers[SCTLR_EL1] |= M | SA0 | DZE | UCI | UCT;
+        arm.registers[SCTLR_EL1] |= M | SA0 | CP15BEN | DZE | UCI | UCT;
         arm.timers.open_to_programs();
         arm.enable_fp();
         arm
@@ -139,6 +143,11 @@ impl Arm {
         self.registers[TPIDR_EL0] = value;
     }
 
+    /// TPIDRRO_EL0, which is the thread pointer of a 32-bit program.
+    pub fn set_read_only_thread_pointer(&mut self, value: u64) {
+        self.registers[TPIDRRO_EL0] = value;
+    }
+
     /// Opens the exclusive monitor, as a return from an exception does.
     pub fn clear_exclusive(&mut self) {
         self.registers[MONITOR] = MONITOR_OPEN;
@@ -155,8 +164,31 @@ impl Guest for Arm {
         &a64::TABLE
     }
 
+    fn table_for(encoding: Encoding) -> &'static Table {
+        match encoding {
+            Encoding::Plain => &a64::TABLE,
+            Encoding::Wide => &aarch32::A32,
+            Encoding::Compact => &aarch32::T32,
+        }
+    }
+
     fn semantics<E: Ops<Guest = Self>>() -> Vec<Semantics<E>> {
-        a64::semantics()
+        [a64::semantics(), aarch32::semantics()].concat()
+    }
+
+    #[inline]
+    fn is_long(halfword: u16) -> bool {
+        halfword >= 0xe800
+    }
+
+    #[inline]
+    fn next_block(block: u8, word: u32) -> u8 {
+        aarch32::next_block(block, word)
+    }
+
+    #[inline]
+    fn condition<E: Ops<Guest = Self>>(e: &mut E, word: u32) -> E::Bool {
+        aarch32::condition(e, word)
     }
 
     fn slot_name(slot: Slot) -> String {

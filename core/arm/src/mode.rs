@@ -24,6 +24,9 @@ pub(crate) const MAY_MASK_INTERRUPTS: u32 = 1 << 13;
 /// Debug exceptions hang on PSTATE.D, so a change to it is not just a change to a slot.
 pub(crate) const KERNEL_DEBUG: u32 = 1 << 14;
 
+/// SCTLR.CP15BEN, in AArch32.
+pub(crate) const CP15_BARRIERS: u32 = 1 << 18;
+
 /// What EL1 may always do.
 pub(crate) const EL1_RIGHTS: u32 =
     MAY_ZERO_BLOCKS | MAY_MAINTAIN_CACHES | MAY_READ_CACHE_TYPE | MAY_MASK_INTERRUPTS;

@@ -1,12 +1,12 @@
 //! PSTATE and the floating-point status, and the [`Mode`] that follows from them and the controls.
 
-use orrery_isa::{Mode, Slot};
+use orrery_isa::{Encoding, Mode, Slot};
 use orrery_memory::Privilege;
 use serde::{Deserialize, Serialize};
 
 use crate::slots::*;
 use crate::system::{FPEN, sctlr};
-use crate::{Arm, flags, mode};
+use crate::{Arm, aarch32, flags, mode};
 
 pub(crate) const DAIF_D: u64 = 1 << 9;
 pub(crate) const DAIF_I: u64 = 1 << 7;
@@ -63,13 +63,23 @@ impl Arm {
         self.pstate.level
     }
 
+    /// PSTATE.nRW. It lives in the mode, with T and IT.
+    #[inline]
+    pub fn is_aarch32(&self) -> bool {
+        self.registers.mode.interworks()
+    }
+
     /// The flags, with N in bit 3.
     pub fn nzcv(&self) -> u32 {
-        flags::read(&self.registers)
+        let nzcv = flags::read(&self.registers);
+        if self.is_aarch32() { aarch32::flags::overlaid(nzcv, &self.registers) } else { nzcv }
     }
 
     pub fn set_nzcv(&mut self, nzcv: u32) {
         flags::write(&mut self.registers, nzcv);
+        if self.is_aarch32() {
+            aarch32::flags::uncover(&mut self.registers);
+        }
     }
 
     pub fn fpcr(&self) -> u32 {
@@ -101,20 +111,26 @@ impl Arm {
             | self.registers[DAIF]
             | ((level as u64) << 2)
             | u64::from(own_stack)
+            | if self.is_aarch32() { self.aarch32_pstate() } else { 0 }
     }
 
     /// Does to PSTATE what `eret` does. A mode that this core lacks sets IL instead.
     pub fn set_pstate(&mut self, spsr: u64) {
         let could_step = self.debug_exceptions_enabled();
-        let mut next = match spsr & 0x1f {
-            0b0000 => Pstate::PROGRAM,
-            0b0100 => Pstate { own_stack: false, ..Pstate::HANDLER },
-            0b0101 => Pstate::HANDLER,
-            _ => Pstate { illegal: true, step: SoftwareStep::Clear, ..self.pstate },
+        let (mut next, is_aarch32) = match spsr & 0x1f {
+            0b0000 => (Pstate::PROGRAM, false),
+            0b0100 => (Pstate { own_stack: false, ..Pstate::HANDLER }, false),
+            0b0101 => (Pstate::HANDLER, false),
+            aarch32::USER_MODE => (Pstate::PROGRAM, true),
+            _ => (Pstate { illegal: true, step: SoftwareStep::Clear, ..self.pstate }, self.is_aarch32()),
         };
         next.illegal |= spsr & SPSR_IL != 0;
-        self.set_nzcv((spsr >> 28) as u32);
         self.registers[DAIF] = spsr & DAIF_MASK;
+        self.registers.mode = self.registers.mode.with_encoding(Encoding::Plain);
+        if is_aarch32 {
+            self.enter_aarch32(spsr);
+        }
+        self.set_nzcv((spsr >> 28) as u32);
         self.switch_to(next);
         if spsr & SPSR_SS != 0 && !could_step && self.software_step_active() {
             self.pstate.step = SoftwareStep::Armed;
@@ -139,6 +155,11 @@ impl Arm {
             | copy(sctlr::A, mode::ALIGNMENT_CHECK)
             | when(control & sctlr::M == 0, mode::UNTRANSLATED);
         let mode = match self.pstate.level {
+            Level::El0 if self.is_aarch32() => {
+                let own = when(fpen == FPEN, mode::FP_ENABLED) | copy(sctlr::CP15BEN, mode::CP15_BARRIERS);
+                let (mode, now) = (Mode::new(Privilege::User, shared | own), self.registers.mode);
+                mode.with_encoding(now.encoding()).with_block(now.block())
+            }
             Level::El0 => Mode::new(
                 Privilege::User,
                 shared

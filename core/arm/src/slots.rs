@@ -1,4 +1,5 @@
 //! What each [`Slot`] holds. Slots 0 to 30 are X0 to X30, and vector slots 0 to 31 are V0 to V31.
+//! AArch32's R0 to R14 are X0 to X14, whose upper halves are then zero.
 
 use orrery_isa::Slot;
 
@@ -56,6 +57,13 @@ slots! {
     TTBR1_EL1,
     MAIR_EL1,
     CONTEXTIDR_EL1,
+    /// What AArch32 lays over the lazy flags: see [`crate::aarch32::flags`].
+    LOGIC_RESULT,
+    SHIFTER_CARRY,
+    /// PSTATE.Q, which is set when this is not zero.
+    OVERFLOWED,
+    /// PSTATE.GE, as a byte of ones for each bit.
+    GE_BYTES,
 }
 
 /// An address that no translation regime maps.

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::inspect::Inspect;
-use crate::{Cycles, Mode, Ops, Registers, Semantics, Slot, Table, VectorSlot};
+use crate::{Cycles, Encoding, Mode, Ops, Registers, Semantics, Slot, Table, VectorSlot};
 
 /// An access that the flat table could not answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,9 +49,14 @@ pub trait Guest: Inspect + Clone + Serialize + DeserializeOwned + Send + 'static
     /// A mode in which every instruction is allowed. Costs are computed in it.
     const PERMISSIVE_MODE: Mode;
 
+    /// That of the plain encoding.
     fn table() -> &'static Table;
 
-    /// The meaning of each row of [`Self::table`], in order.
+    fn table_for(_: Encoding) -> &'static Table {
+        Self::table()
+    }
+
+    /// The meaning of each row of each table, in the order of their [`RowId`](crate::table::RowId)s.
     fn semantics<E: Ops<Guest = Self>>() -> Vec<Semantics<E>>;
 
     fn slot_name(slot: Slot) -> String;
@@ -64,6 +69,40 @@ pub trait Guest: Inspect + Clone + Serialize + DeserializeOwned + Send + 'static
 
     /// The instruction word in these bytes of memory. It must be the same for the core's life.
     fn instruction_word(&self, bytes: [u8; 4]) -> u32;
+
+    /// Whether a compact instruction that begins with this halfword has another.
+    fn is_long(_halfword: u16) -> bool {
+        true
+    }
+
+    /// The word of the instruction that begins with these bytes, which may be more than it has.
+    #[inline]
+    fn word_in(&self, encoding: Encoding, bytes: [u8; 4]) -> u32 {
+        let word = self.instruction_word(bytes);
+        match encoding {
+            Encoding::Compact if Self::is_long(word as u16) => word.rotate_left(16),
+            Encoding::Compact => word & 0xffff,
+            _ => word,
+        }
+    }
+
+    /// The [block](Mode::block) after a compact instruction that is in `block` and does not branch.
+    fn next_block(_block: u8, _word: u32) -> u8 {
+        0
+    }
+
+    /// The position that follows the instruction `word` at `pc`.
+    #[inline(always)]
+    fn following(pc: u64, mode: Mode, word: u32) -> u64 {
+        let block = if mode.is_compact() { Self::next_block(mode.block(), word) } else { 0 };
+        mode.with_block(block).position(mode.wrap(pc.wrapping_add(mode.length_of(word))))
+    }
+
+    /// In a mode that interworks, whether the instruction has any effect. Engines ask this before
+    /// they run its semantics.
+    fn condition<E: Ops<Guest = Self>>(_: &mut E, _word: u32) -> E::Bool {
+        true.into()
+    }
 
     /// Runs the MMU. Generated code calls this too, with some slots held in host registers, and on
     /// any trouble has the interpreter ask again. So it may add a TLB entry, but it must not evict

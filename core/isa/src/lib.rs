@@ -7,6 +7,7 @@
 mod bits;
 mod guest;
 pub mod inspect;
+mod mode;
 pub mod observe;
 mod ops;
 mod registers;
@@ -16,8 +17,9 @@ pub mod timing;
 
 pub use bits::set_bits;
 pub use guest::{Guest, Request, RequestFault, World};
+pub use mode::{Encoding, Mode};
 pub use ops::*;
-pub use registers::{Mode, Registers, Slot, SlotSet, VectorSlot};
+pub use registers::{Registers, Slot, SlotSet, VectorSlot};
 pub use summary::{Flow, Knowledge, Summariser, Summary};
 pub use table::{Bits, FromField, Table};
 pub use timing::Class;

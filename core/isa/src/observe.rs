@@ -26,7 +26,7 @@ pub struct Transfer {
 pub struct Jump {
     pub branch: Branch,
     pub taken: bool,
-    /// Where it leads if it is taken.
+    /// The position that it leads to if it is taken.
     pub target: u64,
 }
 

@@ -1,9 +1,10 @@
 //! The state that instructions reach through [`Ops`](crate::Ops), and so that the JIT may keep in
 //! host registers. Each guest gives the slots their meaning.
 
-use orrery_memory::Privilege;
 use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;
+
+use crate::Mode;
 
 /// A 64-bit register. The first 32 are the cheapest for generated code to reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,50 +30,6 @@ impl VectorSlot {
 
     pub const fn bit(self) -> SlotSet {
         1 << (Slot::COUNT + self.0 as usize)
-    }
-}
-
-/// Everything that an instruction's meaning depends on and that rarely changes, such as the byte
-/// order or whether the FPU is on. Generated code is specialised for one mode, so only
-/// [`Ops::system`](crate::Ops::system) and exception entry may change it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Mode(u32);
-
-impl Mode {
-    const STEPPING: u32 = 4;
-
-    /// `bits` are the guest's own, and number 29 at most.
-    pub const fn new(privilege: Privilege, bits: u32) -> Self {
-        Self(bits << 3 | privilege as u32)
-    }
-
-    /// In this mode [`Guest::stepped`](crate::Guest::stepped) follows each instruction.
-    pub const fn stepping(self) -> Self {
-        Self(self.0 | Self::STEPPING)
-    }
-
-    #[inline]
-    pub const fn is_stepping(self) -> bool {
-        self.0 & Self::STEPPING != 0
-    }
-
-    #[inline]
-    pub const fn privilege(self) -> Privilege {
-        match self.0 & 3 {
-            0 => Privilege::User,
-            1 => Privilege::Supervisor,
-            _ => Privilege::Kernel,
-        }
-    }
-
-    #[inline]
-    pub const fn bits(self) -> u32 {
-        self.0 >> 3
-    }
-
-    #[inline]
-    pub const fn has(self, bit: u32) -> bool {
-        self.bits() & bit != 0
     }
 }
 
@@ -107,6 +64,17 @@ impl Registers {
             space: 0,
             waiting: false,
         }
+    }
+
+    /// The [position](Mode::position) of the next instruction.
+    #[inline(always)]
+    pub fn position(&self) -> u64 {
+        self.mode.position(self.pc)
+    }
+
+    #[inline(always)]
+    pub fn go_to(&mut self, position: u64) {
+        (self.pc, self.mode) = self.mode.at(position);
     }
 }
 

@@ -22,6 +22,10 @@ pub struct Summary {
     pub flow: Option<Flow>,
     /// It is a system instruction or always raises, so only the interpreter runs it.
     pub stops: bool,
+    /// It has a [condition](Guest::condition) that may fail.
+    pub is_conditional: bool,
+    /// It does more than compute and set [`Slot`]s.
+    pub has_effects: bool,
 }
 
 /// What a [`Summariser`] may assume about registers and memory, and learns. `()` knows nothing.
@@ -61,7 +65,13 @@ impl<G: Guest, K: Knowledge> Default for Summariser<G, K> {
 impl<G: Guest, K: Knowledge> Summariser<G, K> {
     pub fn summarise(&mut self, row: RowId, word: u32, pc: u64, mode: Mode) -> Summary {
         (self.pc, self.mode, self.summary) = (pc, mode, Summary::default());
-        let stops = self.semantics[row.index()](self, word).is_err();
+        let passes = if mode.interworks() { G::condition(self, word) } else { Some(true) };
+        self.summary.is_conditional = passes.is_none();
+        let stops = passes != Some(false) && self.semantics[row.index()](self, word).is_err();
+        if self.summary.is_conditional {
+            self.summary.reads |= self.summary.writes;
+            self.summary.flow.iter_mut().for_each(|flow| flow.taken = None);
+        }
         Summary { stops, ..self.summary }
     }
 }
@@ -91,7 +101,7 @@ impl<G: Guest, K: Knowledge> Ops for Summariser<G, K> {
 
     fn set(&mut self, slot: Slot, value: impl Into<Self::Int>) {
         self.summary.writes |= slot.bit();
-        self.known.set(slot, value.into());
+        self.known.set(slot, value.into().filter(|_| !self.summary.is_conditional));
     }
 
     fn get_vector(&mut self, slot: VectorSlot) {
@@ -100,6 +110,7 @@ impl<G: Guest, K: Knowledge> Ops for Summariser<G, K> {
 
     fn set_vector(&mut self, slot: VectorSlot, (): ()) {
         self.summary.writes |= slot.bit();
+        self.summary.has_effects = true;
     }
 
     fn binary(
@@ -140,26 +151,31 @@ impl<G: Guest, K: Knowledge> Ops for Summariser<G, K> {
     }
 
     fn load(&mut self, access: Access, address: Self::Int) -> Step<Self::Int> {
+        self.summary.has_effects = true;
         let value = address.and_then(|address| self.known.load(address, access.size));
         Ok(value.map(|value| if access.signed { access.size.sign_extend(value) as u64 } else { value }))
     }
 
     fn store(&mut self, access: Access, address: Self::Int, value: impl Into<Self::Int>) -> Step {
+        self.summary.has_effects = true;
         if let Some(address) = address {
-            self.known.store(address, access.size, value.into());
+            self.known.store(address, access.size, value.into().filter(|_| !self.summary.is_conditional));
         }
         Ok(())
     }
 
     fn load_vector(&mut self, _: Access, _: Self::Int) -> Step {
+        self.summary.has_effects = true;
         Ok(())
     }
 
     fn store_vector(&mut self, _: Access, _: Self::Int, (): ()) -> Step {
+        self.summary.has_effects = true;
         Ok(())
     }
 
     fn touch(&mut self, _: AccessKind, _: Access, _: Self::Int) -> Step {
+        self.summary.has_effects = true;
         Ok(())
     }
 
@@ -175,19 +191,25 @@ impl<G: Guest, K: Knowledge> Ops for Summariser<G, K> {
 
     fn compute(&mut self, _: &'static Function, _: [(); 3], _: u32) {}
 
-    fn float(&mut self, _: FloatOp, _: [(); 3]) {}
+    fn float(&mut self, _: FloatOp, _: [(); 3]) {
+        self.summary.has_effects = true;
+    }
 
     fn float_flags(&mut self) -> Self::Int {
         None
     }
 
-    fn set_float_flags(&mut self, _: impl Into<Self::Int>) {}
+    fn set_float_flags(&mut self, _: impl Into<Self::Int>) {
+        self.summary.has_effects = true;
+    }
 
     fn branch(&mut self, branch: Branch, taken: Self::Bool, target: impl Into<Self::Int>) {
+        self.summary.has_effects = true;
         self.summary.flow = Some(Flow { branch, taken, target: target.into() });
     }
 
     fn rarely(&mut self, condition: Self::Bool) -> bool {
+        self.summary.has_effects = true;
         condition == Some(true)
     }
 

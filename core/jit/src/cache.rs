@@ -26,17 +26,22 @@ const FIRST_ROOM: usize = 16 << 20;
 /// Where a region starts. The address space is no part of it, so code outlives a context switch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Key {
+    /// A position, outside any block.
     pub pc: u64,
     pub mode: Mode,
     pub frame: Frame,
 }
 
 impl Key {
+    pub(crate) fn address(self) -> u64 {
+        self.mode.at(self.pc).0
+    }
+
     /// The key of a movable region, which starts at the same place in any page.
     #[inline]
     fn anywhere(self) -> Self {
-        const NOT_AN_INSTRUCTION: u64 = 1;
-        Self { pc: self.pc & PAGE_MASK | NOT_AN_INSTRUCTION, ..self }
+        const NOT_A_POSITION: u64 = 1 << 63 | 1;
+        Self { pc: (self.pc & PAGE_MASK) << 1 | NOT_A_POSITION, ..self }
     }
 }
 

@@ -231,7 +231,8 @@ impl<G: Guest> Jit<G> {
         if self.departure.is_some() || registers.after_delay.is_some() {
             return None;
         }
-        let (mode, (code, salt)) = (registers.mode, self.cache.jumps.find(registers.pc, registers.mode)?);
+        let mode = registers.mode.common();
+        let (code, salt) = self.cache.jumps.find(registers.position(), mode)?;
         Some(self.enter(code, mode, salt, budget, host))
     }
 
@@ -241,7 +242,10 @@ impl<G: Guest> Jit<G> {
         let start = budget::start(budget - 1);
         let table = host.table() + table::position(mode.privilege(), 0) * size_of::<table::Entry>();
         self.cache.beacon.show(Activity::GeneratedCode);
+        host.registers().pc = host.registers().position();
         let returned = self.cache.enter(code, salt, table, start, host);
+        let position = host.registers().pc;
+        host.registers().go_to(position);
         self.cache.beacon.show(Activity::Interpreter);
         host.registers().float_flags |= u64::from(x64::guest_float_flags(returned.float_status).0);
         let (departure, exits) = (Departure::decode(returned.departure), &mut self.counters.exits);

@@ -5,7 +5,7 @@
 
 use std::fmt;
 
-use orrery_isa::Guest;
+use orrery_isa::{Guest, Mode};
 
 use crate::allocate::{Allocation, Location, Step};
 use crate::backend::Job;
@@ -84,7 +84,7 @@ impl<G: Guest> Jit<G> {
         let Some(target) = line.target else { return line.variable.map(Variable::name::<G>) };
         match self.region_at(target) {
             Some(other) if other == id => None,
-            Some(other) => Some(format!("region {:#x}", self.cache.region(other).key.pc)),
+            Some(other) => Some(format!("region {:#x}", self.cache.region(other).key.address())),
             None => Some(self.cache.routines.name(target).into()),
         }
     }
@@ -93,17 +93,18 @@ impl<G: Guest> Jit<G> {
 /// The guest instruction behind an instruction of the IR. An edge belongs to the one that it leaves.
 fn owner(plan: &Plan, ir: &Ir, instruction: usize) -> Option<u64> {
     let point = ir.point(&ir.instructions[instruction]);
-    if point.cost != 0 { Some(point.pc) } else { point.after.map(|node| plan.nodes[usize::from(node)].pc) }
+    let position = if point.cost != 0 { point.pc } else { plan.nodes[usize::from(point.after?)].pc };
+    Some(plan.mode.at(position).0)
 }
 
 fn guest_code<G: Guest>(plan: &Plan) -> Vec<ListingLine> {
-    let mut words: Vec<_> = plan.words().map(|(pc, word)| (pc, word.bits)).collect();
-    words.sort_unstable();
+    let mut words: Vec<_> = plan.words().map(|(pc, word)| (plan.mode.at(pc), word.bits)).collect();
+    words.sort_unstable_by_key(|&((pc, _), _)| pc);
     words.dedup();
-    let line = |(pc, word)| ListingLine {
+    let line = |((pc, mode), word): ((u64, Mode), u32)| ListingLine {
         pc: Some(pc),
         address: Some(pc),
-        text: G::table().disassemble(word, pc),
+        text: G::table_for(mode.encoding()).disassemble_in(word, pc, mode.block()),
         note: String::new(),
     };
     words.into_iter().map(line).collect()

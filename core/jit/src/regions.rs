@@ -69,15 +69,16 @@ impl<G: Guest> Jit<G> {
         self.cache
             .regions
             .iter()
-            .map(move |region| (address(region.code.start)..address(region.code.end), region.key.pc))
+            .map(move |region| (address(region.code.start)..address(region.code.end), region.key.address()))
     }
 
     pub(crate) fn summary(&self, id: RegionId) -> RegionSummary {
         let region = self.cache.region(id);
+        let (start, mode) = region.key.mode.at(region.key.pc);
         RegionSummary {
             id,
-            start: region.key.pc,
-            mode: region.key.mode,
+            start,
+            mode,
             tier: region.tier,
             is_movable: region.is_movable,
             guest_instructions: region.guest_instructions.into(),
@@ -97,9 +98,10 @@ impl<G: Guest> Jit<G> {
     pub(crate) fn links_from(&self, id: RegionId) -> impl ExactSizeIterator<Item = RegionLink> {
         let links = &self.cache.links;
         let [first, end] = [id.0, id.0 + 1].map(|bound| links.partition_point(|link| link.from.0 < bound));
-        links[first..end].iter().map(|&Link { pc, end, ref stub, .. }| {
+        links[first..end].iter().map(move |&Link { pc, end, ref stub, .. }| {
             let aim = x64::jump_target(self.cache.buffer.bytes(), end as usize);
-            RegionLink { target: pc, region: self.region_at(aim).filter(|_| aim != stub.start as usize) }
+            let (target, _) = self.cache.region(id).key.mode.at(pc);
+            RegionLink { target, region: self.region_at(aim).filter(|_| aim != stub.start as usize) }
         })
     }
 

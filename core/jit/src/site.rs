@@ -107,7 +107,7 @@ impl Site {
             task: match instruction.op {
                 op if let Some((kind, access, offset)) = op.access() => Task::Translate(kind, access, offset),
                 Op::BailIf(_) | Op::Interpret => Task::Bail(Departure::Interpret),
-                Op::CheckPage(_) => Task::Bail(Departure::Moved(job.region)),
+                Op::CheckPage(..) => Task::Bail(Departure::Moved(job.region)),
                 Op::Loop => Task::Bail(Departure::OutOfTime),
                 op => Task::Evaluate(op, located.result),
             },

@@ -46,19 +46,20 @@ impl<G: Guest> Interpreter<G> {
     #[inline(always)]
     pub(crate) fn fetch(&mut self) -> Option<(Frame, bool)> {
         let registers = self.hardware.cpu.registers();
-        let (address, privilege) = (registers.pc, registers.mode.privilege());
-        if let Some(frame) =
-            self.hardware.memory.fast_fetch(privilege, address).filter(|_| address.is_multiple_of(4))
-        {
-            return Some((frame, true));
+        let (address, mode) = (registers.pc, registers.mode);
+        match self.hardware.memory.fast_fetch(mode.privilege(), address) {
+            Some(frame) if mode.can_fetch_at(address) => Some((frame, true)),
+            _ => self.fetch_slowly(address),
         }
-        self.fetch_slowly(Request { address, length: 4, kind: AccessKind::Fetch, privilege, note: 0 })
     }
 
     #[inline(never)]
-    fn fetch_slowly(&mut self, request: Request) -> Option<(Frame, bool)> {
+    pub(crate) fn fetch_slowly(&mut self, address: u64) -> Option<(Frame, bool)> {
+        let mode = self.mode();
+        let (length, privilege) = (mode.alignment() as u8, mode.privilege());
+        let request = Request { address, length, kind: AccessKind::Fetch, privilege, note: 0 };
         let fault = |core: &Self, fault| core.hardware.cpu.request_fault(request, fault);
-        let exception = match request.address.is_multiple_of(4).then(|| self.locate(request)) {
+        let exception = match mode.can_fetch_at(address).then(|| self.locate(request)) {
             Some(Ok((Place::Ram(at), _))) => {
                 return Some((
                     at.frame(),
@@ -77,7 +78,8 @@ impl<G: Guest> Interpreter<G> {
     /// Translates every page of an access before any of it happens.
     #[inline]
     fn pieces(&mut self, kind: AccessKind, access: Access, address: u64) -> Step<(Piece, Option<Piece>)> {
-        let request = access.request(kind, address, self.mode());
+        let mode = self.mode();
+        let request = access.request(kind, address, mode);
         if access.is_misaligned(address) {
             return Err(self.fail(request, RequestFault::Misaligned));
         }
@@ -91,7 +93,7 @@ impl<G: Guest> Interpreter<G> {
             return Ok((first, None));
         }
         let rest = piece(Request {
-            address: address.wrapping_add(room),
+            address: mode.wrap(address.wrapping_add(room)),
             length: request.length - room as u8,
             ..request
         })?;

@@ -183,7 +183,8 @@ impl<G: Guest> AnyMachine for Machine<G> {
     }
 
     fn flow(&self, word: u32, pc: u64) -> Option<Flow> {
-        Summariser::<G>::default().summarise(G::table().decode(word)?, word, pc, self.registers().mode).flow
+        let mode = self.registers().mode;
+        Summariser::<G>::default().summarise(G::table_for(mode.encoding()).decode(word)?, word, pc, mode).flow
     }
 
     fn registers(&self) -> &Registers {

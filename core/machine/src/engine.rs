@@ -5,13 +5,13 @@ use std::io;
 use orrery_isa::timing::Ticks;
 use orrery_isa::{Access, Guest, Ops, Registers};
 use orrery_jit::{Activity, Beacon, Fetched, Host, Jit, Key, RegionId, Resolution, Run, Source, Tier};
-use orrery_memory::{AccessKind, Frame, Memory, PAGE_MASK, PAGE_SIZE};
+use orrery_memory::{AccessKind, Memory, PAGE_MASK, PAGE_SIZE};
 
 use crate::access::Place;
-use crate::decoded::{DecodedCode, Decoder, Pages, word_index};
+use crate::decoded::{DecodedCode, Decoder, Pages, straddles};
 use crate::interpreter::{Interpreter, Meanings};
 use crate::targets::Targets;
-use crate::{Audience, Engine, Options, Outcome, lockstep};
+use crate::{Audience, Engine, Hardware, Options, Outcome, lockstep};
 
 /// The interpreter walks the last few instructions to each event. Where it lands then is not hot.
 const NEAR_EVENT: Ticks = 1024;
@@ -95,8 +95,8 @@ impl<G: Guest> Engines<G> {
         }
         let Some((frame, whole_page)) = core.fetch() else { return Ok(()) };
         let registers = core.hardware.cpu.registers();
-        let (key, in_delay_slot) =
-            (Key { pc: registers.pc, mode: registers.mode, frame }, registers.after_delay.is_some());
+        let key = Key { pc: registers.position(), mode: registers.mode.common(), frame };
+        let is_midway = registers.after_delay.is_some() || registers.mode.block() != 0;
         if key.mode.is_stepping() || !whole_page {
             core.run(&mut self.code, frame, 0);
             if key.mode.is_stepping() && core.exception.is_none() {
@@ -106,7 +106,7 @@ impl<G: Guest> Engines<G> {
         }
 
         let budget = deadline - core.hardware.ticks;
-        let region = if in_delay_slot { None } else { self.region(core, key, budget) };
+        let region = if is_midway { None } else { self.region(core, key, budget) };
         let run = match (region, &mut self.jit) {
             (Some(region), Some(jit)) if self.lockstep => {
                 lockstep::run(jit, key, region, budget, core, &mut self.code).map_err(Outcome::Divergence)?
@@ -142,7 +142,8 @@ impl<G: Guest> Engines<G> {
         } else if let Some(region) = jit.find(key) {
             return Some(region);
         } else {
-            let heat = &mut self.code.pages.page(key.frame)[word_index(key.pc)].heat;
+            let (pc, mode) = key.mode.at(key.pc);
+            let heat = &mut self.code.pages.entry(key.frame, mode.encoding(), pc).heat;
             if *heat < self.threshold {
                 *heat += u8::from(budget > NEAR_EVENT);
                 return None;
@@ -181,25 +182,33 @@ struct Profile<'a, G: Guest> {
 }
 
 impl<G: Guest> Source for Profile<'_, G> {
-    fn fetch(&mut self, pc: u64) -> Option<Fetched> {
-        let privilege = self.core.mode().privilege();
-        let hardware = &mut self.core.hardware;
-        let frame: Frame = hardware.memory.fast_fetch(privilege, pc).filter(|_| pc.is_multiple_of(4))?;
-        let page = if self.eager { self.code.pages.page(frame) } else { self.code.pages.existing(frame)? };
-        let decoded = &mut page[word_index(pc)];
-        if decoded.cost == 0 && self.eager && !self.core.traps.holds(frame.at(pc)) {
-            *decoded = self.code.decoder.decode(frame.at(pc), &hardware.cpu, &mut hardware.memory);
+    fn fetch(&mut self, position: u64) -> Option<Fetched> {
+        let (pc, mode) = self.core.mode().at(position);
+        let (Hardware { cpu, memory, .. }, encoding) = (&mut self.core.hardware, mode.encoding());
+        let frame = memory.fast_fetch(mode.privilege(), pc).filter(|_| mode.can_fetch_at(pc))?;
+        let (pages, decoder, at) = (&mut self.code.pages, &mut self.code.decoder, frame.at(pc));
+        let kept = if self.eager {
+            pages.entry(frame, encoding, pc)
+        } else {
+            pages.existing(frame, encoding, pc)?
+        };
+        let (mut decoded, mut second_frame) = (*kept, None);
+        if decoded.cost == 0 {
+            if !self.eager && kept.runs == 0 || self.core.traps.holds(at) {
+                return None;
+            } else if straddles(at, cpu, memory) {
+                let rest = *second_frame.insert(memory.fast_fetch(mode.privilege(), mode.wrap(pc + 2))?);
+                decoded = decoder.decode_compact([at, rest.start()], cpu, memory);
+            } else {
+                decoded = decoder.decode(at, encoding, cpu, memory);
+                *kept = decoded;
+            }
         }
-        (decoded.cost != 0).then_some(Fetched {
-            word: decoded.word,
-            cost: decoded.cost,
-            runs: decoded.runs,
-            frame,
-        })
+        Some(Fetched { word: decoded.word, cost: decoded.cost, runs: kept.runs, frame, second_frame })
     }
 
-    fn usual_target(&self, pc: u64) -> Option<u64> {
-        self.core.targets.as_ref()?.usual(pc)
+    fn usual_target(&self, position: u64) -> Option<u64> {
+        self.core.targets.as_ref()?.usual(self.core.mode().at(position).0)
     }
 }
 

@@ -86,7 +86,7 @@ pub(crate) fn carry<E: Ops>(e: &mut E) -> E::Int {
     e.int(set)
 }
 
-fn look_up<E: Ops>(e: &mut E, cond: Cond, nzcv: E::Int) -> E::Bool {
+pub(crate) fn look_up<E: Ops>(e: &mut E, cond: Cond, nzcv: E::Int) -> E::Bool {
     let truth = e.shr(u64::from(TRUTH[cond.0 as usize]), nzcv);
     e.any_bits(truth, 1)
 }

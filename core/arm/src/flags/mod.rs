@@ -7,7 +7,7 @@
 mod condition;
 mod recipe;
 
-pub(crate) use condition::{Cond, carry, holds};
+pub(crate) use condition::{Cond, carry, holds, look_up};
 
 use orrery_isa::{Function, Ops, Registers, Size, Width};
 

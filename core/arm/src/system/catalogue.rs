@@ -91,12 +91,28 @@ macro_rules! system_registers {
 const ALL: u64 = u64::MAX;
 const WORD: u64 = u32::MAX as u64;
 
-// Identification registers that are not listed read as zero, as those of AArch32 do.
+// Identification registers that are not listed read as zero.
 system_registers! {
     MIDR_EL1         (3, 0, 0, 0, 0) Constant(0x410f_d034);
     MPIDR_EL1        (3, 0, 0, 0, 5) ReadOnly(slot::MPIDR_EL1);
     REVIDR_EL1       (3, 0, 0, 0, 6) Constant(0x100);
-    ID_AA64PFR0_EL1  (3, 0, 0, 4, 0) Constant(0x11);
+    ID_PFR0_EL1      (3, 0, 0, 1, 0) Constant(0x131);
+    ID_PFR1_EL1      (3, 0, 0, 1, 1) Constant(0x1_0000);
+    ID_DFR0_EL1      (3, 0, 0, 1, 2) Constant(0x0301_0006);
+    ID_MMFR0_EL1     (3, 0, 0, 1, 4) Constant(0x1020_1105);
+    ID_MMFR1_EL1     (3, 0, 0, 1, 5) Constant(0x4000_0000);
+    ID_MMFR2_EL1     (3, 0, 0, 1, 6) Constant(0x0126_0000);
+    ID_MMFR3_EL1     (3, 0, 0, 1, 7) Constant(0x0210_2211);
+    ID_ISAR0_EL1     (3, 0, 0, 2, 0) Constant(0x0210_1110);
+    ID_ISAR1_EL1     (3, 0, 0, 2, 1) Constant(0x1311_2111);
+    ID_ISAR2_EL1     (3, 0, 0, 2, 2) Constant(0x2123_2042);
+    ID_ISAR3_EL1     (3, 0, 0, 2, 3) Constant(0x0111_2131);
+    ID_ISAR4_EL1     (3, 0, 0, 2, 4) Constant(0x0001_1142);
+    ID_ISAR5_EL1     (3, 0, 0, 2, 5) Constant(0x0001_1121);
+    MVFR0_EL1        (3, 0, 0, 3, 0) Constant(0x1011_0222);
+    MVFR1_EL1        (3, 0, 0, 3, 1) Constant(0x1211_1111);
+    MVFR2_EL1        (3, 0, 0, 3, 2) Constant(0x43);
+    ID_AA64PFR0_EL1  (3, 0, 0, 4, 0) Constant(0x12);
     ID_AA64PFR1_EL1  (3, 0, 0, 4, 1) Constant(0);
     ID_AA64DFR0_EL1  (3, 0, 0, 5, 0) Constant(0x1030_5106);
     ID_AA64DFR1_EL1  (3, 0, 0, 5, 1) Constant(0);

@@ -167,7 +167,9 @@ impl Arm {
         for &point in
             self.debug.breakpoints.iter().filter(|point| point.has(ENABLE) && !point.has(LINKED | CONTEXT))
         {
-            let address = point.value & COMPARED & !3;
+            // In T32, the byte address select may choose the word's second halfword.
+            let second_half = self.registers.mode.is_compact() && point.control >> 5 & 15 == 0b1100;
+            let address = point.value & COMPARED & !3 | u64::from(second_half) << 1;
             let (in_page, matches) = if point.has(CONTEXT) {
                 (true, self.in_context(point))
             } else {

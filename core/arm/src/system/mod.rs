@@ -26,6 +26,7 @@ pub(crate) mod sctlr {
     pub(crate) const A: u64 = 1 << 1;
     pub(crate) const SA: u64 = 1 << 3;
     pub(crate) const SA0: u64 = 1 << 4;
+    pub(crate) const CP15BEN: u64 = 1 << 5;
     pub(crate) const UMA: u64 = 1 << 9;
     pub(crate) const DZE: u64 = 1 << 14;
     pub(crate) const UCT: u64 = 1 << 15;

@@ -144,7 +144,7 @@ pub trait Ops: Sized + 'static {
 
     fn set_float_flags(&mut self, flags: impl Into<Self::Int>);
 
-    /// Takes effect when the instruction ends. A branch in a delay slot has no effect.
+    /// To a [position](Mode::position), when the instruction ends. A branch in a delay slot has no effect.
     fn branch(&mut self, branch: Branch, condition: Self::Bool, target: impl Into<Self::Int>);
 
     /// The condition, as something to write `if` on. Generated code covers only its being false.

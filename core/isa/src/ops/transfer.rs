@@ -100,7 +100,7 @@ impl Access {
     #[inline(always)]
     pub const fn request(self, kind: AccessKind, address: u64, mode: Mode) -> Request {
         Request {
-            address,
+            address: mode.wrap(address),
             length: self.size.bytes() as u8,
             kind,
             privilege: self.privilege(mode),

@@ -170,7 +170,7 @@ impl Search<'_> {
                 )
             }
             (Ok(Reading::Number(given)), Writing::Number(style, value)) => {
-                let value = &|word| value(&Operand { fields: &extract(fields, word), pc });
+                let value = &|word| value(&Operand { fields: &extract(fields, word), pc, block: 0 });
                 self.number(
                     Number { given, place: last, fields, value, is_address: style == Style::Address },
                     rest,
@@ -191,7 +191,8 @@ impl Search<'_> {
         path: Path<'_>,
     ) -> Option<u32> {
         path.draft.completions(path.draft.unknown(fields)).find_map(|draft| {
-            let printed = kind.print(&Operand { fields: &extract(fields, draft.word), pc: self.pc });
+            let printed =
+                kind.print(&Operand { fields: &extract(fields, draft.word), pc: self.pc, block: 0 });
             if printed == text {
                 self.pieces(rest, Path { draft, ..path })
             } else {

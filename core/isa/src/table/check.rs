@@ -34,7 +34,7 @@ impl Table {
             }
         }
         for (id, row) in self.rows() {
-            for other in self.rows[..id.index()]
+            for other in self.rows[..usize::from(id.0 - self.first)]
                 .iter()
                 .filter(|other| !overrides(row, other) && !overrides(other, row))
             {
@@ -63,7 +63,7 @@ impl Table {
 
     fn without_alias(&self, word: u32) -> String {
         let form = self.decode(word).map(|id| &self.row(id).form);
-        form.map(|form| self.print(form, form.syntax, word, Some(PC))).unwrap_or_default()
+        form.map(|form| self.print(form, word, Some(PC), 0)).unwrap_or_default()
     }
 
     /// Words are compared as text, because some have bits that make no difference.

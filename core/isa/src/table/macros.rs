@@ -10,6 +10,9 @@
 /// In the syntax, `{kind:a,b}` prints fields `a` and `b` as that
 /// [`OperandKind`](crate::table::OperandKind), and `{add|sub:o}` chooses by the value of `o`.
 ///
+/// A function named after the guest is given each word before its fields are read. That lets a copy
+/// of a row, with a pattern that has some bits elsewhere, keep the row's guard and meaning.
+///
 /// ```text
 /// instructions! { Mips;
 ///     Alu "001001 sssss ttttt iiiiiiiiiiiiiiii" "addiu {r:t}, {r:s}, {i:i}" => addiu(t, s, i);
@@ -21,18 +24,19 @@
 /// ```
 #[macro_export]
 macro_rules! instructions {
-    ($guest:ty; $(
+    ($guest:ty; $($rows:tt)*) => { $crate::instructions! { $guest, _; $($rows)* } };
+    ($guest:ty, $adapt:tt; $(
         $class:ident $($overrides:ident)? $pattern:literal $syntax:literal
         $(if $guard:ident $guard_arguments:tt)? => $function:ident($($argument:tt $(($($inner:tt),*))?),*);
     )*) => {
         pub(crate) const ROWS: &[$crate::table::Row] = &[$($crate::table::Row {
-            form: $crate::form!($pattern $syntax $($guard $guard_arguments)?),
+            form: $crate::form!($adapt $pattern $syntax $($guard $guard_arguments)?),
             class: $crate::Class::$class,
             overrides: $crate::form!(@flag $($overrides)?),
         }),*];
 
         pub(crate) fn semantics<E: $crate::Ops<Guest = $guest>>() -> Vec<$crate::Semantics<E>> {
-            vec![$(|e, _word| $function(e, $($crate::form!(@argument $pattern _word $argument $(($($inner),*))?)),*)),*]
+            vec![$(|e, _word| $function(e, $($crate::form!(@argument $adapt $pattern _word $argument $(($($inner),*))?)),*)),*]
         }
     };
 }
@@ -41,10 +45,11 @@ macro_rules! instructions {
 /// gives the bits that the syntax does not mention the lowest values that make an instruction.
 #[macro_export]
 macro_rules! aliases {
-    ($($pattern:literal $syntax:literal $(if $guard:ident $guard_arguments:tt)?;)*) => {
+    ($adapt:tt: $($pattern:literal $syntax:literal $(if $guard:ident $guard_arguments:tt)?;)*) => {
         pub(crate) const ALIASES: &[$crate::table::Form] =
-            &[$($crate::form!($pattern $syntax $($guard $guard_arguments)?)),*];
+            &[$($crate::form!($adapt $pattern $syntax $($guard $guard_arguments)?)),*];
     };
+    ($($forms:tt)*) => { $crate::aliases! { _: $($forms)* } };
 }
 
 /// Joins the groups of the listed modules into `rows()` and `semantics()`, in the same order.
@@ -66,22 +71,25 @@ macro_rules! instruction_groups {
 macro_rules! form {
     (@flag) => { false };
     (@flag overrides) => { true };
-    (@argument $pattern:literal $word:ident $field:ident) => {
+    (@word _ $word:ident) => { $word };
+    (@word $adapt:ident $word:ident) => { $adapt($word) };
+    (@argument $adapt:tt $pattern:literal $word:ident $field:ident) => {
         $crate::FromField::from_field(
-            const { $crate::table::Pattern::new($pattern).field(stringify!($field)) }.extract($word),
+            const { $crate::table::Pattern::new($pattern).field(stringify!($field)) }
+                .extract($crate::form!(@word $adapt $word)),
         )
     };
-    (@argument $pattern:literal $word:ident $function:ident($($argument:tt),*)) => {
-        $function($($crate::form!(@argument $pattern $word $argument)),*)
+    (@argument $adapt:tt $pattern:literal $word:ident $function:ident($($argument:tt),*)) => {
+        $function($($crate::form!(@argument $adapt $pattern $word $argument)),*)
     };
-    (@argument $pattern:literal $word:ident { $value:expr }) => { $value };
-    ($pattern:literal $syntax:literal) => {
+    (@argument $adapt:tt $pattern:literal $word:ident { $value:expr }) => { $value };
+    ($adapt:tt $pattern:literal $syntax:literal) => {
         $crate::table::Form { pattern: $crate::table::Pattern::new($pattern), syntax: $syntax, guard: None }
     };
-    ($pattern:literal $syntax:literal $guard:ident($($argument:tt),*)) => {
+    ($adapt:tt $pattern:literal $syntax:literal $guard:ident($($argument:tt),*)) => {
         $crate::table::Form {
-            guard: Some(|word| $guard($($crate::form!(@argument $pattern word $argument)),*)),
-            ..$crate::form!($pattern $syntax)
+            guard: Some(|word| $guard($($crate::form!(@argument $adapt $pattern word $argument)),*)),
+            ..$crate::form!($adapt $pattern $syntax)
         }
     };
 }

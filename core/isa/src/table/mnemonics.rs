@@ -66,7 +66,8 @@ impl Table {
             Piece::Operand(kind, fields) => {
                 let drafts = entry.draft.completions(entry.draft.unknown(&fields));
                 for draft in drafts.filter(|draft| entry.form.matches(draft.word)) {
-                    let text = kind.print(&Operand { fields: &extract(&fields, draft.word), pc: 0 });
+                    let text =
+                        kind.print(&Operand { fields: &extract(&fields, draft.word), pc: 0, block: 0 });
                     self.spell(start.clone() + &text, Entry { draft, tail, ..entry.clone() }, index);
                 }
             }
@@ -106,7 +107,7 @@ impl Table {
             let words =
                 (0..256).flat_map(|attempt| entries.iter().map(move |entry| self.example(entry, attempt)));
             let form = &entries[0].form;
-            let example = words.flatten().next().map(|word| self.print(form, form.syntax, word, None));
+            let example = words.flatten().next().map(|word| self.print(form, word, None, 0));
             examples.extend(example.filter(|example| !examples.contains(example)));
         }
         examples

@@ -48,7 +48,7 @@ pub struct Row {
     pub overrides: bool,
 }
 
-/// A row's position in its table.
+/// A row's position among those of all its guest's tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RowId(u16);
 
@@ -60,6 +60,8 @@ impl RowId {
 }
 
 pub struct Table {
+    /// The id of its first row.
+    first: u16,
     rows: Vec<Row>,
     aliases: Vec<Form>,
     operands: Vec<OperandKind>,
@@ -71,28 +73,40 @@ pub struct Table {
 impl Table {
     /// An alias is another spelling of some words. The first that matches is the one printed.
     pub fn new(rows: Vec<Row>, aliases: Vec<Form>, operands: Vec<OperandKind>, notation: Notation) -> Self {
-        Self { decoder: Decoder::new(&rows), rows, aliases, operands, notation, mnemonics: OnceLock::new() }
+        let (decoder, mnemonics) = (Decoder::new(&rows), OnceLock::new());
+        Self { first: 0, decoder, rows, aliases, operands, notation, mnemonics }
+    }
+
+    /// Numbers its rows on from those of another of the guest's tables.
+    pub fn after(self, other: &Self) -> Self {
+        Self { first: other.first + other.rows.len() as u16, ..self }
     }
 
     pub fn rows(&self) -> impl Iterator<Item = (RowId, &Row)> {
-        (0..).map(RowId).zip(&self.rows)
+        (self.first..).map(RowId).zip(&self.rows)
     }
 
     #[inline]
     pub fn row(&self, id: RowId) -> &Row {
-        &self.rows[id.index()]
+        &self.rows[usize::from(id.0 - self.first)]
     }
 
     pub fn decode(&self, word: u32) -> Option<RowId> {
-        self.decoder.candidates(word).iter().copied().find(|&id| self.row(id).form.matches(word))
+        let mut candidates = self.decoder.candidates(word).iter().map(|&index| RowId(self.first + index));
+        candidates.find(|&id| self.row(id).form.matches(word))
     }
 
     /// The text of the instruction `word` at `pc`, or an `.inst` directive if it is none.
     pub fn disassemble(&self, word: u32, pc: u64) -> String {
+        self.disassemble_in(word, pc, 0)
+    }
+
+    /// The same, for an instruction in a [block](crate::Mode::block).
+    pub fn disassemble_in(&self, word: u32, pc: u64, block: u8) -> String {
         let Some(id) = self.decode(word) else {
             return format!(".inst {word:#010x}");
         };
         let form = self.aliases.iter().find(|alias| alias.matches(word)).unwrap_or(&self.row(id).form);
-        self.print(form, form.syntax, word, Some(pc))
+        self.print(form, word, Some(pc), block)
     }
 }

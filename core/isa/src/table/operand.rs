@@ -9,6 +9,8 @@ use super::{Bits, Reader, Stuck};
 pub struct Operand<'a> {
     pub fields: &'a [Bits],
     pub pc: u64,
+    /// The [block](crate::Mode::block) that the instruction is in.
+    pub block: u8,
 }
 
 impl Operand<'_> {

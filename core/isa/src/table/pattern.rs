@@ -1,23 +1,35 @@
 //! Bit strings such as `001001 sssss ttttt iiiiiiiiiiiiiiii`, and their fields.
 
 /// `0` and `1` are fixed, a letter belongs to the field of that name, and spaces are for the reader.
-/// `-` and `+` are ignored, and encoded as zero and one.
+/// `-` and `+` are ignored, and encoded as zero and one. A pattern of 16 bits has zeros above it.
 #[derive(Clone, Copy, Debug)]
 pub struct Pattern {
     text: &'static str,
     pub mask: u32,
     pub value: u32,
+    /// Bits that must not all be one, if there are any.
+    reserved: u32,
 }
 
 impl Pattern {
     pub const fn new(text: &'static str) -> Self {
         let value = bits_marked(text, b'1');
-        Self { text, mask: value | bits_marked(text, b'0'), value }
+        let above = !ones(length(text));
+        Self { text, mask: above | value | bits_marked(text, b'0'), value, reserved: 0 }
+    }
+
+    /// Leaves out the words in which this letter's field is all ones.
+    pub const fn unless_ones(self, letter: u8) -> Self {
+        Self { reserved: self.mask_of(letter), ..self }
+    }
+
+    pub const fn text(&self) -> &'static str {
+        self.text
     }
 
     #[inline]
     pub const fn matches(&self, word: u32) -> bool {
-        word & self.mask == self.value
+        word & self.mask == self.value && (self.reserved == 0 || !word & self.reserved != 0)
     }
 
     /// The word to encode, before its fields are filled in.
@@ -43,7 +55,7 @@ impl Pattern {
     pub fn groups(&self) -> impl Iterator<Item = (&'static [u8], u32)> {
         let together = |a: &u8, b: &u8| a == b || a.is_ascii_digit() && b.is_ascii_digit();
         let groups = self.text.split(' ').flat_map(move |group| group.as_bytes().chunk_by(together));
-        groups.scan(32, |low, marks| {
+        groups.scan(length(self.text), |low, marks| {
             *low -= marks.len() as u32;
             Some((marks, *low))
         })
@@ -76,22 +88,30 @@ const fn ones(width: u32) -> u32 {
 }
 
 const fn bits_marked(text: &str, mark: u8) -> u32 {
-    let (mut at, mut count, mut bits) = (0, 0, 0);
+    let (mut at, mut bits) = (0, 0);
     while at < text.len() {
         if text.as_bytes()[at] != b' ' {
             bits = bits << 1 | (text.as_bytes()[at] == mark) as u32;
-            count += 1;
         }
         at += 1;
     }
-    assert!(count == 32, "a pattern has 32 bits");
     bits
+}
+
+const fn length(text: &str) -> u32 {
+    let (mut at, mut count) = (0, 0);
+    while at < text.len() {
+        count += (text.as_bytes()[at] != b' ') as u32;
+        at += 1;
+    }
+    assert!(count == 32 || count == 16, "a pattern has 32 or 16 bits");
+    count
 }
 
 /// Where a field lies in a word: runs of bits as (shift, width), highest first.
 #[derive(Clone, Copy, Debug)]
 pub struct Field {
-    runs: [(u8, u8); 4],
+    runs: [(u8, u8); 5],
     pub width: u32,
 }
 
@@ -102,8 +122,9 @@ impl Field {
         const fn join(high: u32, word: u32, (shift, width): (u8, u8)) -> u32 {
             ((high as u64) << width) as u32 | word >> shift & ones(width as u32)
         }
-        let [a, b, c, d] = self.runs;
-        Bits { value: join(join(join(join(0, word, a), word, b), word, c), word, d), width: self.width }
+        let [a, b, c, d, e] = self.runs;
+        let value = join(join(join(join(join(0, word, a), word, b), word, c), word, d), word, e);
+        Bits { value, width: self.width }
     }
 
     /// `word` with the low bits of `value` in this field.

@@ -56,8 +56,8 @@ impl Table {
         })
     }
 
-    /// Fills in `template`. With no `pc`, an address is written as `label`.
-    pub(super) fn print(&self, form: &Form, template: &'static str, word: u32, pc: Option<u64>) -> String {
+    /// Fills in the form's syntax. With no `pc`, an address is written as `label`.
+    pub(super) fn print(&self, form: &Form, word: u32, pc: Option<u64>, block: u8) -> String {
         let print = |piece| match piece {
             Piece::Text(text) => str::to_owned(text),
             Piece::Choice(options, field) => {
@@ -66,9 +66,9 @@ impl Table {
             }
             Piece::Operand(kind, _) if pc.is_none() && kind.style() == Some(Style::Address) => "label".into(),
             Piece::Operand(kind, fields) => {
-                kind.print(&Operand { fields: &extract(&fields, word), pc: pc.unwrap_or_default() })
+                kind.print(&Operand { fields: &extract(&fields, word), pc: pc.unwrap_or_default(), block })
             }
         };
-        self.pieces(form, template).map(print).collect()
+        self.pieces(form, form.syntax).map(print).collect()
     }
 }

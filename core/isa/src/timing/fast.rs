@@ -34,6 +34,12 @@ impl FastTiming {
         }
     }
 
+    /// For an encoding that cannot be read backwards: the time for which the class keeps its unit.
+    pub fn cost_alone(&self, class: Class) -> Ticks {
+        let timing = self.classes[class as usize];
+        if timing.unit == Unit::Alu { self.issue } else { ticks(timing.repeat).max(self.issue) }
+    }
+
     /// How long after its predecessor the last instruction of `window` issues, when the window runs
     /// through an empty pipeline. That is never zero.
     pub fn cost(&self, window: &[(Class, Summary)]) -> Ticks {

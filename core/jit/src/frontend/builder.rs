@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use orrery_isa::{Binary, Branch, Guest, Mode, Semantics, Step};
+use orrery_isa::{Binary, Branch, Guest, Mode, Ops, Semantics, SlotSet, Step};
 use smallvec::SmallVec;
 
 use super::memory::Lookup;
@@ -40,6 +40,8 @@ impl From<bool> for Bool {
 #[derive(Clone)]
 pub(super) struct Path {
     pub(super) variables: [Value; Variable::COUNT],
+    /// Those that held no more than 32 bits at the root.
+    pub(super) narrow: SlotSet,
     pub(super) owed: Cost,
     pub(super) last_node: Option<NodeId>,
     /// The most ticks that any path from the entry takes to get here.
@@ -55,6 +57,7 @@ impl Path {
     pub(super) fn new() -> Self {
         Self {
             variables: [Value::NONE; _],
+            narrow: 0,
             owed: Cost::default(),
             last_node: None,
             longest: 0,
@@ -69,6 +72,8 @@ pub(crate) struct Builder<G: Guest> {
     semantics: Vec<Semantics<Self>>,
     pub(super) optimisations: Optimisations,
     pub(super) taken_branch: i32,
+    /// Those of the current point.
+    pub(super) address: u64,
     pub(super) mode: Mode,
     pub(super) ir: Ir,
     /// For each instruction of the IR, what is known of its result.
@@ -91,6 +96,7 @@ impl<G: Guest> Builder<G> {
             semantics: G::semantics(),
             optimisations,
             taken_branch,
+            address: 0,
             mode: G::PERMISSIVE_MODE,
             ir: Ir::default(),
             bits: Vec::new(),
@@ -107,6 +113,7 @@ impl<G: Guest> Builder<G> {
     /// What is pushed from now on belongs to the boundary before `pc`.
     pub(super) fn move_to(&mut self, pc: u64, after_delay: Option<Int>) {
         self.ir.points.push(Point { pc, owed: self.path.owed, cost: 0, after: self.path.last_node });
+        (self.address, self.mode) = self.mode.at(pc);
         self.after_delay = after_delay;
         self.instruction_start = self.ir.instructions.len();
     }
@@ -117,14 +124,29 @@ impl<G: Guest> Builder<G> {
         self.ir.longest = self.ir.longest.max(self.path.longest);
     }
 
-    /// Translates the instruction at the current point.
-    pub(super) fn translate(&mut self, word: Word) -> Step<Option<(Branch, Bool, Int)>> {
+    /// Whether the instruction at the current point has any effect.
+    pub(super) fn condition(&mut self, word: Word) -> Bool {
+        self.writes.clear();
+        if let Some(point) = self.ir.points.last_mut() {
+            point.cost = word.cost;
+        }
+        if self.mode.interworks() { G::condition(self, word.bits) } else { true.into() }
+    }
+
+    /// Translates the instruction at the current point. Unless it is known whether it `passes`, it
+    /// must do nothing but compute integers.
+    pub(super) fn translate(&mut self, word: Word, passes: Bool) -> Step<Option<(Branch, Bool, Int)>> {
         self.writes.clear();
         self.branch = None;
         if let Some(point) = self.ir.points.last_mut() {
             point.cost = word.cost;
         }
-        self.semantics[word.row.index()](self, word.bits)?;
+        if !matches!(passes, Bool::Constant(false)) {
+            self.semantics[word.row.index()](self, word.bits)?;
+        }
+        if let Bool::Test(..) = passes {
+            self.choose_writes(passes);
+        }
         for index in 0..self.writes.len() {
             self.writes[index].1 = self.after_faults(self.writes[index].1);
         }
@@ -137,6 +159,16 @@ impl<G: Guest> Builder<G> {
         }
         self.spend(Cost { ticks: word.cost.into(), instructions: 1 });
         Ok(self.branch)
+    }
+
+    fn choose_writes(&mut self, passes: Bool) {
+        let mut writes = std::mem::take(&mut self.writes);
+        for (variable, value) in &mut writes {
+            let old = self.read(*variable);
+            let chosen = self.select(passes, self.int_of(*value), self.int_of(old));
+            *value = self.value_of(chosen);
+        }
+        self.writes = writes;
     }
 
     /// Computes a written-back base again after the access, when it can take the old one's register.

@@ -1,6 +1,6 @@
 //! Walks a plan and lays out the IR's blocks.
 
-use orrery_isa::{Branch, Guest, Ops};
+use orrery_isa::{Branch, Guest, Ops, set_bits};
 use orrery_memory::PAGE_MASK;
 
 use super::builder::{Bool, Builder, Int, Path};
@@ -105,10 +105,11 @@ impl<G: Guest> Walk<'_, G> {
             return None;
         };
         let node = &self.plan.nodes[usize::from(id)];
-        if self.builder.path.checked_pages & 1 << node.page == 0 {
-            self.builder.push(Op::CheckPage(self.plan.pages[usize::from(node.page)].1), &[], None);
-            self.builder.path.checked_pages |= 1 << node.page;
+        for index in set_bits(node.pages & !self.builder.path.checked_pages) {
+            let (page, frame) = self.plan.pages[usize::from(index)];
+            self.builder.push(Op::CheckPage(page, frame), &[], None);
         }
+        self.builder.path.checked_pages |= node.pages;
         if !node.is_join {
             return Some(id);
         }
@@ -117,6 +118,10 @@ impl<G: Guest> Walk<'_, G> {
     }
 
     fn exit(&mut self, pc: u64) {
+        if self.plan.mode.at(pc).1.block() != 0 {
+            self.terminate(Op::Interpret, []);
+            return;
+        }
         let checked = |&(index, &(page, _)): &(usize, &(u64, _))| {
             page == pc & !PAGE_MASK && self.builder.path.checked_pages & 1 << index != 0
         };
@@ -144,22 +149,30 @@ impl<G: Guest> Walk<'_, G> {
         }
     }
 
-    /// Only constants survive a join, and none survives a loop.
+    /// Only constants, and which variables are narrow, survive a join. Nothing survives a loop.
     fn merge(&mut self, id: NodeId, node: &Node, source: BlockId) {
         let (builder, join) = (&*self.builder, &mut self.joins[usize::from(id)]);
-        let here = &builder.path;
+        let (here, narrow) =
+            (&builder.path, if node.is_loop_header { 0 } else { builder.narrow_variables() });
         let Join::Reached(path, sources) = join else {
             let constant = |value: Value| {
                 if value.constant().is_some() && !node.is_loop_header { value } else { Value::NONE }
             };
             let (owed, longest, checked_pages) = (here.owed, here.longest, here.checked_pages);
-            let path =
-                Path { variables: here.variables.map(constant), owed, longest, checked_pages, ..Path::new() };
+            let path = Path {
+                variables: here.variables.map(constant),
+                narrow,
+                owed,
+                longest,
+                checked_pages,
+                ..Path::new()
+            };
             *join = Join::Reached(Box::new(path), vec![source]);
             return;
         };
         sources.push(source);
         path.longest = path.longest.max(here.longest);
+        path.narrow &= narrow;
         path.checked_pages &= here.checked_pages;
         for (known, &other) in path.variables.iter_mut().zip(&here.variables) {
             if *known != Value::NONE && builder.int_of(*known) != builder.int_of(other) {
@@ -169,41 +182,51 @@ impl<G: Guest> Walk<'_, G> {
     }
 
     /// Translates instructions until the block ends.
-    fn run(&mut self, mut id: NodeId) {
-        loop {
+    fn run(&mut self, id: NodeId) {
+        let mut next = Some(id);
+        while let Some(id) = next {
             let node = &self.plan.nodes[usize::from(id)];
             self.builder.move_to(node.pc, None);
             self.builder.path.last_node = Some(id);
-            let next = node.pc.wrapping_add(4);
-            match self.builder.translate(node.word) {
-                Err(_) => {
-                    self.terminate(Op::Interpret, []);
-                    return;
-                }
-                Ok(Some((branch, condition, target))) => {
-                    let likely = node.edges.first().is_none_or(|&(pc, _)| pc != branch.fall_through(next));
-                    return self.fork(condition, likely, &|walk, taken| {
-                        walk.leave_branch(node, branch, taken, target)
-                    });
-                }
-                Ok(None) => match self.approach(next, node.target(next)) {
-                    Some(following) => id = following,
-                    None => return,
-                },
+            let passes = self.builder.condition(node.word);
+            if node.may_be_skipped {
+                let likely = node.edges.len() < 2 || node.edges[0].0 != node.next;
+                return self.fork(passes, likely, &|walk, passes| walk.run_or_skip(node, passes));
+            }
+            next = self.translate(node, passes);
+        }
+    }
+
+    fn run_or_skip(&mut self, node: &Node, passes: bool) {
+        self.builder.move_to(node.pc, None);
+        if let Some(next) = self.translate(node, passes.into()) {
+            self.run(next);
+        }
+    }
+
+    /// Gives the node to translate next, unless this one ended the block.
+    fn translate(&mut self, node: &Node, passes: Bool) -> Option<NodeId> {
+        match self.builder.translate(node.word, passes) {
+            Ok(None) => return self.approach(node.next, node.target(node.next)),
+            Err(_) => _ = self.terminate(Op::Interpret, []),
+            Ok(Some((branch, condition, target))) => {
+                let likely = node.edges.first().is_none_or(|&(pc, _)| pc != branch.fall_through(node.next));
+                self.fork(condition, likely, &|walk, taken| walk.leave_branch(node, branch, taken, target));
             }
         }
+        None
     }
 
     /// Each side of a branch has its own copy of the delay slot, so the branch itself is plain.
     fn leave_branch(&mut self, node: &Node, branch: Branch, taken: bool, target: Int) {
-        let next = node.pc.wrapping_add(4);
+        let next = node.next;
         let destination = if taken { target } else { self.builder.code_address(branch.fall_through(next)) };
         if taken {
             self.builder.spend(Cost { ticks: self.builder.taken_branch, instructions: 0 });
         }
         if branch.runs_slot(taken) {
             self.builder.move_to(next, Some(destination));
-            if !matches!(node.slot.map(|slot| self.builder.translate(slot)), Some(Ok(None))) {
+            if !matches!(node.slot.map(|slot| self.builder.translate(slot, true.into())), Some(Ok(None))) {
                 self.terminate(Op::Interpret, []);
                 return;
             }
@@ -213,10 +236,9 @@ impl<G: Guest> Walk<'_, G> {
         }
         self.builder.move_to(node.pc, None);
         // The plan may expect an inlined call to return, or an indirect branch to go where it always has.
-        let expected = node
-            .edges
-            .first()
-            .filter(|(_, target)| matches!(target, Target::Node(_)) && !self.plan.is_movable);
+        let expected = node.edges.iter().find(|&&(pc, _)| !node.may_be_skipped || pc != next);
+        let expected =
+            expected.filter(|(_, target)| matches!(target, Target::Node(_)) && !self.plan.is_movable);
         let as_expected = expected.map_or(Bool::Constant(false), |&(pc, _)| self.builder.eq(destination, pc));
         self.fork(as_expected, true, &|walk, as_expected| match expected {
             Some(&(pc, target)) if as_expected => walk.go(pc, target),

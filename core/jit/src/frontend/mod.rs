@@ -1,4 +1,8 @@
 //! From guest code to IR: choose a region's instructions, then run their semantics on symbols.
+//!
+//! Throughout the JIT, a `pc` is a [position](orrery_isa::Mode::position) and a mode is the part that
+//! positions have in [common](orrery_isa::Mode::common). So one region may hold both encodings, and
+//! links, the jump cache and sites need know nothing of them.
 
 mod builder;
 mod flow;
@@ -22,6 +26,8 @@ pub struct Fetched {
     /// Roughly how often it has run.
     pub runs: u8,
     pub frame: Frame,
+    /// That of the next page, if it goes on there.
+    pub second_frame: Option<Frame>,
 }
 
 /// Where the compiler reads guest code. Reading must not disturb the guest.

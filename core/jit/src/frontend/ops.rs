@@ -42,7 +42,7 @@ impl<G: Guest> Ops for Builder<G> {
     type Vector = Value;
 
     fn relative(&mut self, offset: i64) -> Int {
-        self.code_address(self.ir.points.last().map_or(0, |point| point.pc).wrapping_add_signed(offset))
+        self.code_address(self.address.wrapping_add_signed(offset))
     }
 
     fn mode(&self) -> Mode {

@@ -1,12 +1,12 @@
 //! Chooses a region: the graph of instructions that have run and can be reached from its entry.
 
 use orrery_isa::table::RowId;
-use orrery_isa::{BranchKind, Delay, Flow, Guest, Mode, Summariser};
+use orrery_isa::{BranchKind, Delay, Flow, Guest, Mode, Summariser, Summary};
 use orrery_memory::{Frame, PAGE_MASK};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::Source;
+use super::{Fetched, Source};
 use crate::Key;
 
 /// How far a region reaches.
@@ -51,8 +51,13 @@ pub(crate) struct Node {
     pub(crate) pc: u64,
     pub(crate) word: Word,
     pub(crate) slot: Option<Word>,
-    /// Its place in [`Plan::pages`].
-    pub(crate) page: u8,
+    /// What follows it in memory.
+    pub(crate) next: u64,
+    /// A bit for each of [`Plan::pages`] that it lies in.
+    pub(crate) pages: u8,
+    /// Its condition must be a branch round it. Otherwise any condition only chooses what it writes.
+    pub(crate) may_be_skipped: bool,
+    is_branch: bool,
     /// Where it is expected to lead, the likelier first.
     pub(crate) edges: SmallVec<[(u64, Target); 2]>,
     pub(crate) is_join: bool,
@@ -147,25 +152,44 @@ impl<G: Guest> Planner<'_, G> {
         let Some(fetched) = self.source.fetch(pc) else {
             return Ok(Target::Outside);
         };
-        let Some((word, flow)) = self.examine(pc, fetched.word, fetched.cost, plan.mode) else {
+        let Some((word, summary)) = self.examine(pc, fetched, plan.mode) else {
             return body.leave().map(|()| Target::System);
         };
-        let is_optional = self.tier == Tier::Warm && !plan.nodes.is_empty();
+        // No region starts within a block or at an instruction in two pages, so none should end there.
+        let (address, mode) = plan.mode.at(pc);
+        let is_midway = mode.block() != 0 || fetched.second_frame.is_some();
+        if is_midway && plan.nodes.is_empty() {
+            return Ok(Target::System);
+        }
+        let is_optional = self.tier == Tier::Warm && !plan.nodes.is_empty() && !is_midway;
         if is_optional
             && (fetched.runs < RARE || (self.has_region)(Key { pc, mode: plan.mode, frame: fetched.frame }))
         {
             return Ok(Target::Outside);
         }
-        let Some(page) = plan.page(pc, fetched.frame).filter(|_| plan.nodes.len() < body.limit) else {
+        let has_room =
+            plan.nodes.len() < body.limit || mode.block() != 0 && plan.nodes.len() < 2 * body.limit;
+        let Some(pages) = plan.pages_of(address, fetched).filter(|_| has_room) else {
             return body.leave().map(|()| Target::Outside);
         };
 
-        let (id, edges) = (plan.nodes.len() as NodeId, SmallVec::new());
+        let (id, next) = (plan.nodes.len() as NodeId, G::following(address, mode, word.bits));
         body.nodes.insert(pc, id);
-        plan.nodes.push(Node { pc, word, slot: None, page, edges, is_join: false, is_loop_header: false });
-        match flow {
+        plan.nodes.push(Node {
+            pc,
+            word,
+            slot: None,
+            next,
+            pages,
+            may_be_skipped: summary.is_conditional && summary.has_effects,
+            is_branch: summary.flow.is_some(),
+            edges: SmallVec::new(),
+            is_join: false,
+            is_loop_header: false,
+        });
+        match summary.flow {
             Some(flow) => self.add_branch(plan, id, flow, fetched.runs, body)?,
-            None => body.loose.push(plan.add_edge(id, pc.wrapping_add(4))),
+            None => body.loose.push(plan.add_edge(id, next)),
         }
         Ok(Target::Node(id))
     }
@@ -178,12 +202,12 @@ impl<G: Guest> Planner<'_, G> {
         runs: u8,
         body: &mut Body,
     ) -> Result<(), NotInlinable> {
-        let (Flow { branch, taken, target }, pc) = (flow, plan.nodes[usize::from(id)].pc);
-        let next = pc.wrapping_add(4);
+        let (Flow { branch, taken, target }, Node { pc, next, .. }) = (flow, &plan.nodes[usize::from(id)]);
+        let (pc, next) = (*pc, *next);
         if branch.delay != Delay::Never && next & PAGE_MASK != 0 {
-            let slot =
-                self.source.fetch(next).and_then(|slot| self.examine(next, slot.word, slot.cost, plan.mode));
-            plan.nodes[usize::from(id)].slot = slot.and_then(|(word, flow)| flow.is_none().then_some(word));
+            let slot = self.source.fetch(next).and_then(|slot| self.examine(next, slot, plan.mode));
+            plan.nodes[usize::from(id)].slot =
+                slot.and_then(|(word, summary)| summary.flow.is_none().then_some(word));
         }
 
         let fall_through = branch.fall_through(next);
@@ -208,7 +232,7 @@ impl<G: Guest> Planner<'_, G> {
             let mut runs_at = |pc| self.source.fetch(pc).map_or(0, |fetched| fetched.runs);
             let (stays, goes) = (runs_at(not_taken), runs_at(taken));
             // A join's count includes its other paths, so judge a forward branch by what follows it.
-            if if taken <= pc { goes >= stays } else { stays < runs / 2 } {
+            if if taken <= plan.mode.wrap(pc) { goes >= stays } else { stays < runs / 2 } {
                 onward.swap(0, 1);
             }
         }
@@ -235,10 +259,11 @@ impl<G: Guest> Planner<'_, G> {
     }
 
     /// Gives `None` for an instruction that only the interpreter runs.
-    fn examine(&mut self, pc: u64, bits: u32, cost: u16, mode: Mode) -> Option<(Word, Option<Flow>)> {
-        let row = G::table().decode(bits)?;
+    fn examine(&mut self, pc: u64, fetched: Fetched, mode: Mode) -> Option<(Word, Summary)> {
+        let (Fetched { word: bits, cost, .. }, (pc, mode)) = (fetched, mode.at(pc));
+        let row = G::table_for(mode.encoding()).decode(bits)?;
         let summary = self.summariser.summarise(row, bits, pc, mode);
-        (!summary.stops).then_some((Word { bits, row, cost }, summary.flow))
+        (!summary.stops).then_some((Word { bits, row, cost }, summary))
     }
 }
 
@@ -252,6 +277,12 @@ impl Plan {
         self.nodes.iter().flat_map(|node| {
             [(node.pc, node.word)].into_iter().chain(node.slot.map(|slot| (node.pc.wrapping_add(4), slot)))
         })
+    }
+
+    fn pages_of(&mut self, address: u64, fetched: Fetched) -> Option<u8> {
+        let first = 1 << self.page(address, fetched.frame)?;
+        let Some(frame) = fetched.second_frame else { return Some(first) };
+        Some(first | 1 << self.page(self.mode.wrap(address + 2), frame)?)
     }
 
     fn page(&mut self, pc: u64, frame: Frame) -> Option<u8> {
@@ -288,7 +319,9 @@ impl Plan {
             };
             stack.push((node, edge + 1));
             let Target::Node(next) = target else { continue };
-            let next = usize::from(next);
+            let (from, next) = (&self.nodes[node], usize::from(next));
+            // Running it and skipping it lead to the same place.
+            self.nodes[next].is_join |= from.may_be_skipped && !from.is_branch;
             if visits[next] == Visit::New {
                 visits[next] = Visit::Open;
                 stack.push((next, 0));

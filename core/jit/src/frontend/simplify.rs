@@ -1,11 +1,11 @@
 //! Constant folding and algebra, done as the IR is built, with what is known of each value's bits.
 
-use orrery_isa::{Binary, Condition, Guest, Size, Unary, Width};
+use orrery_isa::{Binary, Condition, Guest, Size, SlotSet, Unary, Width};
 
 use orrery_memory::PAGE_MASK;
 
 use super::builder::{Bool, Builder, Int};
-use crate::ir::{Bank, Instruction, Op, Test};
+use crate::ir::{Bank, Instruction, Op, Test, Value};
 
 const LOW_HALF: u64 = u32::MAX as u64;
 
@@ -46,6 +46,14 @@ impl<G: Guest> Builder<G> {
         }
     }
 
+    /// The variables that now hold no more than 32 bits.
+    pub(super) fn narrow_variables(&self) -> SlotSet {
+        let known = self.path.variables.iter().enumerate().filter(|&(_, &value)| value != Value::NONE);
+        known.fold(self.path.narrow, |narrow, (index, &value)| {
+            narrow & !(1 << index) | SlotSet::from(self.bits(self.int_of(value)).fits(LOW_HALF)) << index
+        })
+    }
+
     pub(super) fn bits_of_result(&self, instruction: &Instruction) -> Bits {
         if instruction.result != Some(Bank::Int) || !self.optimisations.simplify {
             return Bits::UNKNOWN;
@@ -77,6 +85,8 @@ impl<G: Guest> Builder<G> {
             }
             Op::Load(access, _) if access.signed => Bits::new(u64::MAX, access.size <= Size::B4),
             Op::Load(access, _) => Bits::new(access.size.mask(), false),
+            Op::InPage if operand(0).fits(PAGE_MASK) => Bits::new(self.mode.wrap(u64::MAX), false),
+            Op::Get(variable) if self.path.narrow & variable.bit() != 0 => Bits::new(LOW_HALF, false),
             Op::Lane(size, _) => Bits::new(size.mask(), false),
             Op::Float(float) if matches!(float.op, orrery_float::Op::Compare { .. }) => Bits::new(0xf, true),
             Op::Float(float) => Bits::new(u64::MAX >> (64 - float.op.widths(float.format).1), false),
@@ -118,8 +128,11 @@ impl<G: Guest> Builder<G> {
             (ShiftLeft | ShiftRight | ShiftRightSigned | RotateRight, _) if constant % bits == 0 => {
                 self.simplified_binary(And, Width::W64, a, mask.into())
             }
-            (And, Some((Op::InPage, Int::Constant(offset), _))) if constant == !PAGE_MASK => {
+            (And, Some((Op::InPage, Int::Constant(offset), _))) if constant | PAGE_MASK == u64::MAX => {
                 self.push_int(Op::InPage, [(offset & constant).into()])
+            }
+            (Add, Some((Op::InPage, Int::Constant(offset), _))) if width == Width::W64 => {
+                self.push_int(Op::InPage, [offset.wrapping_add(constant).into()])
             }
             (And, _) if self.bits(a).fits(constant) => a,
             (And, _) if self.bits(a).fits(!constant) => 0.into(),

@@ -143,8 +143,8 @@ pub(crate) enum Op {
     Store(Access, i32),
     Touch(AccessKind, Access, i32),
     BailIf(Test),
-    /// Leaves unless this point's page is still fetched from this frame.
-    CheckPage(Frame),
+    /// Leaves unless this page is still fetched from this frame.
+    CheckPage(u64, Frame),
     /// Operands: its low and high halves.
     VectorConstant,
     VectorFrom,

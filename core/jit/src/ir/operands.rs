@@ -32,7 +32,7 @@ impl Op {
     pub(crate) fn can_bail(self) -> bool {
         matches!(
             self,
-            Self::Load(..) | Self::Store(..) | Self::Touch(..) | Self::BailIf(_) | Self::CheckPage(_)
+            Self::Load(..) | Self::Store(..) | Self::Touch(..) | Self::BailIf(_) | Self::CheckPage(..)
         )
     }
 

@@ -106,7 +106,7 @@ impl Ir {
             Op::Vector(op, size) => format!("vector.{}.{}", snake(op), size.bits()),
             Op::Compute(function, immediate) => format!("compute.{}({immediate})", function.name),
             Op::Float(float) => format!("float.{}.{}x{}", snake(float.op), float.format.bits(), float.lanes),
-            Op::CheckPage(_) => "check_page".into(),
+            Op::CheckPage(..) => "check_page".into(),
             Op::Exit(_) => "exit".into(),
             op => snake(op),
         }

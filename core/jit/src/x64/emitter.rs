@@ -122,8 +122,8 @@ impl<'a> Emitter<'a> {
                 let condition = self.compare(test, located);
                 self.bail_if(condition, located);
             }
-            Op::CheckPage(frame) => {
-                self.compare_page(self.job.ir.point(self.instruction(located)).pc, frame);
+            Op::CheckPage(page, frame) => {
+                self.compare_page(page, frame);
                 self.bail_if(!Cc::ZERO, located);
             }
             Op::GetFloatFlags | Op::SetFloatFlags => self.float_flags(located),

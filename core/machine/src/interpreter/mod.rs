@@ -1,17 +1,20 @@
 //! The interpreter: runs decoded instructions, one after another.
 
+mod interworking;
 mod observed;
 mod ops;
 
 pub use observed::Audience;
 pub(crate) use observed::Meanings;
 
-use orrery_isa::Guest;
 use orrery_isa::observe::{Jump, Transfer};
 use orrery_isa::timing::{FastTiming, Ticks};
+use orrery_isa::{Encoding, Guest, Ops, Step};
 use orrery_memory::{Frame, PAGE_MASK};
 
-use crate::decoded::{Decoded, DecodedCode, DecodedPage, Decoder, WORDS, word_index};
+use crate::decoded::{
+    Decoded, DecodedCode, DecodedPage, Decoder, WORDS, index_in_page, straddles, word_index,
+};
 use crate::targets::Targets;
 use crate::traps::Traps;
 use crate::{Firmware, Hardware, Outcome};
@@ -36,7 +39,7 @@ pub(crate) struct Interpreter<G: Guest> {
     pub(crate) targets: Option<Targets>,
     /// The last instruction may have changed more than registers and plain memory.
     attention: bool,
-    /// Set by a branch: the next `pc` and `after_delay`.
+    /// Set by a branch that does not simply fall through: the next `pc` and `after_delay`.
     branch: Option<(u64, Option<u64>)>,
     /// When a straight run of instructions ends. Whatever else ends one sets this to zero, so that
     /// there is only one thing to test.
@@ -73,36 +76,67 @@ impl<G: Guest> Interpreter<G> {
     /// at `deadline`, when something needs attention, and at a page that the flat table lacks.
     #[inline]
     pub(crate) fn run(&mut self, code: &mut DecodedCode<G>, frame: Frame, deadline: Ticks) {
-        if self.targets.is_some() {
+        if self.mode().interworks() {
+            self.run_interworking(code, frame, deadline);
+        } else if self.targets.is_some() {
             self.run_for::<true>(code, frame, deadline);
         } else {
             self.run_for::<false>(code, frame, deadline);
         }
     }
 
-    /// Runs the instruction at `pc`, unless a breakpoint is in the way, and gives its word.
+    /// Runs the instruction at `pc` and gives its word, unless a breakpoint is in the way or the rest of
+    /// it cannot be fetched.
     #[inline(always)]
     fn run_one(&mut self, page: &mut DecodedPage<G>, decoder: &mut Decoder<G>, frame: Frame) -> Option<u32> {
-        let (pc, hardware) = (self.hardware.cpu.registers().pc, &mut self.hardware);
-        let kept = &mut page[word_index(pc)];
-        let Decoded { execute, word, cost, .. } = match kept.cost {
-            0 if !self.traps.holds(frame.at(pc)) => {
-                *kept = decoder.decode(frame.at(pc), &hardware.cpu, &mut hardware.memory);
-                *kept
-            }
-            0 if self.traps.stops(pc, hardware.ticks) => return None,
-            0 => decoder.decode(frame.at(pc), &hardware.cpu, &mut hardware.memory),
-            _ => *kept,
-        };
+        let (pc, mode) = (self.hardware.cpu.registers().pc, self.mode());
+        let kept = &mut page[index_in_page(mode.encoding(), pc)];
+        let decoded = if kept.cost == 0 { self.decode_here(kept, decoder, frame)? } else { *kept };
         self.attention = false;
-        let result = execute(self, word);
-        self.hardware.ticks += Ticks::from(cost);
-        self.hardware.instructions += 1;
-        match result {
-            Ok(()) => _ = self.move_on(pc),
-            Err(_) => self.branch = None,
+        if mode.interworks() {
+            _ = self.execute_interworking(decoded);
+        } else if self.execute(decoded).is_ok() {
+            self.move_on(pc);
         }
-        Some(word)
+        Some(decoded.word)
+    }
+
+    /// Decodes the instruction at `pc`, and keeps that if it may.
+    #[inline(never)]
+    fn decode_here(
+        &mut self,
+        kept: &mut Decoded<G>,
+        decoder: &mut Decoder<G>,
+        frame: Frame,
+    ) -> Option<Decoded<G>> {
+        let (pc, mode) = (self.hardware.cpu.registers().pc, self.mode());
+        let (at, has_breakpoint) = (frame.at(pc), self.traps.holds(frame.at(pc)));
+        if has_breakpoint && self.traps.stops(pc, self.hardware.ticks) {
+            return None;
+        }
+        if straddles(at, &self.hardware.cpu, &self.hardware.memory) {
+            let (rest, _) = self.fetch_slowly(mode.wrap(pc + 2))?;
+            let Hardware { cpu, memory, .. } = &mut self.hardware;
+            return Some(decoder.decode_compact([at, rest.start()], cpu, memory));
+        }
+        let decoded = decoder.decode(at, mode.encoding(), &self.hardware.cpu, &mut self.hardware.memory);
+        if !has_breakpoint {
+            *kept = Decoded { runs: kept.runs, ..decoded };
+        }
+        Some(decoded)
+    }
+
+    #[inline(always)]
+    fn execute(&mut self, decoded: Decoded<G>) -> Step {
+        let result = (decoded.execute)(self, decoded.word);
+        self.count(decoded);
+        result.inspect_err(|_| self.branch = None)
+    }
+
+    #[inline(always)]
+    fn count(&mut self, decoded: Decoded<G>) {
+        self.hardware.ticks += Ticks::from(decoded.cost);
+        self.hardware.instructions += 1;
     }
 
     /// Goes to what follows the instruction at `pc`, which has completed.
@@ -117,8 +151,8 @@ impl<G: Guest> Interpreter<G> {
     /// The frame of a `pc` that has left its page, if a run can go on there without the run loop.
     #[inline(always)]
     fn onward_frame(&self, code: &DecodedCode<G>, pc: u64) -> Option<Frame> {
-        let frame = self.hardware.memory.fast_fetch(self.hardware.cpu.registers().mode.privilege(), pc);
-        frame.filter(|_| pc.is_multiple_of(4) && !code.pages.is_full())
+        let frame = self.hardware.memory.fast_fetch(self.mode().privilege(), pc);
+        frame.filter(|_| self.mode().can_fetch_at(pc) && !code.pages.is_full())
     }
 
     fn run_for<const JIT: bool>(&mut self, code: &mut DecodedCode<G>, mut frame: Frame, deadline: Ticks) {
@@ -134,8 +168,12 @@ impl<G: Guest> Interpreter<G> {
                         self.run_one(page, &mut code.decoder, frame);
                         return;
                     }
-                    *decoded =
-                        code.decoder.decode(frame.at(pc), &self.hardware.cpu, &mut self.hardware.memory);
+                    *decoded = code.decoder.decode(
+                        frame.at(pc),
+                        Encoding::Plain,
+                        &self.hardware.cpu,
+                        &mut self.hardware.memory,
+                    );
                 }
                 if JIT {
                     decoded.runs = decoded.runs.saturating_add(1);

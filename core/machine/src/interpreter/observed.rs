@@ -1,6 +1,6 @@
 //! Running one instruction at a time, for an observer or a detailed timing model.
 
-use orrery_isa::observe::{Model, Observer, Retired, Transfer, Trap};
+use orrery_isa::observe::{Jump, Model, Observer, Retired, Transfer, Trap};
 use orrery_isa::timing::Ticks;
 use orrery_isa::{Class, Guest, Mode, Size, Summariser, Summary};
 use orrery_memory::{AccessKind, Frame, PAGE_MASK};
@@ -43,8 +43,9 @@ struct Meaning {
 impl Meaning {
     #[cold]
     fn of<G: Guest>(word: u32, mode: Mode, summariser: &mut Summariser<G>) -> Self {
-        let (class, summary) = G::table().decode(word).map_or((Class::System, Summary::default()), |row| {
-            (G::table().row(row).class, summariser.summarise(row, word, 0, mode))
+        let table = G::table_for(mode.encoding());
+        let (class, summary) = table.decode(word).map_or((Class::System, Summary::default()), |row| {
+            (table.row(row).class, summariser.summarise(row, word, 0, mode))
         });
         Self { word, mode, class, summary }
     }
@@ -67,12 +68,20 @@ impl<G: Guest> Default for Meanings<G> {
 impl<G: Guest> Meanings<G> {
     #[inline(always)]
     fn of(&mut self, pc: u64, word: u32, mode: Mode) -> &Meaning {
-        let known = &mut self.remembered[pc as usize / 4 % REMEMBERED];
+        let known = &mut self.remembered[(pc >> mode.alignment().ilog2()) as usize % REMEMBERED];
         if (known.word, known.mode) != (word, mode) {
             *known = Meaning::of(word, mode, &mut self.summariser);
         }
         known
     }
+}
+
+/// What a branch did whose condition kept its semantics from running.
+#[inline]
+fn skipped_jump(summary: &Summary, pc: u64, mode: Mode) -> Option<Jump> {
+    let flow = summary.flow.filter(|_| summary.is_conditional)?;
+    let target = flow.target.map_or(0, |offset| mode.wrap(pc.wrapping_add(offset)));
+    Some(Jump { branch: flow.branch, taken: false, target })
 }
 
 impl<G: Guest> Interpreter<G> {
@@ -95,7 +104,7 @@ impl<G: Guest> Interpreter<G> {
         }
     }
 
-    /// Gives the next `pc`, if all that stopped it was that this is not in the page.
+    /// Gives the next `pc`, if all that stopped it was that this may be in another decoded page.
     #[inline(always)]
     fn run_observed_page(
         &mut self,
@@ -106,7 +115,8 @@ impl<G: Guest> Interpreter<G> {
         audience: &mut Audience<'_, '_>,
     ) -> Option<u64> {
         let frame_address = self.hardware.memory.physical(frame.start()).unwrap_or_default();
-        let page = code.pages.page(frame);
+        let registers = self.hardware.cpu.registers();
+        let page = code.pages.page_at(frame, registers.mode.encoding(), registers.pc);
         loop {
             let (registers, start) = (self.hardware.cpu.registers(), self.hardware.ticks);
             let (pc, mode) = (registers.pc, registers.mode);
@@ -127,7 +137,7 @@ impl<G: Guest> Interpreter<G> {
                 class: *class,
                 summary,
                 transfers: &self.transfers,
-                jump: self.jump,
+                jump: self.jump.or_else(|| skipped_jump(summary, pc, mode).filter(|_| !raised)),
                 raised,
                 start,
                 registers: self.hardware.cpu.registers(),
@@ -145,7 +155,7 @@ impl<G: Guest> Interpreter<G> {
             if raised || self.attention || self.hardware.ticks >= deadline {
                 return None;
             }
-            if (retired.registers.pc ^ pc) & !(PAGE_MASK & !3) != 0 {
+            if (retired.registers.pc ^ pc) & !(PAGE_MASK & !3) != 0 || mode.interworks() {
                 return Some(retired.registers.pc);
             }
         }

@@ -214,8 +214,11 @@ impl<G: Guest> Ops for Interpreter<G> {
             self.jump = Some(Jump { branch, taken, target });
         }
         let destination = if taken { target } else { branch.fall_through(next) };
-        self.branch =
-            Some(if branch.runs_slot(taken) { (next, Some(destination)) } else { (destination, None) });
+        self.branch = match branch.delay {
+            Delay::Never if !taken => None,
+            _ if branch.runs_slot(taken) => Some((next, Some(destination))),
+            _ => Some((destination, None)),
+        };
         if taken {
             self.hardware.ticks += self.timing.taken_branch;
             if let Some(targets) = &mut self.targets
