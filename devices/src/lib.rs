@@ -4,6 +4,11 @@ pub mod board;
 mod chip;
 mod classroom;
 mod clock;
+mod custom;
+mod flash;
+mod framebuffer;
+mod fw_cfg;
+mod gd5446;
 mod gic;
 mod gt64120;
 mod i8042;
@@ -22,3 +27,5 @@ mod virtio;
 
 pub use chip::Chip;
 pub use classroom::FREE_BYTES;
+pub use custom::CustomChips;
+pub use fw_cfg::Handover;

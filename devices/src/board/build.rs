@@ -1,12 +1,39 @@
 //! From a checked board to its memory and its bus.
 
 use orrery_bus::{Bus, Sink, Source};
-use orrery_memory::{Layout, Memory, Window};
+use orrery_memory::{Layout, Memory, RamAddress, Window};
 
-use super::{Board, Name, Store};
+use super::{Board, FileError, Name, Part, Store, Text};
+use crate::{Chip, CustomChips};
 
 impl Board {
-    /// The backing store holds the RAM and then the ROM.
+    /// Settles which devices it has, once its settings are final. `text` is what it was parsed from.
+    pub fn fit_out(&mut self, custom_chips: &CustomChips, text: &Text) -> Result<(), FileError> {
+        let left_out = self.devices.extract_if(.., |part| self.headless && part.chip.needs_a_person());
+        left_out.for_each(|part| self.wires.retain(|wire| *wire.from.0 != *part.name));
+        self.custom_chips = custom_chips.clone();
+        let is_missing =
+            |part: &&Part| matches!(part.chip, Chip::Custom { .. }) && !custom_chips.has(&part.name);
+        self.devices.iter().find(is_missing).map_or(Ok(()), |Part { name, .. }| {
+            Err(text
+                .error_at(name, format!("`{name}` is a Custom chip, and this program has none of that name")))
+        })
+    }
+
+    /// Where a device's own memory starts.
+    pub(crate) fn memory_of(&self, part: &Part) -> RamAddress {
+        let earlier = self.devices.iter().take_while(|other| *other.name != *part.name);
+        let start =
+            self.ram.0 + self.capacity(Store::Rom) + earlier.map(|part| part.chip.memory()).sum::<u64>();
+        RamAddress(start as usize)
+    }
+
+    /// The bytes of backing store that are not RAM.
+    pub(super) fn other_memory(&self) -> u64 {
+        self.capacity(Store::Rom) + self.devices.iter().map(|part| part.chip.memory()).sum::<u64>()
+    }
+
+    /// The backing store holds the RAM, then the ROM, and then each device's own memory.
     pub fn layout(&self) -> Layout {
         let rom = self.capacity(Store::Rom);
         let windows = self.memory.iter().filter_map(|region| {
@@ -16,7 +43,7 @@ impl Board {
             let writable = region.store == Store::Ram;
             (size != 0).then_some(Window { base: region.base, size, offset: start + region.offset, writable })
         });
-        Layout { size: self.ram.0 + rom, windows: windows.collect() }
+        Layout { size: self.ram.0 + self.other_memory(), windows: windows.collect() }
     }
 
     /// The devices as they are after a reset at cycle `now`.

@@ -4,7 +4,7 @@ use orrery_bus::{Range, Space};
 use orrery_memory::{Layout, PAGE_MASK};
 
 use super::{Architecture, Board, CLOCK_HZ, CORE, FileError, Name, Part, Region, Size, Store, Text};
-use crate::Chip;
+use crate::{Chip, fw_cfg};
 
 /// The most regions, devices or wires. Each access and each interrupt scans them.
 const MAX_ITEMS: usize = 256;
@@ -48,7 +48,10 @@ impl Board {
     /// Checks what a user can change without a new file. An error is a field's name and a cause.
     pub fn check_settings(&self) -> Result<(), (&'static str, String)> {
         let Self { name, ram, clock_hz, .. } = self;
-        let most = Size(self.capacity(Store::Ram).min(Layout::MAX_SIZE - self.capacity(Store::Rom)));
+        self.devices.iter().try_for_each(|part| part.chip.check()).map_err(|cause| ("devices", cause))?;
+        self.check_overlaps().map_err(|(_, cause)| ("devices", cause))?;
+        self.check_files().map_err(|cause| ("fw_cfg", cause))?;
+        let most = Size(self.capacity(Store::Ram).min(Layout::MAX_SIZE.saturating_sub(self.other_memory())));
         if ram.0 == 0 || ram.0 & PAGE_MASK != 0 {
             Err((
                 "ram",
@@ -66,6 +69,18 @@ impl Board {
             Err(("tlb_entries", format!("a TLB has from 1 to 64 entries, not {entries}")))
         } else {
             self.display.map_or(Ok(()), |display| display.check()).map_err(|cause| ("display", cause))
+        }
+    }
+
+    fn check_files(&self) -> Result<(), String> {
+        let most = fw_cfg::NAME_LENGTH;
+        match self.fw_cfg.keys().find(|name| !(1..=most).contains(&name.len())) {
+            Some(name) => Err(format!("a file of fw_cfg has a name of 1 to {most} bytes, unlike `{name}`")),
+            None if self.fw_cfg.len() > MAX_ITEMS => Err(format!("fw_cfg has room for {MAX_ITEMS} files")),
+            None if !self.fw_cfg.is_empty() && self.devices.iter().all(|part| part.chip != Chip::FwCfg) => {
+                Err(format!("`{}` has no fw_cfg to hold files", self.name))
+            }
+            None => Ok(()),
         }
     }
 
@@ -133,7 +148,9 @@ fn check_part(Part { name, chip, space, at, .. }: &Part, earlier: &[Part]) -> Re
         Err(format!("`{name}` must be in the space {only:?}"))
     } else if chip.is_virtio() && !matches!(space, Space::System | Space::PciConfig) {
         Err(format!("`{name}` must be in the space System, for MMIO, or PciConfig"))
+    } else if chip.memory() != 0 && *chip != Chip::Gd5446 && at.iter().any(|start| start & PAGE_MASK != 0) {
+        Err(format!("`{name}` is memory, so it must start on a 4 KiB boundary"))
     } else {
-        Ok(())
+        chip.check()
     }
 }

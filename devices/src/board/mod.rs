@@ -10,10 +10,12 @@ pub use display::Display;
 pub use size::Size;
 pub use text::{FileError, Name, Text};
 
+use std::collections::BTreeMap;
+
 use orrery_bus::{Range, Space};
 use serde::Deserialize;
 
-use crate::Chip;
+use crate::{Chip, CustomChips, Handover};
 
 /// The newest format that this crate reads.
 pub const VERSION: u32 = 1;
@@ -53,6 +55,16 @@ pub struct Board {
     pub wires: Vec<Wire>,
     pub console: Option<Name>,
     pub display: Option<Display>,
+    /// Its displays, keyboards and pointers are left out.
+    #[serde(default)]
+    pub headless: bool,
+    /// The names and contents of the files that fw_cfg lists.
+    #[serde(default)]
+    pub fw_cfg: BTreeMap<String, String>,
+    #[serde(skip)]
+    pub handover: Option<Handover>,
+    #[serde(skip)]
+    pub(crate) custom_chips: CustomChips,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -101,6 +113,8 @@ pub struct Part {
     /// What an access costs.
     #[serde(default)]
     pub nanoseconds: u32,
+    /// What the device tree calls it, in place of the chip's own binding.
+    pub compatible: Option<Name>,
 }
 
 fn system() -> Space {

@@ -59,7 +59,7 @@ impl Registers {
 }
 
 pub(super) struct Common<F: Function> {
-    function: F,
+    pub(super) function: F,
     nanoseconds: Clock,
     pub(super) registers: Registers,
     pub(super) state: F::State,

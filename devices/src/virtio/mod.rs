@@ -7,6 +7,7 @@ mod buffer;
 mod common;
 mod console;
 mod entropy;
+mod input;
 mod mmio;
 mod pci;
 mod queue;
@@ -14,11 +15,12 @@ mod queue;
 pub(crate) use buffer::Buffer;
 pub(crate) use console::Console;
 pub(crate) use entropy::Entropy;
+pub(crate) use input::Input;
 
 use std::time::Duration;
 
 use common::Common;
-use orrery_bus::{Access, Context, Device, Persist, Space};
+use orrery_bus::{Access, Context, Device, Event, Persist, Space};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +44,8 @@ pub(crate) trait Function: Send + 'static {
     }
 
     fn write_config(&mut self, _state: &mut Self::State, _offset: u64, _byte: u8, _context: &mut Context) {}
+
+    fn receive(&mut self, _state: &mut Self::State, _event: Event) {}
 
     fn reset(&mut self, state: &mut Self::State) {
         *state = Self::State::default();
@@ -121,6 +125,11 @@ impl<T: Transport, F: Function> Device for Virtio<T, F> {
             self.common.work(context);
         }
         self.update_interrupt(context);
+    }
+
+    fn receive(&mut self, event: Event, context: &mut Context) {
+        self.common.function.receive(&mut self.common.state, event);
+        self.wake(context);
     }
 
     fn wants_input(&self) -> bool {

@@ -17,8 +17,8 @@ const MAX_COMMAND_LINE: usize = 2047;
 
 pub(super) fn boot(hardware: &mut Hardware<Arm>, board: &Board, program: &Program) -> Result<(), LoadError> {
     let mut placer = Placer::new(&mut hardware.memory, board, program)?;
-    let entry = match program.executable() {
-        None => placer.place_bios(program.file(), RESET_VECTOR).map(|()| RESET_VECTOR)?,
+    let entry = match program.executable().filter(|_| program.bios().is_none()) {
+        None => placer.place_bios(program, RESET_VECTOR).map(|()| RESET_VECTOR)?,
         Some(Executable::Elf(elf)) => placer.place_elf(elf, |address| address).map(|()| elf.entry)?,
         Some(Executable::Image(image)) => {
             let start = (placer.ram.start | (IMAGE_ALIGNMENT - 1)).saturating_add(1 + image.text_offset);

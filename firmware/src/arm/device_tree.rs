@@ -124,7 +124,7 @@ fn core(tree: &mut FdtWriter, board: &Board) -> Result<()> {
 }
 
 /// A device's node name and `compatible` strings, if it has a binding.
-fn binding(part: &Part) -> Option<(String, &'static [&'static str])> {
+fn binding(part: &Part) -> Option<(String, Vec<&str>)> {
     let (kind, compatible): (_, &[_]) = match part.chip {
         _ if part.space != Space::System => return None,
         Chip::GicV2 => ("intc", &["arm,cortex-a15-gic"]),
@@ -132,19 +132,27 @@ fn binding(part: &Part) -> Option<(String, &'static [&'static str])> {
         Chip::Pl031 => ("pl031", &["arm,pl031", "arm,primecell"]),
         Chip::Uart16550 { .. } => ("serial", &["ns16550a"]),
         chip if chip.is_virtio() => ("virtio_mmio", &["virtio,mmio"]),
-        _ => return None,
+        Chip::Flash { .. } => ("flash", &["cfi-flash"]),
+        Chip::FwCfg => ("fw-cfg", &["qemu,fw-cfg-mmio"]),
+        Chip::Framebuffer { .. } => ("framebuffer", &["simple-framebuffer"]),
+        _ => ("device", &[]),
     };
-    Some((format!("{kind}@{:x}", part.at[0]), compatible))
+    let compatible = part.compatible.as_deref().map_or(compatible.into(), |name| vec![name]);
+    (!compatible.is_empty()).then(|| (format!("{kind}@{:x}", part.at[0]), compatible))
 }
 
 fn device(tree: &mut FdtWriter, board: &Board, part: &Part) -> Result<()> {
     let Some((name, compatible)) = binding(part) else { return Ok(()) };
     node(tree, &name, |tree| {
-        strings(tree, "compatible", compatible)?;
-        let banks: Vec<u64> = part.ranges().flat_map(|range| [range.start, range.length]).collect();
+        strings(tree, "compatible", &compatible)?;
+        // A mirror is not more flash.
+        let count = if matches!(part.chip, Chip::Flash { .. }) { 1 } else { part.at.len() };
+        let banks: Vec<u64> =
+            part.ranges().take(count).flat_map(|range| [range.start, range.length]).collect();
         tree.property_array_u64("reg", &banks)?;
-        if let Some(id) = interrupt(board, &part.name, 0) {
-            interrupts(tree, [id])?;
+        let ids: Vec<u32> = (0..).map_while(|output| interrupt(board, &part.name, output)).collect();
+        if !ids.is_empty() {
+            interrupts(tree, ids)?;
         }
         match part.chip {
             Chip::GicV2 => {
@@ -157,15 +165,22 @@ fn device(tree: &mut FdtWriter, board: &Board, part: &Part) -> Result<()> {
                 tree.property_u32("reg-shift", stride.trailing_zeros())?;
                 tree.property_u32("clock-frequency", 1_843_200)
             }
-            chip if chip.is_virtio() => tree.property_null("dma-coherent"),
             Chip::Pl011 => {
                 tree.property_array_u32("clocks", &[CLOCK_HANDLE; 2])?;
                 strings(tree, "clock-names", &["uartclk", "apb_pclk"])
             }
-            _ => {
+            Chip::Pl031 => {
                 tree.property_u32("clocks", CLOCK_HANDLE)?;
                 tree.property_string("clock-names", "apb_pclk")
             }
+            Chip::Flash { .. } => tree.property_u32("bank-width", 4),
+            Chip::Framebuffer { width, height } => {
+                tree.property_u32("width", width)?;
+                tree.property_u32("height", height)?;
+                tree.property_u32("stride", 4 * width)?;
+                tree.property_string("format", "x8r8g8b8")
+            }
+            _ => tree.property_null("dma-coherent"),
         }
     })
 }

@@ -10,7 +10,8 @@ pub use file::{File, LoadError};
 pub use image::Image;
 pub(crate) use placer::Placer;
 
-use orrery_devices::board::Architecture;
+use orrery_devices::board::{Architecture, Board};
+use orrery_devices::{Chip, Handover};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::classroom::ClassroomProgram;
@@ -85,12 +86,12 @@ pub enum Program {
         kernel: Executable,
         initrd: Option<File>,
         command_line: String,
+        /// If there is one, it runs in the kernel's place, and finds the rest through fw_cfg.
+        #[serde(default)]
+        bios: Option<File>,
     },
     /// `arguments` start with the program's name.
-    BareMetal {
-        executable: Executable,
-        arguments: Vec<String>,
-    },
+    BareMetal { executable: Executable, arguments: Vec<String> },
     /// The contents of the board's ROM. A description may give a file named as source instead.
     Bios(File),
     /// It uses only the board's core and clock.
@@ -100,12 +101,36 @@ pub enum Program {
 }
 
 impl Program {
-    /// What a board's boot protocol loads.
+    /// What a board's boot protocol loads, or else its BIOS does.
     pub fn executable(&self) -> Option<&Executable> {
         match self {
             Self::Kernel { kernel: executable, .. } | Self::BareMetal { executable, .. } => Some(executable),
             Self::Bios(_) | Self::Hosted(_) | Self::Classroom(_) => None,
         }
+    }
+
+    /// What the board runs from its reset vector.
+    pub fn bios(&self) -> Option<&File> {
+        match self {
+            Self::Bios(bios) | Self::Kernel { bios: Some(bios), .. } => Some(bios),
+            _ => None,
+        }
+    }
+
+    /// What a BIOS is to find in fw_cfg.
+    pub fn handover(&self, board: &Board) -> Result<Option<Handover>, LoadError> {
+        let Self::Kernel { kernel, initrd, command_line, bios: Some(bios) } = self else { return Ok(None) };
+        if board.devices.iter().all(|part| part.chip != Chip::FwCfg) {
+            return Err(
+                bios.error(format!("`{}` has no fw_cfg through which to give it a kernel", board.name))
+            );
+        }
+        let initrd = initrd.as_ref().map_or(&[][..], |file| &file.bytes).into();
+        Ok(Some(Handover {
+            kernel: kernel.file().bytes[..].into(),
+            initrd,
+            command_line: command_line.clone(),
+        }))
     }
 
     pub fn elf(&self) -> Option<&Elf> {
@@ -131,9 +156,10 @@ impl Program {
         }
     }
 
+    /// The one that the boot protocol loads.
     pub(crate) fn initrd(&self) -> Option<&File> {
         match self {
-            Self::Kernel { initrd, .. } => initrd.as_ref(),
+            Self::Kernel { initrd, bios: None, .. } => initrd.as_ref(),
             _ => None,
         }
     }

@@ -1,5 +1,6 @@
 //! Copies things into physical memory, and says why when they do not fit.
 
+use orrery_devices::Chip;
 use orrery_devices::board::{Board, Size, Store};
 use orrery_memory::{Memory, PAGE_SIZE};
 
@@ -76,7 +77,8 @@ impl<'a> Placer<'a> {
     }
 
     /// Fills the ROM from the reset vector on.
-    pub(crate) fn place_bios(&mut self, bios: &File, vector: u64) -> Result<(), LoadError> {
+    pub(crate) fn place_bios(&mut self, program: &Program, vector: u64) -> Result<(), LoadError> {
+        let bios = program.bios().unwrap_or(program.file());
         match &bios.bytes {
             bytes if bytes.is_empty() => Err(bios.error("the file is empty")),
             bytes if Elf::has_magic(bytes) => {
@@ -88,12 +90,21 @@ impl<'a> Placer<'a> {
 
     fn no_room(&self, address: u64, size: u64) -> String {
         let board = &self.board.name;
+        let too_large = |name: &str, room: Size| {
+            format!(
+                "{size} bytes at {address:#x} do not fit in the {room} of memory that `{board}` calls `{name}`"
+            )
+        };
+        for part in &self.board.devices {
+            if let Chip::Flash { size, .. } = part.chip
+                && part.at.iter().any(|&start| address.wrapping_sub(start) < size.0)
+            {
+                return too_large(&part.name, size);
+            }
+        }
         match self.board.memory.iter().find(|region| address.wrapping_sub(region.base) < region.size.0) {
             Some(region) if size > region.size.0 - (address - region.base) => {
-                let (name, room) = (&region.name, region.size);
-                format!(
-                    "{size} bytes at {address:#x} do not fit in the {room} of memory that `{board}` calls `{name}`"
-                )
+                too_large(&region.name, region.size)
             }
             Some(region) => self.too_little(region.offset + (address - region.base) + size),
             None => {

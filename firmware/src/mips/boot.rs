@@ -32,7 +32,7 @@ const PIRQ_ROUTES: (u32, u32) = (0x60, 0x0b0b_0a0a);
 pub(super) fn boot(hardware: &mut Hardware<Mips>, board: &Board, program: &Program) -> Result<(), LoadError> {
     let word = |value: u32| if board.big_endian { value.to_be_bytes() } else { value.to_le_bytes() };
     let mut placer = Placer::new(&mut hardware.memory, board, program)?;
-    match program.executable() {
+    match program.executable().filter(|_| program.bios().is_none()) {
         Some(Executable::Elf(elf)) => {
             placer.place_elf(elf, physical)?;
             let mut command_line = program.command_line(MAX_COMMAND_LINE)?.to_owned();
@@ -56,7 +56,7 @@ pub(super) fn boot(hardware: &mut Hardware<Mips>, board: &Board, program: &Progr
                 hardware.cpu.set_gpr(register, value);
             }
         }
-        _ => placer.place_bios(program.file(), RESET_VECTOR)?,
+        _ => placer.place_bios(program, RESET_VECTOR)?,
     }
     // The board shows its revision over this word of the ROM, if it has one.
     if board.devices.iter().any(|part| part.chip == Chip::MaltaFpga) {

@@ -10,6 +10,7 @@ use orrery_host::Answer;
 use orrery_timing::Design;
 use serde::{Deserialize, Serialize};
 
+use crate::chip::CustomChips;
 use crate::{Architecture, Error, File, Options, Program, Size, assembly, settings, timing};
 
 const MAX_DESCRIPTION_FILE: Size = Size(1 << 20);
@@ -31,6 +32,7 @@ pub struct Description {
     pub options: Options,
     /// What the program was assembled from, for messages and debuggers.
     pub sources: Vec<Source>,
+    pub chips: CustomChips,
 }
 
 /// What a restored or replayed machine is given. A file never grants any of it.
@@ -41,6 +43,7 @@ pub struct Surroundings {
     /// A hosted program's read-only root file system.
     pub sysroot: Option<PathBuf>,
     pub options: Options,
+    pub chips: CustomChips,
 }
 
 /// A description with the contents of its files, from which any host builds the same machine.
@@ -70,6 +73,7 @@ impl Description {
             folder: None,
             options,
             sources: Vec::new(),
+            chips: CustomChips::default(),
         }
     }
 
@@ -100,7 +104,7 @@ impl Description {
                 (false, text.map_err(|error| board.error_at(&named, error.to_string()))?)
             }
         };
-        let Self { mut program, memory, mut settings, folder, options, sources, .. } = self;
+        let Self { mut program, memory, mut settings, folder, options, sources, chips, .. } = self;
         assembly::take_settings(&mut program, &mut settings)?;
         let sysroot = if let Program::Hosted(hosted) = &program { hosted.sysroot.clone() } else { None };
         let mut setup = Setup {
@@ -113,18 +117,21 @@ impl Description {
             settings,
             loading: Vec::new(),
         };
-        if let Program::Bios(file) = &setup.program
-            && crate::is_named_as_source(file.name.as_ref())
+        if let Some(source) =
+            setup.program.bios().filter(|file| crate::is_named_as_source(file.name.as_ref()))
         {
-            setup.program = Program::Bios(rom::assemble(file, &setup.resolve()?.0)?);
+            let assembled = rom::assemble(source, &setup.resolve(&chips)?.0)?;
+            if let Program::Bios(file) | Program::Kernel { bios: Some(file), .. } = &mut setup.program {
+                *file = assembled;
+            }
         }
-        Ok((setup, Surroundings { folder, sysroot, options }))
+        Ok((setup, Surroundings { folder, sysroot, options, chips }))
     }
 }
 
 impl Setup {
     /// The board and its timing, with every override applied and checked.
-    pub(crate) fn resolve(&self) -> Result<(Board, Design), Error> {
+    pub(crate) fn resolve(&self, chips: &CustomChips) -> Result<(Board, Design), Error> {
         let (mut board, mut design) = (Board::parse(&self.board)?, timing::parse(&self.timing)?);
         let is_hosted = matches!(self.program, Program::Hosted(_));
         board.ram = self.memory.filter(|_| !is_hosted).map_or(board.ram, Size);
@@ -142,6 +149,8 @@ impl Setup {
         }
         timing::check(&design)?;
         board.check_settings().map_err(|(_, cause)| Error::Setting(cause))?;
+        board.fit_out(chips, &self.board)?;
+        board.handover = self.program.handover(&board)?;
         match elf.filter(|elf| elf.big_endian != board.big_endian) {
             Some(elf) => Err(elf.file.error("its byte order is not the one that `big_endian` sets").into()),
             None => Ok((board, design)),

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use orrery_bus::Event;
 use orrery_isa::timing::{TICKS_PER_CYCLE, Ticks};
 use orrery_timing::Design;
 use serde::{Deserialize, Serialize};
@@ -26,6 +27,8 @@ pub(crate) enum Input {
         address: u64,
         byte: u8,
     },
+    /// From the keyboard or the mouse.
+    Event(Event),
     Reboot,
     /// A detailed model starts, or the one that is on stops.
     Timing(Option<Box<Design>>),
@@ -200,6 +203,10 @@ impl Machine {
             &Input::Device { address, byte } => {
                 let (bus, memory) = self.core.bus_and_memory();
                 bus.write(address, 1, byte.into(), now, memory);
+            }
+            &Input::Event(event) => {
+                let (bus, memory) = self.core.bus_and_memory();
+                bus.send_event(event, now, memory);
             }
             Input::Reboot => wiring::reboot(&mut *self.core, &self.board, &self.setup.program)?,
             Input::Timing(design) => self.switch_timing(design.as_deref())?,

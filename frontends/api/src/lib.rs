@@ -73,6 +73,7 @@ mod expression;
 mod history;
 mod input;
 mod inspect;
+mod keyboard;
 mod machine;
 mod pacer;
 mod profile;
@@ -102,6 +103,7 @@ pub use devices::{BusRange, Device, InterruptLine};
 pub use disassembly::{disassemble, instruction_set};
 pub use expression::{Expression, ExpressionError};
 pub use inspect::{RegisterId, Unmapped};
+pub use keyboard::Key;
 pub use machine::Machine;
 pub use orrery_abi::{AbiError, Prototype, Value, Variable};
 pub use orrery_asm as asm;
@@ -129,6 +131,12 @@ pub use recognition::{is_named_as_source, is_source};
 pub use screen::Picture;
 pub use stored::{check_writable, write_file};
 pub use trace::{Trace, TraceFilter};
+
+/// What a device of your own is made of. `examples/device.rs` has one.
+pub mod chip {
+    pub use orrery_bus::{Access, Context, Device, Event, Power};
+    pub use orrery_devices::CustomChips;
+}
 
 /// MARS's memory maps, and how it writes numbers.
 pub mod mars {

@@ -14,6 +14,7 @@ use crate::history::History;
 use crate::input::Script;
 use crate::recording::Recording;
 use crate::run::Interception;
+use crate::screen::Screen;
 use crate::timing::{Design, Timer};
 use crate::{
     Architecture, Cycles, Description, Error, LinuxProgram, NEVER, Outcome, Program, Raised, Statistics,
@@ -31,6 +32,7 @@ pub struct Machine {
     pub(crate) symbols: OnceLock<Symbols>,
     pub(crate) auxiliary_vector: Vec<[u64; 2]>,
     pub(crate) console: Console,
+    pub(crate) screen: Option<Screen>,
     /// Kept while there is a history, a recording or a replay.
     pub(crate) script: Option<Script>,
     pub(crate) history: Option<History>,
@@ -53,7 +55,7 @@ impl Machine {
     }
 
     pub(crate) fn from_setup(mut setup: Setup, surroundings: &Surroundings) -> Result<Self, Error> {
-        let ((board, design), door) = (setup.resolve()?, wiring::door(surroundings)?);
+        let ((board, design), door) = (setup.resolve(&surroundings.chips)?, wiring::door(surroundings)?);
         door.insert_tape(std::mem::take(&mut setup.loading));
         let core = wiring::build(&setup, (&board, &design.fast()), door.clone(), &surroundings.options)?;
         setup.loading = door.eject_tape();
@@ -68,6 +70,7 @@ impl Machine {
             symbols: OnceLock::new(),
             auxiliary_vector: Vec::new(),
             console: Console::default(),
+            screen: None,
             script: None,
             history: None,
             recording: None,

@@ -1,10 +1,15 @@
-//! The classroom board's bitmap display, digits and keypad.
+//! What a board's display shows, and the classroom's digits and keypad.
+
+use std::sync::Arc;
 
 use orrery_asm::Source;
+use orrery_bus::{PixelFormat, Scanout};
 use orrery_devices::Chip;
+use orrery_memory::{Frame, RamAddress};
+use rustc_hash::FxHashMap;
 
 use crate::input::Input;
-use crate::{Address, Display, Machine, Program};
+use crate::{Display, Machine, Program};
 
 /// The Digital Lab's register for the key that is held down.
 const HELD_KEY: u64 = 7;
@@ -55,38 +60,73 @@ impl Picture {
     }
 }
 
+/// The last picture that was drawn, and what from.
+pub(crate) struct Screen {
+    source: (Scanout, Sizes),
+    picture: Arc<Picture>,
+}
+
+/// The width and height of a picture, and of the block in it that one pixel of memory fills.
+type Sizes = [[usize; 2]; 2];
+
 impl Machine {
     /// How the board's bitmap display is set, if it has one and the program runs on the board.
     pub fn display(&self) -> Option<Display> {
         self.board.display.filter(|_| !matches!(self.program(), Program::Hosted(_)))
     }
 
-    /// What a display that is set like this would show. Where there is no memory, it is black.
-    pub fn screen(&self, display: &Display) -> Picture {
-        let side = |pixels: u32| pixels.clamp(1, Display::LARGEST) as usize;
-        let mut picture = Picture::new(side(display.width), side(display.height));
-        let (wide, high) = (side(display.unit_width), side(display.unit_height));
-        let mut row = vec![0; 4 * (picture.width / wide)];
-        for y in 0..picture.height / high {
-            row.fill(0);
-            self.read(Address::Physical(display.base.wrapping_add((y * row.len()) as u64)), &mut row).ok();
-            for (x, &bytes) in row.as_chunks().0.iter().enumerate() {
-                let word =
-                    if self.is_big_endian() { u32::from_be_bytes(bytes) } else { u32::from_le_bytes(bytes) };
-                picture.fill([x * wide, y * high, wide, high], word & 0xff_ffff);
+    /// What the board's display shows. While that does not change, this gives the same `Arc`.
+    pub fn screenshot(&mut self) -> Option<Arc<Picture>> {
+        let Some(scanout) = self.core.bus().scanout() else { return Some(self.picture(&self.display()?)) };
+        let size = [scanout.width, scanout.rows.len()];
+        Some(self.draw(scanout, [size, [1, 1]]))
+    }
+
+    /// Draws again only the rows whose memory has been written.
+    fn draw(&mut self, scanout: Scanout, sizes @ [[width, height], [wide, high]]: Sizes) -> Arc<Picture> {
+        let (memory, source) = (self.core.bus_and_memory().1, (scanout, sizes));
+        let is_new = self.screen.as_ref().is_none_or(|screen| screen.source != source);
+        let fresh = || Screen { source, picture: Arc::new(Picture::new(width, height)) };
+        self.screen.take_if(|_| is_new);
+        let Screen { source: (scanout, _), picture } = self.screen.get_or_insert_with(fresh);
+
+        let (length, mut written) = (scanout.width * scanout.format.bytes(), FxHashMap::default());
+        for (y, start) in scanout.rows.iter().enumerate() {
+            let Some(start) = *start else { continue };
+            let mut is_stale = is_new;
+            for frame in start.frame().0..=RamAddress(start.0 + length - 1).frame().0 {
+                is_stale |= *written.entry(frame).or_insert_with(|| memory.redraws(Frame(frame)));
+            }
+            if is_stale {
+                let lines = &mut Arc::make_mut(picture).pixels[y * high * width..][..high * width];
+                let pixels = memory.bytes(start, length).chunks(scanout.format.bytes());
+                lines
+                    .chunks_mut(wide)
+                    .zip(pixels)
+                    .for_each(|(block, it)| block.fill(scanout.format.colour(it)));
+                (1..high).for_each(|line| lines.copy_within(..width, line * width));
             }
         }
-        picture
+        Arc::clone(picture)
     }
 
-    /// The board's display, and under it the digits, if any of their segments is lit.
-    pub fn screenshot(&self) -> Option<Picture> {
-        Some(self.picture(&self.display()?))
+    /// What a bitmap display that is set like this would show. Where there is no memory, it is black.
+    fn bitmap(&mut self, display: &Display) -> Arc<Picture> {
+        let side = |pixels: u32, most: usize| (pixels as usize).clamp(1, most);
+        let [width, height] = [display.width, display.height].map(|it| side(it, Display::LARGEST as usize));
+        let (wide, high) = (side(display.unit_width, width), side(display.unit_height, height));
+        let pitch = 4 * (width / wide) as u64;
+        let row = |y| Some(self.core.memory().locate(display.base.wrapping_add(y * pitch), pitch)?.0);
+        let format =
+            if self.is_big_endian() { PixelFormat::Xrgb8888BigEndian } else { PixelFormat::Xrgb8888 };
+        let scanout =
+            Scanout { width: width / wide, rows: (0..(height / high) as u64).map(row).collect(), format };
+        self.draw(scanout, [[width, height], [wide, high]])
     }
 
-    /// The same, for a display that is set like this.
-    pub fn picture(&self, display: &Display) -> Picture {
-        let screen = self.screen(display);
+    /// Such a bitmap, and under it the digits, if any of their segments is lit.
+    pub fn picture(&mut self, display: &Display) -> Arc<Picture> {
+        let screen = self.bitmap(display);
         let Some(digits) = self.digits().filter(|&digits| digits != [0, 0]) else { return screen };
         let mut picture = Picture::new(screen.width.max(2 * DIGIT.0), screen.height + DIGIT.1);
         for (row, shown) in picture.pixels.chunks_mut(picture.width).zip(screen.pixels.chunks(screen.width)) {
@@ -98,7 +138,7 @@ impl Machine {
                 picture.fill([start + left, screen.height + top, width, height], colour);
             }
         }
-        picture
+        Arc::new(picture)
     }
 
     fn digital_lab(&self) -> Option<u64> {

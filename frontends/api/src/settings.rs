@@ -1,11 +1,12 @@
 //! Overriding one value of a board or a timing model. Values are written as in their files.
 
+use orrery_devices::Chip;
 use orrery_devices::board::Board;
 use orrery_timing::Design;
 
 use crate::{Error, Size};
 
-const BOARD_KEYS: &str = "clock_hz, epoch, seed, big_endian, tlb_entries, delay_slots, display.{base,width,height,unit_width,unit_height}";
+const BOARD_KEYS: &str = "clock_hz, epoch, seed, big_endian, tlb_entries, delay_slots, headless, fw_cfg.NAME, display.{base,width,height,unit_width,unit_height}";
 
 pub(crate) fn apply(
     key: &str,
@@ -29,8 +30,21 @@ fn try_apply(key: &str, value: &str, board: Option<&mut Board>, design: &mut Des
         ("seed", Some(board)) => board.seed = parse!(),
         ("big_endian", Some(board)) => board.big_endian = parse!(),
         ("tlb_entries", Some(board)) => board.tlb_entries = Some(parse!()),
+        ("headless", Some(board)) => board.headless = parse!(),
+        (_, Some(board)) if let Some(name) = key.strip_prefix("fw_cfg.") => {
+            board.fw_cfg.insert(name.into(), value.into());
+        }
+        ("display.width" | "display.height", Some(board)) if board.display.is_none() => {
+            let sides = board.devices.iter_mut().find_map(|part| match &mut part.chip {
+                Chip::Framebuffer { width, height } => {
+                    Some(if key == "display.width" { width } else { height })
+                }
+                _ => None,
+            });
+            *sides.ok_or("the board has no display of a fixed size")? = parse!();
+        }
         (_, Some(board)) if key.starts_with("display.") => {
-            let display = board.display.as_mut().ok_or("the board has no display")?;
+            let display = board.display.as_mut().ok_or("the board has no bitmap display")?;
             match &key["display.".len()..] {
                 "base" => display.base = parse!(),
                 "width" => display.width = parse!(),

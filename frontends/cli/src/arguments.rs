@@ -20,9 +20,10 @@ use crate::test::TestOptions;
 use crate::timing::TimingOptions;
 use crate::timing::lesson::LessonOptions;
 use crate::timing::sweep::Sweep;
+use crate::typist::Typist;
 
 /// What a snapshot or a recording holds, and so cannot be given with one.
-const STORED: [&str; 5] = ["initrd", "append", "board", "memory", "env"];
+const STORED: [&str; 6] = ["initrd", "append", "board", "memory", "env", "display"];
 const CODE_BUFFER: std::ops::RangeInclusive<Size> = Size(64 << 10)..=Size(1 << 30);
 
 /// A fast, cycle-counting, deterministic emulator of MIPS64 and ARMv8 computers.
@@ -75,7 +76,8 @@ pub(crate) enum Command {
 }
 
 #[derive(Args, Clone)]
-#[command(args_override_self = true, group = ArgGroup::new("software").required(true))]
+#[command(args_override_self = true, group = ArgGroup::new("software").required(true).multiple(true))]
+#[command(group = ArgGroup::new("start").args(["program", "kernel", "monitor", "restore", "replay"]))]
 pub(crate) struct Run {
     /// Source files (.s or .asm), or a Linux or bare-metal ELF file; then its arguments
     #[arg(group = "software", value_name = "PROGRAM", trailing_var_arg = true)]
@@ -87,13 +89,13 @@ pub(crate) struct Run {
     #[arg(long, group = "software", value_name = "FILE")]
     kernel: Option<PathBuf>,
     /// The kernel's initial RAM disk
-    #[arg(long, conflicts_with_all = ["program", "bios", "monitor"], value_name = "FILE")]
+    #[arg(long, conflicts_with_all = ["program", "monitor"], requires = "kernel", value_name = "FILE")]
     initrd: Option<PathBuf>,
     /// The kernel's command line
-    #[arg(long, conflicts_with_all = ["program", "bios", "monitor"], value_name = "TEXT", allow_hyphen_values = true)]
+    #[arg(long, conflicts_with_all = ["program", "monitor"], requires = "kernel", value_name = "TEXT", allow_hyphen_values = true)]
     append: Option<String>,
-    /// A ROM to run from the reset vector: a raw image, or source (.s)
-    #[arg(long, group = "software", requires = "board", value_name = "FILE")]
+    /// A ROM to run from the reset vector: a raw image, or source (.s). It gets any --kernel through fw_cfg
+    #[arg(long, group = "software", requires = "board", conflicts_with_all = ["program", "monitor", "restore", "replay"], value_name = "FILE")]
     bios: Option<PathBuf>,
     /// Start Orrery's own boot ROM, which shows and changes memory and registers, and runs code
     #[arg(long, group = "software", requires = "board")]
@@ -108,9 +110,6 @@ pub(crate) struct Run {
     /// gnu, mars, spim, winmips64, edumips64 or legv8 [default: the one that the source looks like]
     #[arg(long, help_heading = "Assembly source", requires = "program")]
     dialect: Option<Dialect>,
-    /// Save the bitmap display as a PNG file when the run ends
-    #[arg(long, help_heading = "Assembly source", value_name = "FILE")]
-    pub(crate) screenshot: Option<PathBuf>,
 
     /// virt, malta, classroom or FILE.ron [default: the one that suits the program]
     #[arg(long, help_heading = "Machine")]
@@ -131,6 +130,22 @@ pub(crate) struct Run {
     /// Start again when the guest resets, instead of ending
     #[arg(long, help_heading = "Machine")]
     reboot: bool,
+
+    /// Fit the board's display, keyboard and mouse, as the next two also do
+    #[arg(long, help_heading = "Display")]
+    display: bool,
+    /// Save the display as a PNG file when the run ends
+    #[arg(long, help_heading = "Display", value_name = "FILE")]
+    pub(crate) screenshot: Option<PathBuf>,
+    /// Type at the keyboard, as in '<await login:>root<enter><wait 500><ctrl+d><move 10 20><leftbutton>'
+    #[arg(
+        long = "type",
+        help_heading = "Display",
+        value_name = "SCRIPT",
+        conflicts_with = "replay",
+        allow_hyphen_values = true
+    )]
+    pub(crate) typist: Option<Typist>,
 
     /// A read-only root file system, with the dynamic linker and the libraries
     #[arg(long, help_heading = "Linux programs", conflicts_with_all = ["kernel", "bios", "monitor"], value_name = "FOLDER")]
@@ -285,7 +300,22 @@ impl Run {
     }
 
     pub(crate) fn surroundings(&self) -> Surroundings {
-        Surroundings { folder: self.dir.clone(), sysroot: self.sysroot.clone(), options: self.options() }
+        Surroundings {
+            folder: self.dir.clone(),
+            sysroot: self.sysroot.clone(),
+            options: self.options(),
+            ..Surroundings::default()
+        }
+    }
+
+    /// The option that asks for a display, if any does.
+    pub(crate) fn needs_display(&self) -> Option<&'static str> {
+        let options = [
+            ("--screenshot", self.screenshot.is_some()),
+            ("--type", self.typist.is_some()),
+            ("--display", self.display),
+        ];
+        options.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
     }
 
     fn options(&self) -> Options {
@@ -310,6 +340,7 @@ impl Run {
             }
             _ => {}
         }
+        description.settings.extend(self.needs_display().map(|_| ("headless".into(), "false".into())));
         description.settings.extend_from_slice(&self.set);
         Ok(Description {
             board: self.board.clone(),
@@ -327,10 +358,11 @@ impl Run {
         }
         let read = |path: &Path| File::read(path, File::MAX_SIZE);
         Ok(Description::new(match (&self.kernel, &self.bios) {
-            (Some(kernel), _) => Program::Kernel {
+            (Some(kernel), bios) => Program::Kernel {
                 kernel: Executable::parse(read(kernel)?)?,
                 initrd: self.initrd.as_deref().map(read).transpose()?,
                 command_line: self.append.clone().unwrap_or_default(),
+                bios: bios.as_deref().map(read).transpose()?,
             },
             (_, Some(bios)) => Program::Bios(read(bios)?),
             _ => return self.describe_file(read(self.program[0].as_ref())?),

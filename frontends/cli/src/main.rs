@@ -15,6 +15,7 @@ mod session;
 mod sources;
 mod test;
 mod timing;
+mod typist;
 mod welcome;
 
 use std::io::{self, BufWriter, Write};
@@ -62,7 +63,7 @@ fn run(options: &Run) -> Result<Ending, Ending> {
     options.stats.as_deref().map_or(Ok(()), check_writable)?;
     report_panics(options, started);
 
-    let (ending, machine) = match prepare(options).and_then(|machine| attend(machine, options, started)) {
+    let (ending, mut machine) = match prepare(options).and_then(|machine| attend(machine, options, started)) {
         Ok((Ending::Fault { message, status }, machine)) => {
             (Ending::Fault { message: machine.explain_fault(&message), status }, Some(machine))
         }
@@ -78,7 +79,7 @@ fn run(options: &Run) -> Result<Ending, Ending> {
     if let (Some(path), Some(machine)) = (&options.record, &machine) {
         written = machine.save_recording(path).map_err(Ending::from).and(written);
     }
-    if let (Some(path), Some(machine)) = (&options.screenshot, &machine)
+    if let (Some(path), Some(machine)) = (&options.screenshot, &mut machine)
         && let Some(picture) = machine.screenshot()
     {
         written =
@@ -103,9 +104,9 @@ fn prepare(options: &Run) -> Result<Machine, Ending> {
         .flatten()
         .try_for_each(|path| check_writable(path))?;
     console::catch_signals()?;
-    let machine = options.machine()?;
-    if options.screenshot.is_some() && machine.display().is_none() {
-        return Err(Ending::Error("--screenshot needs a program that runs on a board with a display".into()));
+    let mut machine = options.machine()?;
+    if let Some(option) = options.needs_display().filter(|_| machine.screenshot().is_none()) {
+        return Err(Ending::Error(format!("{option} needs a program that runs on a board with a display")));
     }
     Ok(machine)
 }
@@ -117,6 +118,7 @@ fn attend(machine: Machine, options: &Run, started: Instant) -> Result<(Ending, 
         let driver = Metered::new(&options.measuring, options.observing.start(machine)?)?;
         let input = Input::for_machine(&driver);
         let mut session = Session::new(driver, bounds, input);
+        session.typist = options.typist.clone().unwrap_or_default();
         let ending = match options.call.split_first() {
             Some((prototype, arguments)) => {
                 call::call(&mut session, prototype, arguments).unwrap_or_else(|ending| ending)
@@ -131,6 +133,7 @@ fn attend(machine: Machine, options: &Run, started: Instant) -> Result<(Ending, 
     let server = gdb::listen(machine, orrery_gdb::Options { port, limits, reboots, surroundings })?;
     let input = Input::for_machine(&server);
     let mut session = Session::new(server, bounds, input);
+    session.typist = options.typist.clone().unwrap_or_default();
     Ok((session.run(), session.machine.into_machine()))
 }
 

@@ -10,6 +10,7 @@ use orrery_api::{Cycles, Limits, Machine, NEVER, Outcome, Pacer};
 
 use crate::console::{self, Event, Input, Output};
 use crate::ending::Ending;
+use crate::typist::Typist;
 
 const SLICE: Cycles = 1 << 20;
 /// The longest that the host goes without looking at signals and the timeout.
@@ -44,6 +45,7 @@ impl Driver for &mut Machine {
 
 pub(crate) struct Session<D> {
     pub(crate) machine: D,
+    pub(crate) typist: Typist,
     bounds: Bounds,
     input: Input,
     output: Output,
@@ -57,6 +59,7 @@ impl<D: Driver> Session<D> {
         Self {
             pacer: Pacer::new(&machine),
             machine,
+            typist: Typist::default(),
             bounds,
             input,
             output: Output::standard(),
@@ -108,7 +111,7 @@ impl<D: Driver> Session<D> {
                 return Ok(());
             }
         }
-        match self.sleeping_until {
+        match self.sleeping_until.map(|wake| wake.min(self.typist.due())) {
             Some(NEVER) if self.bounds.limits.cycles == NEVER && self.machine.is_live() => {
                 self.wait_for_input()
             }
@@ -148,11 +151,16 @@ impl<D: Driver> Session<D> {
         }
         let end = (start | (SLICE - 1)).saturating_add(1);
         let outcome = self.machine.drive(Limits { cycles: end.min(limits.cycles), ..limits });
-        self.output.send(self.machine.take_output());
+        let output = self.machine.take_output();
+        let has_typed = outcome == Outcome::Limit
+            && self.machine.is_live()
+            && self.typist.play(&output, &mut self.machine);
+        self.output.send(output);
         if self.machine.wants_input() {
             self.input.edit_lines(outcome == Outcome::AwaitingInput);
         }
-        self.sleeping_until = self.machine.sleeping_until().filter(|_| outcome == Outcome::Limit);
+        self.sleeping_until =
+            self.machine.sleeping_until().filter(|_| outcome == Outcome::Limit && !has_typed);
 
         let after = self.machine.statistics();
         Err(match outcome {

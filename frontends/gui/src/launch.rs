@@ -63,6 +63,7 @@ impl Launch {
                 kernel: Executable::parse(read(&typed_path(&form.kernel))?)?,
                 initrd: given(&form.initrd).map(|path| read(&typed_path(&path))).transpose()?,
                 command_line: form.command_line.clone(),
+                bios: None,
             };
             let memory = given(&form.memory).map(|size| size.parse()).transpose().map_err(Error::Setting)?;
             Machine::new(Description { memory, ..Description::new(program) })

@@ -147,6 +147,7 @@ impl Loaded {
             Self::Rom(file) => Description::new(Program::Bios(file.clone())),
             Self::Executable(kernel) if case.initrd.is_some() || case.append.is_some() => {
                 Description::new(Program::Kernel {
+                    bios: None,
                     kernel: Executable::parse(kernel.clone())?,
                     initrd: case.initrd.as_ref().map(|path| File::read(path, File::MAX_SIZE)).transpose()?,
                     command_line: case.append.clone().unwrap_or_default(),

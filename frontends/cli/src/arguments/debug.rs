@@ -13,9 +13,10 @@ use crate::sources;
 
 /// Whether an option concerns only a run that goes unattended to its end.
 pub(super) fn is_only_for_run(option: &Arg) -> bool {
-    let headings = ["Assembly source", "Machine", "Linux programs", "Limits", "Debugging", "Engine"];
+    let headings =
+        ["Assembly source", "Machine", "Display", "Linux programs", "Limits", "Debugging", "Engine"];
     option.get_help_heading().is_some_and(|heading| !headings.contains(&heading))
-        || ["check", "screenshot", "reboot", "timeout", "gdb"].contains(&option.get_id().as_str())
+        || ["check", "screenshot", "typist", "reboot", "timeout", "gdb"].contains(&option.get_id().as_str())
 }
 
 fn warn_of_idle_options() {
