@@ -1,5 +1,6 @@
 //! NOR flash with the Common Flash Interface and Intel's command set: two 16-bit chips side by
 //! side on a 32-bit bus, each with a write buffer and blocks that lock one by one.
+//! They share a write strobe, so only writes of whole words reach them.
 //!
 //! Every operation is over at once. While both chips read their arrays, they are plain ROM.
 
@@ -215,11 +216,11 @@ impl Device for Flash {
     }
 
     fn write(&mut self, access: Access, value: u64, context: &mut Context) {
-        let (was_rom, first) = (self.is_rom(), access.offset as usize);
-        let bytes = &value.to_le_bytes()[..access.size.into()];
-        for half in first / 2..(first + bytes.len()).div_ceil(2) {
-            // A lane that the access leaves out floats high.
-            let data = [0, 1].map(|lane| *bytes.get((2 * half + lane).wrapping_sub(first)).unwrap_or(&0xff));
+        if !(access.offset | u64::from(access.size)).is_multiple_of(4) {
+            return;
+        }
+        let (was_rom, bytes) = (self.is_rom(), &value.to_le_bytes()[..access.size.into()]);
+        for (half, &data) in (access.offset as usize / 2..).zip(bytes.as_chunks().0) {
             self.chips[half % 2].write(half / 2, data, data[usize::from(self.big_endian)], context);
         }
         if self.is_rom() != was_rom {

@@ -17,7 +17,7 @@ fn a_mistake_is_reported_with_its_file_line_and_cause() {
         ("(\"gic\", 34)", "(\"gic\", 288)", "no input 288: its last is 287"),
         ("to: (\"core\", 1)", "to: (\"core\", 40)", "no input 40"),
         ("console: \"uart\"", "console: \"rtc\"", "not a UART"),
-        ("size: \"4M\"", "size: \"5000\"", "whole 4 KiB pages"),
+        ("size: \"32G\"", "size: \"5000\"", "whole 4 KiB pages"),
         ("ram: \"512M\"", "ram: \"lots\"", "`lots` is not a size"),
         ("ram: \"512M\"", "ram: \"33G\"", "more than the 32 GiB"),
         ("clock_hz: 1_000_000_000", "clock_hz: 0", "0 Hz"),
