@@ -5,7 +5,7 @@ use std::num::NonZeroU8;
 use orrery_bus::{Device, Space};
 use serde::Deserialize;
 
-use crate::board::{Board, Display, Part, Size};
+use crate::board::{Architecture, Backend, Board, Display, Part, Size};
 use crate::classroom::{DigitalLab, KeyboardAndDisplay, Terminal};
 use crate::{
     flash, framebuffer, fw_cfg, gd5446, gic, gt64120, i8042, i8254, i8259, malta_fpga, mc146818, piix4,
@@ -58,6 +58,8 @@ pub enum Chip {
     Terminal {
         pixels: u64,
     },
+    VirtioBlock,
+    Virtio9p,
     VirtioConsole,
     VirtioEntropy,
 }
@@ -66,6 +68,7 @@ impl Chip {
     /// The length of each bank of registers that the board places.
     pub fn banks(self, space: Space) -> Vec<u64> {
         match self {
+            Self::VirtioBlock | Self::Virtio9p => vec![virtio::bank(space)],
             Self::VirtioConsole | Self::VirtioEntropy => vec![virtio::bank(space)],
             Self::VirtioKeyboard | Self::VirtioTablet => vec![virtio::bank(space)],
             Self::GicV2 => vec![0x1_0000, 0x1_0000],
@@ -120,7 +123,15 @@ impl Chip {
     }
 
     pub fn is_virtio(self) -> bool {
-        matches!(self, Self::VirtioKeyboard | Self::VirtioTablet | Self::VirtioConsole | Self::VirtioEntropy)
+        matches!(
+            self,
+            Self::VirtioBlock
+                | Self::Virtio9p
+                | Self::VirtioKeyboard
+                | Self::VirtioTablet
+                | Self::VirtioConsole
+                | Self::VirtioEntropy
+        )
     }
 
     /// The space that a chip must be in, if it cannot be in any other.
@@ -194,6 +205,17 @@ impl Chip {
             Self::KeyboardAndDisplay => Box::new(KeyboardAndDisplay::new(clock_hz)),
             Self::DigitalLab => Box::new(DigitalLab::default()),
             Self::Terminal { pixels } => Box::new(Terminal::new(pixels)),
+            Self::VirtioBlock | Self::Virtio9p => match part.backend.clone() {
+                Some(Backend::Drive(drive)) => {
+                    virtio::device(virtio::Block::new(drive, &part.name), part.space, clock_hz)
+                }
+                Some(Backend::Folder(door)) => {
+                    let (tag, is_for_mips) =
+                        (part.name.to_string(), board.architecture == Architecture::Mips);
+                    virtio::device(virtio::SharedFolder { door, tag, is_for_mips }, part.space, clock_hz)
+                }
+                None => Box::new(virtio::Vacancy),
+            },
             Self::VirtioConsole => virtio::device(virtio::Console, part.space, clock_hz),
             Self::VirtioEntropy => virtio::device(virtio::Entropy { seed: board.seed }, part.space, clock_hz),
         }

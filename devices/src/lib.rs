@@ -29,3 +29,4 @@ pub use chip::Chip;
 pub use classroom::FREE_BYTES;
 pub use custom::CustomChips;
 pub use fw_cfg::Handover;
+pub use virtio::Drive;

@@ -132,6 +132,12 @@ impl Door {
         inner.tape.as_ref().map_or(0, |tape| tape.start + tape.replies.len() - inner.state.position)
     }
 
+    /// For a reset, after which the guest cannot close them itself.
+    pub fn close_files(&mut self) {
+        let handles: Vec<Handle> = self.inner().state.open.keys().copied().collect();
+        handles.into_iter().for_each(|handle| _ = self.perform(Request::Close(handle)));
+    }
+
     pub fn save(&self) -> DoorState {
         let inner = self.inner();
         DoorState { inodes: inner.host.inodes.clone(), ..inner.state.clone() }

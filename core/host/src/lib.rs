@@ -3,11 +3,13 @@
 //! Replies are plain data, so they can be recorded and replayed. The host keeps no
 //! position in a file and no working directory: those are the state of whoever asks.
 
+mod disk;
 mod door;
 mod errno;
 mod folder;
 mod native;
 
+pub use disk::{Disk, DiskError, Overlay, SECTOR_SIZE};
 pub use door::{Answer, Door, DoorState};
 pub use errno::Errno;
 pub use folder::Folder;
@@ -114,10 +116,15 @@ pub enum Opened {
 }
 
 /// Since 1970.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Timestamp {
     pub seconds: i64,
     pub nanoseconds: u32,
+}
+
+impl Timestamp {
+    /// Sets a file's time from the host's clock, as writing the file does.
+    pub const NOW: Self = Self { seconds: 0, nanoseconds: u32::MAX };
 }
 
 /// The top bits of a mode.

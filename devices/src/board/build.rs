@@ -9,8 +9,9 @@ use crate::{Chip, CustomChips};
 impl Board {
     /// Settles which devices it has, once its settings are final. `text` is what it was parsed from.
     pub fn fit_out(&mut self, custom_chips: &CustomChips, text: &Text) -> Result<(), FileError> {
-        let left_out = self.devices.extract_if(.., |part| self.headless && part.chip.needs_a_person());
-        left_out.for_each(|part| self.wires.retain(|wire| *wire.from.0 != *part.name));
+        if self.headless {
+            self.leave_out(|part| part.chip.needs_a_person());
+        }
         self.custom_chips = custom_chips.clone();
         let is_missing =
             |part: &&Part| matches!(part.chip, Chip::Custom { .. }) && !custom_chips.has(&part.name);

@@ -1,11 +1,13 @@
 //! Board files: a core, its memory, its devices and the wires between them, in RON.
 
+mod attach;
 mod build;
 mod check;
 mod display;
 mod size;
 mod text;
 
+pub(crate) use attach::Backend;
 pub use display::Display;
 pub use size::Size;
 pub use text::{FileError, Name, Text};
@@ -115,6 +117,8 @@ pub struct Part {
     pub nanoseconds: u32,
     /// What the device tree calls it, in place of the chip's own binding.
     pub compatible: Option<Name>,
+    #[serde(skip)]
+    pub(crate) backend: Option<Backend>,
 }
 
 fn system() -> Space {

@@ -3,18 +3,23 @@
 //! A [`Function`] is one of the specification's device types. [`Common`] gives it what all types
 //! share: a status, features and queues. A transport, MMIO or PCI, shows that as registers.
 
+mod block;
 mod buffer;
 mod common;
 mod console;
 mod entropy;
+mod folder;
 mod input;
 mod mmio;
 mod pci;
 mod queue;
 
+pub(crate) use block::Block;
+pub use block::Drive;
 pub(crate) use buffer::Buffer;
 pub(crate) use console::Console;
 pub(crate) use entropy::Entropy;
+pub(crate) use folder::SharedFolder;
 pub(crate) use input::Input;
 
 use std::time::Duration;
@@ -94,6 +99,18 @@ pub(crate) fn device<F: Function>(function: F, space: Space, core_hz: u64) -> Bo
         Space::PciConfig => Box::new(Virtio { transport: pci::Pci::new::<F>(), common }),
         _ => Box::new(Virtio { transport: mmio::Mmio, common }),
     }
+}
+
+/// The place of a device to which nothing has been [attached](crate::board::Board::attach).
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Vacancy;
+
+impl Device for Vacancy {
+    fn read(&mut self, _: Access, _: &mut Context) -> u64 {
+        u64::MAX
+    }
+
+    fn write(&mut self, _: Access, _: u64, _: &mut Context) {}
 }
 
 struct Virtio<T, F: Function> {

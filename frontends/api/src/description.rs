@@ -29,6 +29,10 @@ pub struct Description {
     pub settings: Vec<(String, String)>,
     /// The only host files that the guest may open.
     pub folder: Option<PathBuf>,
+    /// Raw images, for the board's block devices in order.
+    pub drives: Vec<PathBuf>,
+    /// The guest's writes change those images, and do not go to an overlay. That turns rewinding off.
+    pub write_through: bool,
     pub options: Options,
     /// What the program was assembled from, for messages and debuggers.
     pub sources: Vec<Source>,
@@ -42,6 +46,10 @@ pub struct Surroundings {
     pub folder: Option<PathBuf>,
     /// A hosted program's read-only root file system.
     pub sysroot: Option<PathBuf>,
+    /// All of the drives' images. With none, they are read from where they were, if they have not changed.
+    pub drives: Vec<PathBuf>,
+    /// Those images are brought up to date with a snapshot, and then the guest's writes change them.
+    pub write_through: bool,
     pub options: Options,
     pub chips: CustomChips,
 }
@@ -57,6 +65,8 @@ pub(crate) struct Setup {
     pub(crate) is_timed: bool,
     pub(crate) memory: Option<u64>,
     settings: Vec<(String, String)>,
+    #[serde(default)]
+    pub(crate) shares_folder: bool,
     /// What the host answered while the program was loaded.
     pub(crate) loading: Vec<Answer>,
 }
@@ -71,6 +81,8 @@ impl Description {
             timing: None,
             settings: Vec::new(),
             folder: None,
+            drives: Vec::new(),
+            write_through: false,
             options,
             sources: Vec::new(),
             chips: CustomChips::default(),
@@ -104,7 +116,23 @@ impl Description {
                 (false, text.map_err(|error| board.error_at(&named, error.to_string()))?)
             }
         };
-        let Self { mut program, memory, mut settings, folder, options, sources, chips, .. } = self;
+        let Self {
+            mut program,
+            memory,
+            mut settings,
+            folder,
+            drives,
+            write_through,
+            options,
+            sources,
+            chips,
+            ..
+        } = self;
+        if !drives.is_empty() && matches!(program, Program::Hosted(_) | Program::Classroom(_)) {
+            return Err(Error::Setting(
+                "only a kernel, a ROM or a bare-metal program can have a drive".into(),
+            ));
+        }
         assembly::take_settings(&mut program, &mut settings)?;
         let sysroot = if let Program::Hosted(hosted) = &program { hosted.sysroot.clone() } else { None };
         let mut setup = Setup {
@@ -115,6 +143,7 @@ impl Description {
             is_timed,
             memory: memory.map(|size| size.0),
             settings,
+            shares_folder: folder.is_some(),
             loading: Vec::new(),
         };
         if let Some(source) =
@@ -125,7 +154,7 @@ impl Description {
                 *file = assembled;
             }
         }
-        Ok((setup, Surroundings { folder, sysroot, options, chips }))
+        Ok((setup, Surroundings { folder, sysroot, drives, write_through, options, chips }))
     }
 }
 

@@ -62,7 +62,9 @@ impl History {
     }
 
     fn size(&self) -> usize {
-        self.checkpoints.iter().map(|checkpoint| checkpoint.state.size() + checkpoint.journal.size()).sum()
+        let each =
+            self.checkpoints.iter().zip(self.checkpoints.iter().skip(1).chain(self.checkpoints.last()));
+        each.map(|(own, next)| own.state.size_beside(&next.state) + own.journal.size()).sum()
     }
 
     /// The checkpoint that would be missed least, and whether it would hardly be missed at all.
@@ -91,11 +93,14 @@ impl History {
 }
 
 impl Machine {
-    /// Forgets any past, and keeps one from now on.
+    /// Forgets any past, and keeps one from now on, unless its disks could not go back.
     pub(crate) fn start_history(&mut self, budget: usize) {
-        self.keep_input();
         self.console.transcript.get_or_insert_default();
         *self.core.exceptions() = Some(Exceptions::default());
+        if self.writes_through() {
+            return;
+        }
+        self.keep_input();
         self.core.bus_and_memory().1.checkpoint(Keeper::History);
         let checkpoints = vec![self.checkpoint(Journal::default())];
         self.history = Some(History { checkpoints, base: 0, effort: Duration::ZERO, budget });

@@ -208,7 +208,10 @@ impl Machine {
                 let (bus, memory) = self.core.bus_and_memory();
                 bus.send_event(event, now, memory);
             }
-            Input::Reboot => wiring::reboot(&mut *self.core, &self.board, &self.setup.program)?,
+            Input::Reboot => {
+                self.door.close_files();
+                wiring::reboot(&mut *self.core, &self.board, &self.setup.program)?;
+            }
             Input::Timing(design) => self.switch_timing(design.as_deref())?,
             Input::Wait(cycles) => self.core.spend(*cycles),
             Input::Expect(_) | Input::End => {}

@@ -68,6 +68,7 @@ mod debugger;
 mod description;
 mod devices;
 mod disassembly;
+mod drives;
 mod engine;
 mod expression;
 mod history;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+use orrery_devices::Drive;
 use orrery_devices::board::Board;
 use orrery_host::Door;
 use orrery_machine::{AnyMachine, Watch};
@@ -18,7 +19,7 @@ use crate::screen::Screen;
 use crate::timing::{Design, Timer};
 use crate::{
     Architecture, Cycles, Description, Error, LinuxProgram, NEVER, Outcome, Program, Raised, Statistics,
-    Streams, Surroundings, Symbols, wiring,
+    Streams, Surroundings, Symbols, drives, wiring,
 };
 
 pub struct Machine {
@@ -29,6 +30,7 @@ pub struct Machine {
     pub(crate) design: Design,
     pub(crate) timer: Timer,
     pub(crate) door: Door,
+    pub(crate) drives: Vec<Drive>,
     pub(crate) symbols: OnceLock<Symbols>,
     pub(crate) auxiliary_vector: Vec<[u64; 2]>,
     pub(crate) console: Console,
@@ -51,11 +53,16 @@ impl Machine {
     /// A machine that is about to run its program's first instruction.
     pub fn new(description: Description) -> Result<Self, Error> {
         let (setup, surroundings) = description.read_files()?;
-        Self::from_setup(setup, &surroundings)
+        Self::from_setup(setup, drives::open(&surroundings)?, &surroundings)
     }
 
-    pub(crate) fn from_setup(mut setup: Setup, surroundings: &Surroundings) -> Result<Self, Error> {
-        let ((board, design), door) = (setup.resolve(&surroundings.chips)?, wiring::door(surroundings)?);
+    pub(crate) fn from_setup(
+        mut setup: Setup,
+        drives: Vec<Drive>,
+        surroundings: &Surroundings,
+    ) -> Result<Self, Error> {
+        let ((mut board, design), door) = (setup.resolve(&surroundings.chips)?, wiring::door(surroundings)?);
+        board.attach(&drives, setup.shares_folder.then_some(&door)).map_err(Error::Setting)?;
         door.insert_tape(std::mem::take(&mut setup.loading));
         let core = wiring::build(&setup, (&board, &design.fast()), door.clone(), &surroundings.options)?;
         setup.loading = door.eject_tape();
@@ -67,6 +74,7 @@ impl Machine {
             setup,
             board,
             door,
+            drives,
             symbols: OnceLock::new(),
             auxiliary_vector: Vec::new(),
             console: Console::default(),
@@ -162,10 +170,12 @@ impl Machine {
         self.core.statistics()
     }
 
-    /// Covers registers, TLBs, RAM, devices, pending events, the clock and any detailed timing model,
-    /// and is the same on any host.
+    /// Covers registers, TLBs, RAM, devices, disks' overlays, pending events, the clock and any detailed
+    /// timing model, and is the same on any host.
     pub fn state_hash(&self) -> u64 {
         let saved = self.timing().map(|_| self.timer.save());
-        saved.map_or(0, |saved| xxhash_rust::xxh3::xxh3_64(&saved)) ^ self.core.state_hash()
+        saved.map_or(0, |saved| xxhash_rust::xxh3::xxh3_64(&saved))
+            ^ self.core.state_hash()
+            ^ self.overlays_hash()
     }
 }

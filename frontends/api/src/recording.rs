@@ -7,6 +7,7 @@ use orrery_host::Answer;
 use serde::{Deserialize, Serialize};
 
 use crate::description::Setup;
+use crate::drives::{self, ImageRecord};
 use crate::input::{Cue, Input, Script};
 use crate::snapshot::Moment;
 use crate::stored::{self, Kind};
@@ -27,9 +28,15 @@ pub(crate) struct Recording {
 #[derive(Serialize, Deserialize)]
 struct Stored<'a> {
     setup: Cow<'a, Setup>,
+    #[serde(default)]
+    images: Vec<ImageRecord>,
     start: Option<Cow<'a, Moment<'a>>>,
     cues: Vec<Cue>,
     replies: Vec<Answer>,
+}
+
+fn no_past() -> Error {
+    Error::Setting("a recording needs its drives' images as they were, so it cannot write through".into())
 }
 
 impl Machine {
@@ -52,8 +59,12 @@ impl Machine {
         let (Some(recording), Some(script)) = (&self.recording, &self.script) else {
             return Err(Error::Setting("the machine is not recording".into()));
         };
+        if self.writes_through() {
+            return Err(no_past());
+        }
         let stored = Stored {
             setup: Cow::Borrowed(&self.setup),
+            images: self.image_records()?,
             start: recording.moment.as_ref().map(Cow::Borrowed),
             cues: script.since(
                 recording.script,
@@ -68,8 +79,12 @@ impl Machine {
     /// A machine at the start of a recording. Running it repeats that run without touching the host's
     /// files, and gives [`Outcome::Divergence`](crate::Outcome::Divergence) if it goes another way.
     pub fn replay(path: &Path, surroundings: &Surroundings) -> Result<Self, Error> {
-        let Stored { setup, start, cues, replies } = stored::read(path, Kind::Recording)?;
-        let mut machine = Self::from_setup(setup.into_owned(), surroundings)?;
+        if surroundings.write_through {
+            return Err(no_past());
+        }
+        let Stored { setup, images, start, cues, replies } = stored::read(path, Kind::Recording)?;
+        let drives = drives::reopen(&images, path, surroundings)?;
+        let mut machine = Self::from_setup(setup.into_owned(), drives, surroundings)?;
         start.map_or(Ok(()), |moment| machine.set_moment(&moment, path))?;
         machine.script = Some(Script::new(cues));
         machine.door.insert_tape(replies);

@@ -6,7 +6,7 @@ use orrery_timing::Design;
 
 use crate::{Error, Size};
 
-const BOARD_KEYS: &str = "clock_hz, epoch, seed, big_endian, tlb_entries, delay_slots, headless, fw_cfg.NAME, display.{base,width,height,unit_width,unit_height}";
+const BOARD_KEYS: &str = "clock_hz, epoch, seed, console, big_endian, tlb_entries, delay_slots, headless, fw_cfg.NAME, display.{base,width,height,unit_width,unit_height}";
 
 pub(crate) fn apply(
     key: &str,
@@ -28,6 +28,7 @@ fn try_apply(key: &str, value: &str, board: Option<&mut Board>, design: &mut Des
         ("clock_hz", Some(board)) => board.clock_hz = parse!(),
         ("epoch", Some(board)) => board.epoch = parse!(),
         ("seed", Some(board)) => board.seed = parse!(),
+        ("console", Some(board)) => board.set_console(value.trim_matches('"'))?,
         ("big_endian", Some(board)) => board.big_endian = parse!(),
         ("tlb_entries", Some(board)) => board.tlb_entries = Some(parse!()),
         ("headless", Some(board)) => board.headless = parse!(),

@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use orrery_bus::RestoreError;
-use orrery_host::DoorState;
+use orrery_host::{Disk, DoorState, Overlay};
 use orrery_memory::{Frame, Page};
 use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteBuf, Bytes};
 
 use crate::description::Setup;
+use crate::drives::{self, ImageRecord};
 use crate::stored::{self, Kind};
 use crate::{Error, LoadError, Machine, Surroundings};
 
@@ -19,11 +20,15 @@ pub(crate) struct State {
     core: ByteBuf,
     timer: ByteBuf,
     pub(crate) door: DoorState,
+    #[serde(default)]
+    overlays: Vec<Overlay>,
 }
 
 impl State {
-    pub(crate) fn size(&self) -> usize {
-        self.core.len() + self.timer.len()
+    /// What it takes of the host's memory, less what it shares with the next.
+    pub(crate) fn size_beside(&self, next: &Self) -> usize {
+        let overlays = self.overlays.iter().zip(&next.overlays).map(|(own, next)| own.size_beyond(next));
+        self.core.len() + self.timer.len() + overlays.sum::<usize>()
     }
 }
 
@@ -44,6 +49,8 @@ impl Moment<'_> {
 #[derive(Serialize, Deserialize)]
 struct Snapshot<'a> {
     setup: Cow<'a, Setup>,
+    #[serde(default)]
+    images: Vec<ImageRecord>,
     moment: Moment<'a>,
 }
 
@@ -53,24 +60,36 @@ impl Machine {
         Ok(stored::write(
             path,
             Kind::Snapshot,
-            &Snapshot { setup: Cow::Borrowed(&self.setup), moment: self.moment() },
+            &Snapshot {
+                setup: Cow::Borrowed(&self.setup),
+                images: self.image_records()?,
+                moment: self.moment(),
+            },
         )?)
     }
 
     /// The machine that [`Self::save`] wrote, which goes on exactly as that one would have.
     pub fn restore(path: &Path, surroundings: &Surroundings) -> Result<Self, Error> {
-        let Snapshot { setup, moment } = stored::read(path, Kind::Snapshot)?;
-        let mut machine = Self::from_setup(setup.into_owned(), surroundings)?;
+        let Snapshot { setup, images, moment } = stored::read(path, Kind::Snapshot)?;
+        let drives = drives::reopen(&images, path, surroundings)?;
+        let mut machine = Self::from_setup(setup.into_owned(), drives, surroundings)?;
         machine.set_moment(&moment, path)?;
+        machine.commit_overlays()?;
         Ok(machine)
     }
 
     pub(crate) fn state(&self) -> State {
-        State { core: self.core.save().into(), timer: self.timer.save().into(), door: self.door.save() }
+        State {
+            core: self.core.save().into(),
+            timer: self.timer.save().into(),
+            door: self.door.save(),
+            overlays: self.disks().map(Disk::overlay).collect(),
+        }
     }
 
     pub(crate) fn set_state(&mut self, state: &State) -> Result<(), RestoreError> {
         self.door.restore(&state.door);
+        self.disks().zip(&state.overlays).for_each(|(disk, overlay)| disk.set_overlay(overlay.clone()));
         self.timer = rmp_serde::from_slice(&state.timer)?;
         self.core.restore(&state.core)
     }

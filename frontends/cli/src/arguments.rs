@@ -127,6 +127,12 @@ pub(crate) struct Run {
     /// The only host files that the guest may open [default: none]
     #[arg(long, help_heading = "Machine", value_name = "FOLDER")]
     dir: Option<PathBuf>,
+    /// A raw disk image, which the guest's writes leave as it is. Give it again for each drive
+    #[arg(long, help_heading = "Machine", value_name = "FILE")]
+    drive: Vec<PathBuf>,
+    /// Let the guest's writes change the drives' images. This turns rewinding off
+    #[arg(long, help_heading = "Machine", requires = "drive", conflicts_with_all = ["record", "replay"])]
+    write_through: bool,
     /// Start again when the guest resets, instead of ending
     #[arg(long, help_heading = "Machine")]
     reboot: bool,
@@ -303,6 +309,8 @@ impl Run {
         Surroundings {
             folder: self.dir.clone(),
             sysroot: self.sysroot.clone(),
+            drives: self.drive.clone(),
+            write_through: self.write_through,
             options: self.options(),
             ..Surroundings::default()
         }
@@ -347,6 +355,8 @@ impl Run {
             memory: self.memory,
             timing: self.timing.clone(),
             folder: self.dir.clone(),
+            drives: self.drive.clone(),
+            write_through: self.write_through,
             options: self.options(),
             ..description
         })

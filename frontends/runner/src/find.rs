@@ -72,6 +72,7 @@ fn cases(suite: &Path) -> Result<Vec<Arc<Case>>, Error> {
             .iter_mut()
             .chain(&mut case.initrd)
             .chain(&mut case.dir)
+            .chain(&mut case.drives)
             .for_each(|path| *path = folder.join(&path));
         for name in case.board.iter_mut().chain(&mut case.timing).filter(|name| name.contains(['.', '/'])) {
             *name = folder.join(&name).display().to_string();

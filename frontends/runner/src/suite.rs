@@ -70,6 +70,7 @@ layered! {
         initrd: Option<PathBuf>,
         append: Option<String>,
         dir: Option<PathBuf>,
+        drives: Vec<PathBuf>,
         board: Option<String>,
         timing: Option<String>,
         set: BTreeMap<String, Literal>,

@@ -84,6 +84,7 @@ fn prepare<'a>(test: &'a Test, settings: &Settings) -> Result<Session<'a>, Failu
     let own_settings = case.set.iter().map(|(key, Literal(value))| (key.clone(), value.clone()));
     description.settings.extend(own_settings.chain(settings.set.iter().cloned()));
     (description.folder, description.options) = (case.dir.clone(), settings.options.clone());
+    description.drives.clone_from(&case.drives);
     let is_unbounded = test.subject.is_submission() && matches!(description.program, Program::Hosted(_));
     description.memory = limits.memory.or(is_unbounded.then_some(SUBMISSION_MEMORY));
 

@@ -193,7 +193,9 @@ impl NativeHost {
         for (time, set) in
             [(accessed, FileTimes::set_accessed as fn(_, _) -> _), (modified, FileTimes::set_modified)]
         {
-            if let Some(Timestamp { seconds, nanoseconds }) = time {
+            if time == Some(Timestamp::NOW) {
+                times = set(times, SystemTime::now());
+            } else if let Some(Timestamp { seconds, nanoseconds }) = time {
                 let since = Duration::new(seconds.max(0) as u64, nanoseconds);
                 times = set(times, SystemTime::UNIX_EPOCH.checked_add(since).ok_or(EINVAL)?);
             }
@@ -272,6 +274,6 @@ fn kind(metadata: &Metadata) -> FileKind {
     }
 }
 
-fn note(text: &str) {
+pub(crate) fn note(text: &str) {
     _ = writeln!(io::stderr(), "orrery: {text}");
 }

@@ -237,12 +237,15 @@ impl Debugger {
         let seen =
             self.machine.seek(start).and_then(|()| self.machine.repeat(Until::tick(origin), Some(observer)));
         self.return_to(origin);
-        seen.is_ok()
+        seen.is_ok() && !self.writes_through()
     }
 
     pub fn timeline(&self) -> Timeline {
-        let (first, last) =
-            self.machine.history.as_ref().map_or((0, 0), |history| (history.first(), history.last()));
+        let (first, last) = self
+            .machine
+            .history
+            .as_ref()
+            .map_or((self.now(), 0), |history| (history.first(), history.last()));
         let [first, present, furthest] =
             [first, self.now(), last.max(self.now())].map(|ticks| ticks / TICKS_PER_CYCLE);
         Timeline { first, present, furthest, bytes: self.machine.history_size() }

@@ -43,7 +43,7 @@ impl Run {
         let options = Self { is_unattended: true, record: None, ..self.clone() };
         if sources.is_empty() {
             // The terminal is the place for a mistake on the command line.
-            options.machine()?;
+            Self { write_through: false, ..options.clone() }.machine()?;
         }
 
         let mut files =

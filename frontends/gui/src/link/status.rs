@@ -139,6 +139,9 @@ impl Session {
                     if is_write { "write to" } else { "read of" }
                 ));
             }
+            (Some(Stop::StartOfHistory), _) if self.writes_through() => {
+                return paused("There is no going back with --write-through");
+            }
             (Some(Stop::StartOfHistory), _) => return paused("Back at the start"),
             _ if self.statistics().instructions == 0 => return paused("Ready"),
             _ => return paused("Paused"),
