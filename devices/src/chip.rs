@@ -164,6 +164,20 @@ impl Chip {
         }
     }
 
+    /// The input that a core's wire to `pin` really goes to.
+    pub(crate) fn input_of(self, core: usize, pin: u32) -> u32 {
+        if self == Self::GicV2 { gic::input_of(core, pin as usize) as u32 } else { pin }
+    }
+
+    /// The output that stands for `pin` at a core. Most chips interrupt only the first.
+    pub(crate) fn output_of(self, core: usize, pin: u32) -> Option<u32> {
+        if self == Self::GicV2 {
+            Some(gic::output_of(core, pin as usize) as u32)
+        } else {
+            (core == 0).then_some(pin)
+        }
+    }
+
     pub(crate) fn can_be_console(self) -> bool {
         matches!(
             self,
@@ -180,7 +194,7 @@ impl Chip {
         let Board { clock_hz, epoch, big_endian, .. } = *board;
         let memory = board.memory_of(part);
         match self {
-            Self::GicV2 => Box::new(gic::Gic::default()),
+            Self::GicV2 => Box::new(gic::Gic::new(board.cores)),
             Self::Pl011 => Box::new(pl011::Pl011::new(clock_hz)),
             Self::Pl031 => Box::new(pl031::Pl031::new(clock_hz, epoch)),
             Self::Gt64120 => Box::new(gt64120::Gt64120::new(part.at[0], big_endian)),

@@ -18,8 +18,8 @@ use orrery_machine::{Firmware, Hardware};
 
 /// A core that can be started on a board.
 pub trait Platform: Guest {
-    /// The core as it comes out of reset.
-    fn at_reset(board: &Board) -> Self;
+    /// The core with this number, as it comes out of reset.
+    fn at_reset(board: &Board, core: usize) -> Self;
 
     /// Loads `program`, and leaves freshly reset hardware as its boot protocol says.
     fn boot(hardware: &mut Hardware<Self>, board: &Board, program: &Program) -> Result<(), LoadError>;

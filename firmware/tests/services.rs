@@ -32,7 +32,7 @@ impl<G: Platform> Rig<G> {
             (board.bus(0, &mut memory), Program::Bios(File { name: name.into(), bytes: vec![] }));
         let firmware =
             G::firmware(&board, &program, Box::new(NativeHost::new(Folder::new(folder.path()).ok(), None)));
-        Self { hardware: Hardware::new(G::at_reset(&board), memory, bus), firmware, folder }
+        Self { hardware: Hardware::new(G::at_reset(&board, 0), memory, bus), firmware, folder }
     }
 
     fn put(&mut self, address: u64, bytes: &[u8]) -> u64 {

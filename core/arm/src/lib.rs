@@ -5,6 +5,7 @@
 
 mod a64;
 mod aarch32;
+mod cluster;
 mod exception;
 mod flags;
 mod float;
@@ -14,6 +15,7 @@ mod mode;
 mod ops;
 mod pstate;
 mod simd;
+mod sleep;
 mod slots;
 mod system;
 
@@ -28,8 +30,10 @@ use orrery_isa::{
 use orrery_memory::{Memory, Privilege, Translation};
 use serde::{Deserialize, Serialize};
 
+use cluster::Broadcast;
 use mmu::Tlb;
 use pstate::{DAIF_F, DAIF_I, DAIF_MASK, Pstate};
+use sleep::Sleep;
 use slots::*;
 use system::{Debug, Pmu, Timers, sctlr};
 
@@ -40,11 +44,13 @@ pub struct Config {
     pub counter_hz: u64,
     /// The core's number, for MPIDR.
     pub affinity: u8,
+    /// How many cores the cluster has.
+    pub cores: u8,
 }
 
 impl Default for Config {
     fn default() -> Self {
-        Self { clock_hz: 1_000_000_000, counter_hz: 62_500_000, affinity: 0 }
+        Self { clock_hz: 1_000_000_000, counter_hz: 62_500_000, affinity: 0, cores: 1 }
     }
 }
 
@@ -60,6 +66,12 @@ pub struct Arm {
     debug: Debug,
     outputs: u32,
     next_timer: Cycles,
+    /// What ends the wait, while there is one.
+    sleep: Sleep,
+    config: Config,
+    /// It is delivered before the next boundary.
+    #[serde(skip)]
+    outbox: Option<Broadcast>,
 }
 
 impl Arm {
@@ -86,6 +98,9 @@ impl Arm {
             debug: Debug::default(),
             outputs: 0,
             next_timer: NEVER,
+            sleep: Sleep::Interrupt,
+            config,
+            outbox: None,
         };
         arm.registers[DAIF] = DAIF_MASK;
         arm.registers[MONITOR] = MONITOR_OPEN;
@@ -156,6 +171,7 @@ impl Arm {
 
 impl Guest for Arm {
     type Exception = Exception;
+    type Broadcast = Broadcast;
 
     const PERMISSIVE_MODE: Mode =
         Mode::new(Privilege::Kernel, mode::FP_ENABLED | mode::OWN_STACK | mode::EL1_RIGHTS);
@@ -238,7 +254,7 @@ impl Guest for Arm {
 
     #[inline]
     fn wakes(&self) -> bool {
-        self.registers[INTERRUPTS] != 0 || self.timers.event_arrived()
+        self.sleep != Sleep::Off && (self.registers[INTERRUPTS] != 0 || self.timers.event_arrived())
     }
 
     #[inline]
@@ -265,5 +281,27 @@ impl Guest for Arm {
     fn stepped(&mut self) {
         self.pstate.step = pstate::SoftwareStep::Done;
         self.update_mode();
+    }
+
+    #[inline]
+    fn has_broadcast(&self) -> bool {
+        self.outbox.is_some()
+    }
+
+    fn take_broadcast(&mut self) -> Option<Broadcast> {
+        self.outbox.take()
+    }
+
+    fn hear(&mut self, broadcast: Broadcast, memory: &mut Memory) {
+        self.obey(broadcast, memory);
+    }
+
+    fn reservation(&mut self, memory: &Memory) -> Option<u64> {
+        self.share_monitor(memory)
+    }
+
+    fn lose_reservation(&mut self) {
+        self.clear_exclusive();
+        self.receive_event();
     }
 }

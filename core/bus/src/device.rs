@@ -121,6 +121,8 @@ pub(crate) struct Host {
 pub struct Context<'a> {
     /// In core cycles.
     pub now: u64,
+    /// The core that is running, and so makes any access.
+    pub core: usize,
     pub memory: &'a mut Memory,
     pub(crate) device: DeviceId,
     pub(crate) deadline: &'a mut u64,

@@ -46,6 +46,8 @@ pub enum RestoreError {
     Damaged(#[from] rmp_serde::decode::Error),
     #[error("the state is of a board with {saved} devices, but this one has {present}")]
     OtherBoard { saved: usize, present: usize },
+    #[error("the state of its {0} is impossible on this board")]
+    Impossible(&'static str),
 }
 
 struct Slot {
@@ -73,12 +75,13 @@ pub struct Bus {
     slots: Vec<Slot>,
     state: State,
     next_event: u64,
+    core: usize,
     open_bus: std::ops::Range<u64>,
 }
 
 impl Default for Bus {
     fn default() -> Self {
-        Self { slots: Vec::new(), state: State::default(), next_event: NEVER, open_bus: 0..0 }
+        Self { slots: Vec::new(), state: State::default(), next_event: NEVER, core: 0, open_bus: 0..0 }
     }
 }
 
@@ -133,6 +136,11 @@ impl Bus {
         memory: &mut Memory,
     ) -> Option<Reply> {
         self.access(address, size, Some(value), now, memory)
+    }
+
+    /// Says which core makes the accesses that follow.
+    pub fn select_core(&mut self, core: usize) {
+        self.core = core;
     }
 
     /// What a read would give, if the device there can tell without a side effect.
@@ -219,8 +227,16 @@ impl Bus {
         f: impl FnOnce(&mut dyn Device, &mut Context),
     ) {
         let State { map, wiring, host, deadlines, .. } = &mut self.state;
-        let mut context =
-            Context { now, memory, device: id, deadline: &mut deadlines[id.0], map, wiring, host };
+        let mut context = Context {
+            now,
+            core: self.core,
+            memory,
+            device: id,
+            deadline: &mut deadlines[id.0],
+            map,
+            wiring,
+            host,
+        };
         f(&mut *self.slots[id.0].device, &mut context);
     }
 

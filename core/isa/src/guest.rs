@@ -38,13 +38,15 @@ pub struct World<'a> {
     pub memory: &'a mut Memory,
     /// The cycle at which this instruction starts.
     pub now: Cycles,
-    /// Instructions before this one.
+    /// This core's instructions before this one.
     pub instructions: u64,
 }
 
 /// One core's whole state, as plain data, and its behaviour outside instructions.
 pub trait Guest: Inspect + Clone + Serialize + DeserializeOwned + Send + 'static {
     type Exception: Copy + Debug + PartialEq + Send;
+    /// What one core tells all the others.
+    type Broadcast: Copy;
 
     /// A mode in which every instruction is allowed. Costs are computed in it.
     const PERMISSIVE_MODE: Mode;
@@ -138,4 +140,23 @@ pub trait Guest: Inspect + Clone + Serialize + DeserializeOwned + Send + 'static
 
     /// Follows each instruction that began in a [stepping](Mode::stepping) mode and completed.
     fn stepped(&mut self) {}
+
+    /// Whether the last instruction has something for the other cores. Only [`Ops::system`] may.
+    fn has_broadcast(&self) -> bool {
+        false
+    }
+
+    fn take_broadcast(&mut self) -> Option<Self::Broadcast> {
+        None
+    }
+
+    fn hear(&mut self, _broadcast: Self::Broadcast, _memory: &mut Memory) {}
+
+    /// Another core is about to run. Gives the physical address that the exclusive monitor holds.
+    fn reservation(&mut self, _memory: &Memory) -> Option<u64> {
+        None
+    }
+
+    /// Something else has written there.
+    fn lose_reservation(&mut self) {}
 }

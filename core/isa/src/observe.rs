@@ -68,6 +68,10 @@ pub trait Observer {
     fn retired(&mut self, instruction: &Retired<'_>, cost: Ticks) -> ControlFlow<()>;
 
     fn trapped(&mut self, _trap: &Trap<'_>) {}
+
+    /// On a machine with several cores, what follows is this one's. Ticks count the work of all of
+    /// them, and are `lead` ahead of its own time.
+    fn resumed(&mut self, _core: usize, _lead: Ticks) {}
 }
 
 /// Replaces the `fast` costs, and so drives the clock. An instruction or a trap takes a tick at

@@ -4,7 +4,7 @@ use std::any::Any;
 
 use orrery_bus::{Bus, RestoreError};
 use orrery_isa::inspect::{Register, Walk};
-use orrery_isa::timing::{TICKS_PER_CYCLE, Ticks};
+use orrery_isa::timing::Ticks;
 use orrery_isa::{Cycles, Flow, Guest, Registers, Summariser, Table};
 use orrery_jit::{Jit, Listing, RegionId, RegionSummary};
 use orrery_memory::{Memory, RamAddress};
@@ -12,8 +12,8 @@ use orrery_symbols::{Frame, Symbols};
 
 use crate::stopwatch::Stopwatch;
 use crate::{
-    Address, Audience, Exceptions, Hardware, Limits, Machine, Outcome, Pauser, Raised, Statistics, Until,
-    Watch,
+    Address, Audience, Exceptions, Hardware, Limits, Machine, Outcome, Pauser, Position, Raised, Statistics,
+    Until, Watch,
 };
 
 pub trait AnyMachine: Send {
@@ -24,13 +24,29 @@ pub trait AnyMachine: Send {
         self.run_until(limits.into(), Audience::default())
     }
 
-    fn ticks(&self) -> Ticks;
+    fn position(&self) -> Position;
 
-    fn instructions(&self) -> u64;
+    fn ticks(&self) -> Ticks {
+        self.position().ticks
+    }
+
+    fn instructions(&self) -> u64 {
+        self.position().instructions
+    }
+
+    /// When the clock would come to `cycle`, were no core to wake or sleep.
+    fn tick_of(&self, cycle: Cycles) -> Ticks;
+
+    fn is_waiting(&self, core: usize) -> bool;
+
+    /// The core whose registers and addresses are shown. Each run leaves it at the running one.
+    fn selected(&self) -> usize;
+
+    fn select(&mut self, core: usize);
 
     fn statistics(&self) -> Statistics;
 
-    /// If the core sleeps, when the next event is due. That may be [`NEVER`](orrery_isa::NEVER).
+    /// If every core sleeps, when the next event is due. That may be [`NEVER`](orrery_isa::NEVER).
     fn sleeping_until(&self) -> Option<Cycles>;
 
     /// When a timer or a device next acts, and when firmware does.
@@ -113,23 +129,45 @@ pub trait AnyMachine: Send {
     fn code_map(&self) -> Vec<(std::ops::Range<usize>, u64)>;
 }
 
+impl<G: Guest> Machine<G> {
+    fn shown(&self) -> &G {
+        self.hardware().core(self.selected())
+    }
+}
+
 impl<G: Guest> AnyMachine for Machine<G> {
     fn run_until(&mut self, until: Until, mut audience: Audience<'_, '_>) -> Outcome {
         self.run_for(&mut audience, until)
     }
 
-    fn ticks(&self) -> Ticks {
-        self.hardware().ticks
+    fn position(&self) -> Position {
+        self.hardware().position()
     }
 
-    fn instructions(&self) -> u64 {
-        self.hardware().instructions
+    fn tick_of(&self, cycle: Cycles) -> Ticks {
+        self.hardware().turns.tick_of(cycle)
+    }
+
+    fn is_waiting(&self, core: usize) -> bool {
+        let cpu = self.hardware().core(core);
+        cpu.registers().waiting && !cpu.wakes()
+    }
+
+    fn selected(&self) -> usize {
+        self.selected.unwrap_or(self.hardware().running())
+    }
+
+    fn select(&mut self, core: usize) {
+        self.selected = Some(core).filter(|&core| core < self.hardware().cores());
     }
 
     fn statistics(&self) -> Statistics {
         let Hardware { instructions, idle_cycles, .. } = self.core.hardware;
         Statistics {
             instructions,
+            core_instructions: (0..self.hardware().cores())
+                .map(|core| self.hardware().instructions_of(core))
+                .collect(),
             cycles: self.hardware().now(),
             idle_cycles,
             jit_instructions: self.engines.jit_instructions,
@@ -140,8 +178,7 @@ impl<G: Guest> AnyMachine for Machine<G> {
     }
 
     fn sleeping_until(&self) -> Option<Cycles> {
-        let cpu = &self.hardware().cpu;
-        (cpu.registers().waiting && !cpu.wakes()).then(|| self.next_event())
+        (0..self.hardware().cores()).all(|core| self.is_waiting(core)).then(|| self.next_event())
     }
 
     fn appointments(&self) -> (Cycles, Cycles) {
@@ -166,7 +203,7 @@ impl<G: Guest> AnyMachine for Machine<G> {
 
     fn spend(&mut self, cycles: Cycles) {
         let hardware = self.hardware_mut();
-        hardware.idle_until((hardware.ticks / TICKS_PER_CYCLE).saturating_add(cycles));
+        hardware.idle_until(hardware.now().saturating_add(cycles));
     }
 
     fn take_output(&mut self) -> Vec<u8> {
@@ -188,7 +225,7 @@ impl<G: Guest> AnyMachine for Machine<G> {
     }
 
     fn registers(&self) -> &Registers {
-        self.hardware().cpu.registers()
+        self.shown().registers()
     }
 
     fn register_list(&self) -> &'static [Register] {
@@ -197,20 +234,21 @@ impl<G: Guest> AnyMachine for Machine<G> {
 
     fn read_register(&self, index: usize) -> u128 {
         let hardware = self.hardware();
-        hardware.cpu.read_register(index, hardware.now(), hardware.instructions)
+        self.shown().read_register(index, hardware.now(), hardware.instructions_of(self.selected()))
     }
 
     fn write_register(&mut self, index: usize, value: u128) {
-        self.hardware_mut().with_world(|cpu, world| cpu.write_register(index, value, world));
+        let core = self.selected();
+        self.hardware_mut().with_core(core, |cpu, world| cpu.write_register(index, value, world));
     }
 
     fn place(&self, address: Address) -> Option<RamAddress> {
-        self.core.place(address)
+        self.core.place(self.shown(), address)
     }
 
     fn walk(&self, address: u64) -> Walk {
         let Some(physical) = self.core.firmware.peek(address) else {
-            return self.hardware().cpu.walk(address, self.memory());
+            return self.shown().walk(address, self.memory());
         };
         let mut walk = Walk { physical, ..Walk::default() };
         let found = if physical.is_some() { "this address is in it" } else { "this address is not in it" };
@@ -228,7 +266,7 @@ impl<G: Guest> AnyMachine for Machine<G> {
         read: &dyn Fn(u64, &mut [u8]) -> bool,
         limit: usize,
     ) -> Vec<Frame> {
-        symbols.backtrace(&self.hardware().cpu, read, limit)
+        symbols.backtrace(self.shown(), read, limit)
     }
 
     fn memory(&self) -> &Memory {

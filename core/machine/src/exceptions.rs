@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 
+use orrery_isa::Cycles;
 use orrery_isa::timing::Ticks;
 
 const CAPACITY: usize = 2048;
@@ -9,6 +10,7 @@ const CAPACITY: usize = 2048;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Exceptional {
     pub at: Ticks,
+    pub cycle: Cycles,
     pub pc: u64,
     pub is_interrupt: bool,
     pub name: String,
@@ -36,9 +38,15 @@ impl Exceptions {
     }
 
     #[inline]
-    pub(crate) fn note(&mut self, at: Ticks, pc: u64, is_interrupt: bool, exception: &dyn Debug) {
+    pub(crate) fn note(
+        &mut self,
+        (at, cycle): (Ticks, Cycles),
+        pc: u64,
+        is_interrupt: bool,
+        exception: &dyn Debug,
+    ) {
         if at >= self.next[usize::from(is_interrupt)] {
-            self.keep(Exceptional { at, pc, is_interrupt, name: format!("{exception:x?}") });
+            self.keep(Exceptional { at, cycle, pc, is_interrupt, name: format!("{exception:x?}") });
         }
     }
 

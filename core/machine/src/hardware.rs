@@ -1,14 +1,19 @@
-//! A core, its memory, its bus and the clock that they share.
+//! The running core, the memory, the bus and the clock that they share.
 
 use orrery_bus::Bus;
-use orrery_isa::timing::{TICKS_PER_CYCLE, Ticks};
+use orrery_isa::timing::Ticks;
 use orrery_isa::{Cycles, Guest, Request, World};
 use orrery_memory::{AccessKind, Memory, PAGE_MASK, PAGE_SIZE};
+
+use crate::Position;
+use crate::cores::{Parked, Seat};
+use crate::turns::Turns;
 
 /// An event later than this never happens, so that the clock cannot overflow. It is 36 years at 1 GHz.
 pub(crate) const END_OF_TIME: Cycles = 1 << 60;
 
 pub struct Hardware<G> {
+    /// The core whose turn it is.
     pub cpu: G,
     pub memory: Memory,
     pub bus: Bus,
@@ -16,31 +21,59 @@ pub struct Hardware<G> {
     pub(crate) instructions: u64,
     pub(crate) idle_cycles: Cycles,
     pub(crate) output: Vec<u8>,
-    /// The levels last passed to and from the core.
-    pub(crate) inputs: u32,
-    pub(crate) outputs: u32,
+    pub(crate) seat: Seat,
+    pub(crate) parked: Vec<Parked<G>>,
+    pub(crate) turns: Turns,
+    /// Those that the parked cores ran.
+    pub(crate) instructions_elsewhere: u64,
 }
 
 impl<G: Guest> Hardware<G> {
     pub fn new(cpu: G, memory: Memory, bus: Bus) -> Self {
-        let output = Vec::new();
-        Self { cpu, memory, bus, ticks: 0, instructions: 0, idle_cycles: 0, output, inputs: 0, outputs: 0 }
+        Self {
+            cpu,
+            memory,
+            bus,
+            ticks: 0,
+            instructions: 0,
+            idle_cycles: 0,
+            output: Vec::new(),
+            seat: Seat::default(),
+            parked: Vec::new(),
+            turns: Turns::default(),
+            instructions_elsewhere: 0,
+        }
     }
 
     #[inline]
     pub fn now(&self) -> Cycles {
-        self.ticks / TICKS_PER_CYCLE
+        self.turns.cycle_at(self.ticks)
+    }
+
+    #[inline]
+    pub(crate) fn position(&self) -> Position {
+        Position {
+            ticks: self.ticks,
+            cycle: self.now(),
+            instructions: self.instructions,
+            core: self.seat.number,
+        }
     }
 
     pub fn instructions(&self) -> u64 {
         self.instructions
     }
 
+    #[inline]
+    pub(crate) fn own_instructions(&self) -> u64 {
+        self.instructions - self.instructions_elsewhere
+    }
+
     /// Moves the clock on to `cycle`, if that is in the future.
     pub fn idle_until(&mut self, cycle: Cycles) {
         let cycle = cycle.min(END_OF_TIME);
         self.idle_cycles += cycle.saturating_sub(self.now());
-        self.ticks = self.ticks.max(cycle * TICKS_PER_CYCLE);
+        self.ticks = self.ticks.max(self.turns.tick_of(cycle).min(Ticks::MAX / 2));
     }
 
     /// Writes to the console, after whatever the devices have written.
@@ -74,13 +107,14 @@ impl<G: Guest> Hardware<G> {
 
     #[inline]
     pub(crate) fn with_world<T>(&mut self, action: impl FnOnce(&mut G, &mut World<'_>) -> T) -> T {
-        let mut world = World { now: self.now(), instructions: self.instructions, memory: &mut self.memory };
+        let mut world =
+            World { now: self.now(), instructions: self.own_instructions(), memory: &mut self.memory };
         action(&mut self.cpu, &mut world)
     }
 
     #[inline]
     pub(crate) fn next_event(&self) -> Cycles {
-        self.cpu.next_timer().min(self.bus.next_event())
+        self.cpu.next_timer().min(self.bus.next_event()).min(self.next_parked_timer())
     }
 
     /// Whether the core has nothing to tell or to be told before `horizon`.
@@ -88,29 +122,23 @@ impl<G: Guest> Hardware<G> {
     pub(crate) fn is_settled(&self, horizon: Cycles) -> bool {
         let cpu = &self.cpu;
         cpu.next_timer() >= horizon
-            && cpu.outputs() == self.outputs
+            && cpu.outputs() == self.seat.outputs
+            && !cpu.has_broadcast()
             && !cpu.registers().waiting
             && cpu.pending_exception().is_none()
     }
 
-    /// Runs the timers and events that are due, and carries line levels between core and bus.
+    /// Runs the timers and events that are due, and carries line levels between cores and bus.
     #[inline]
     pub(crate) fn settle(&mut self) {
-        let now = self.now();
-        if self.cpu.next_timer() <= now {
-            self.cpu.run_timers(now, self.instructions);
-        }
-        if self.cpu.outputs() != self.outputs {
-            self.outputs = self.cpu.outputs();
-            self.bus.set_core_outputs(0, self.outputs, now, &mut self.memory);
-        }
-        if self.bus.next_event() <= now {
+        let (now, instructions) = (self.now(), self.own_instructions());
+        self.seat.speak(&mut self.cpu, &mut self.bus, World { now, instructions, memory: &mut self.memory });
+        if !self.parked.is_empty() {
+            self.settle_parked();
+        } else if self.bus.next_event() <= now {
             self.bus.run_events(now, &mut self.memory);
         }
-        if self.bus.core_inputs(0) != self.inputs {
-            self.inputs = self.bus.core_inputs(0);
-            self.cpu.set_inputs(self.inputs);
-        }
+        self.seat.listen(&mut self.cpu, &self.bus);
     }
 }
 

@@ -1,7 +1,8 @@
-//! The interpreter and the run loop: a core, its memory and its bus, moving through time.
+//! The interpreter and the run loop: cores, their memory and their bus, moving through time.
 
 mod access;
 mod any;
+mod cores;
 mod decoded;
 mod engine;
 mod exceptions;
@@ -16,6 +17,7 @@ mod state;
 mod stopwatch;
 mod targets;
 mod traps;
+mod turns;
 
 pub use any::AnyMachine;
 pub use exceptions::{Exceptional, Exceptions, Raised};
@@ -23,7 +25,7 @@ pub use firmware::{Firmware, Handling, NoFirmware};
 pub use hardware::{Hardware, pieces};
 pub use interpreter::Audience;
 pub use machine::{Machine, MachineError};
-pub use options::{Engine, Limits, Options, Outcome, Statistics, Until};
+pub use options::{Engine, Limits, Options, Outcome, Position, Statistics, Until};
 pub use orrery_jit::{Counters, Exits, Optimisations};
 pub use pauser::Pauser;
 pub use stopwatch::HostTimes;

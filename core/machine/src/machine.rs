@@ -2,14 +2,15 @@
 //! engine ran them; an engine only skips the boundaries at which nothing can be due.
 //!
 //! A run always stops at the same point of a boundary, whatever stops it: after what was due, and
-//! before an interrupt is taken. Each instruction and exception takes a tick, so the time names that state.
+//! before an interrupt is taken or a turn passes. Those and each instruction take a tick, so a tick names that state.
 
 use orrery_bus::Power;
 use orrery_isa::observe::Trap;
-use orrery_isa::timing::{CoreTiming, FastTiming, TICKS_PER_CYCLE};
+use orrery_isa::timing::{CoreTiming, FastTiming};
 use orrery_isa::{Cycles, Guest};
 use orrery_jit::Activity;
 
+use crate::cores::rouse;
 use crate::engine::Engines;
 use crate::exceptions::LastRaised;
 use crate::hardware::END_OF_TIME;
@@ -36,6 +37,8 @@ pub struct Machine<G: Guest> {
     pub(crate) exceptions: Option<Exceptions>,
     pub(crate) last_raised: LastRaised<G::Exception>,
     pub(crate) pauser: Pauser,
+    /// The core that a debugger looks at, if not the running one.
+    pub(crate) selected: Option<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,6 +69,7 @@ impl<G: Guest> Machine<G> {
             exceptions: None,
             last_raised: LastRaised([None, None]),
             pauser: Pauser::default(),
+            selected: None,
         })
     }
 
@@ -78,11 +82,15 @@ impl<G: Guest> Machine<G> {
     }
 
     pub(crate) fn run_for(&mut self, audience: &mut Audience<'_, '_>, until: Until) -> Outcome {
+        self.selected = None;
         if let Some(outcome) = &self.ended {
             return outcome.clone();
         }
         self.core.track_watches();
         self.core.is_observed = audience.is_present();
+        if self.hardware().cores() > 1 {
+            self.announce_turn(audience);
+        }
         self.engines.beacon.show(Activity::Interpreter);
         let outcome = loop {
             if let Err(outcome) = self.advance(until, audience) {
@@ -96,6 +104,11 @@ impl<G: Guest> Machine<G> {
             (self.ended, self.core.stop) = (Some(outcome.clone()), None);
         }
         outcome
+    }
+
+    fn announce_turn(&self, audience: &mut Audience<'_, '_>) {
+        let hardware = self.hardware();
+        audience.observer.iter_mut().for_each(|it| it.resumed(hardware.running(), hardware.turns.own_lead()));
     }
 
     #[inline]
@@ -126,9 +139,7 @@ impl<G: Guest> Machine<G> {
                 None => {}
             }
         }
-        if hardware.cpu.registers().waiting && hardware.cpu.wakes() {
-            hardware.cpu.registers_mut().waiting = false;
-        }
+        rouse(&mut hardware.cpu);
         if let Some(at) = hardware.memory.take_watched_write() {
             self.core.stop = self.core.stop.take().or_else(|| self.core.tracked_hit(at));
         }
@@ -139,12 +150,17 @@ impl<G: Guest> Machine<G> {
     #[inline]
     fn advance(&mut self, until: Until, audience: &mut Audience<'_, '_>) -> Result<(), Outcome> {
         self.settle()?;
-        let horizon = self.next_event().min(until.ticks.div_ceil(TICKS_PER_CYCLE));
+        let horizon = self.next_event().min(until.cycles);
         let hardware = &mut self.core.hardware;
-        if hardware.instructions >= until.instructions || hardware.ticks >= until.ticks {
+        if until.is_reached(hardware.position()) {
             return Err(Outcome::Limit);
         }
+        if !hardware.parked.is_empty() && hardware.take_turns() {
+            self.announce_turn(audience);
+            return Ok(());
+        }
         if hardware.cpu.registers().waiting {
+            let horizon = horizon.min(hardware.turns.cycle_at(until.ticks - 1) + 1);
             if horizon >= END_OF_TIME {
                 return Err(Outcome::Stuck);
             }
@@ -158,7 +174,8 @@ impl<G: Guest> Machine<G> {
 
         // An instruction takes a tick at least, so a deadline can stand for the instruction limit.
         let by_count = hardware.ticks.saturating_add(until.instructions - hardware.instructions);
-        let deadline = horizon.saturating_mul(TICKS_PER_CYCLE).min(until.ticks).min(by_count);
+        let deadline =
+            hardware.turns.tick_of(horizon).min(hardware.turns.deadline()).min(until.ticks).min(by_count);
         self.core.disturbed = false;
         // Most exceptions and system instructions disturb nothing above, so they need not go round.
         loop {
@@ -217,7 +234,7 @@ impl<G: Guest> Machine<G> {
         }
         hardware.ticks += cost;
         if let Some(exceptions) = &mut self.exceptions {
-            exceptions.note(hardware.ticks, from, is_interrupt, &exception);
+            exceptions.note((hardware.ticks, hardware.now()), from, is_interrupt, &exception);
         }
     }
 }

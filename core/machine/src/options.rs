@@ -1,7 +1,7 @@
 //! How a machine is to run, and how a run ended.
 
 use orrery_isa::Cycles;
-use orrery_isa::timing::{TICKS_PER_CYCLE, Ticks};
+use orrery_isa::timing::Ticks;
 use orrery_jit::{Counters, Optimisations};
 
 use serde::{Deserialize, Serialize};
@@ -54,23 +54,52 @@ impl Limits {
     pub const NONE: Self = Self { instructions: u64::MAX, cycles: Cycles::MAX };
 }
 
-/// [`Limits`] to a fraction of a cycle, so that they can name any boundary between instructions.
+/// [`Limits`] that can name any boundary between instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Until {
     pub instructions: u64,
+    pub cycles: Cycles,
     pub ticks: Ticks,
+    /// Stops as soon as this core is the one that runs.
+    pub turn_of: Option<usize>,
 }
 
 impl Until {
+    pub const NEVER: Self =
+        Self { instructions: u64::MAX, cycles: Cycles::MAX, ticks: Ticks::MAX, turn_of: None };
+
     pub fn tick(ticks: Ticks) -> Self {
-        Self { instructions: u64::MAX, ticks }
+        Self { ticks, ..Self::NEVER }
+    }
+
+    pub fn cycle(cycles: Cycles) -> Self {
+        Self { cycles, ..Self::NEVER }
+    }
+
+    #[inline]
+    pub fn is_reached(&self, now: Position) -> bool {
+        now.ticks >= self.ticks
+            || now.cycle >= self.cycles
+            || now.instructions >= self.instructions
+            || self.turn_of == Some(now.core)
     }
 }
 
 impl From<Limits> for Until {
     fn from(Limits { instructions, cycles }: Limits) -> Self {
-        Self { instructions, ticks: cycles.saturating_mul(TICKS_PER_CYCLE) }
+        Self { instructions, cycles, ..Self::NEVER }
     }
+}
+
+/// How far a machine has run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    /// They count the work of every core, and name one state. With one core, they are fractions of a cycle.
+    pub ticks: Ticks,
+    pub cycle: Cycles,
+    pub instructions: u64,
+    /// The one whose turn it is.
+    pub core: usize,
 }
 
 /// Why a run stopped.
@@ -86,7 +115,7 @@ pub enum Outcome {
         message: String,
         status: i32,
     },
-    /// The core waits, no event is coming, and there is no cycle limit to skip to.
+    /// Every core waits, no event is coming, and there is no cycle limit to skip to.
     Stuck,
     /// The program has asked for input, and no time passes for it until there is some.
     AwaitingInput,
@@ -116,8 +145,10 @@ impl Outcome {
 pub struct Statistics {
     /// An instruction that raises an exception counts, so that a limit ends an exception loop.
     pub instructions: u64,
+    /// Each core's share of them.
+    pub core_instructions: Vec<u64>,
     pub cycles: Cycles,
-    /// Of `cycles`, those skipped while the core waited.
+    /// Of `cycles`, those skipped while every core waited.
     pub idle_cycles: Cycles,
     /// Of `instructions`, those retired in generated code.
     pub jit_instructions: u64,

@@ -3,11 +3,13 @@
 use orrery_bus::{Persist, RestoreError};
 use orrery_isa::timing::Ticks;
 use orrery_isa::{Cycles, Guest};
-use orrery_memory::Scope;
+
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::cores::{self, Parked, Seat};
+use crate::turns::Turns;
 use crate::{Machine, Outcome};
 
 #[derive(Serialize, Deserialize)]
@@ -16,8 +18,11 @@ struct State<G> {
     ticks: Ticks,
     instructions: u64,
     idle_cycles: Cycles,
-    inputs: u32,
-    outputs: u32,
+    seat: Seat,
+    parked: Vec<Parked<G>>,
+    turns: Turns,
+    reservations: Vec<Option<u64>>,
+    instructions_elsewhere: u64,
     alarm: Cycles,
     ended: Option<Outcome>,
     bus: ByteBuf,
@@ -32,8 +37,11 @@ impl<G: Guest> Machine<G> {
             ticks: hardware.ticks,
             instructions: hardware.instructions,
             idle_cycles: hardware.idle_cycles,
-            inputs: hardware.inputs,
-            outputs: hardware.outputs,
+            seat: hardware.seat,
+            parked: hardware.parked.clone(),
+            turns: hardware.turns.clone(),
+            reservations: hardware.reservations(),
+            instructions_elsewhere: hardware.instructions_elsewhere,
             alarm: self.alarm,
             ended: self.ended.clone(),
             bus: hardware.bus.save().into(),
@@ -44,22 +52,36 @@ impl<G: Guest> Machine<G> {
 
     pub(crate) fn restore_state(&mut self, saved: &[u8]) -> Result<(), RestoreError> {
         let (state, hardware): (State<G>, _) = (rmp_serde::from_slice(saved)?, &mut self.core.hardware);
+        let is_possible =
+            cores::fit(state.seat, &state.parked, hardware.cores(), state.instructions_elsewhere)
+                && state.instructions_elsewhere <= state.instructions
+                && state.turns.is_possible(state.ticks);
+        if !is_possible {
+            return Err(RestoreError::Impossible("cores"));
+        }
         hardware.bus.restore(&state.bus)?;
         hardware.bus.show_memory(&mut hardware.memory);
         self.core.firmware.restore(&state.firmware)?;
-        (hardware.cpu, hardware.inputs, hardware.outputs) = (state.cpu, state.inputs, state.outputs);
+        (hardware.cpu, hardware.seat, hardware.parked) = (state.cpu, state.seat, state.parked);
+        (hardware.turns, hardware.instructions_elsewhere) = (state.turns, state.instructions_elsewhere);
         (hardware.ticks, hardware.instructions) = (state.ticks, state.instructions);
         (hardware.idle_cycles, self.alarm, self.ended) = (state.idle_cycles, state.alarm, state.ended);
-        hardware.memory.invalidate(Scope::All);
+        hardware.reconnect(&state.reservations);
         hardware.memory.take_watched_write();
         (self.core.traps.passed, self.core.stop) = (None, None);
-        self.last_raised.0 = [None, None];
+        (self.last_raised.0, self.selected) = ([None, None], None);
         Ok(())
     }
 
     pub(crate) fn hash_state(&self) -> u64 {
         let hardware = &self.core.hardware;
-        let core = rmp_serde::to_vec(&(&hardware.cpu, hardware.ticks, hardware.instructions));
+        let core = rmp_serde::to_vec(&(
+            &hardware.cpu,
+            hardware.ticks,
+            hardware.instructions,
+            &hardware.parked,
+            &hardware.turns,
+        ));
         let mut hash = Xxh3::new();
         hash.update(&core.expect("a core is plain data"));
         hash.update(&hardware.bus.save());

@@ -205,7 +205,8 @@ impl<G: Guest> Interpreter<G> {
         for (index, watch) in self.traps.watches.iter().enumerate().filter(|(_, watch)| watch.writes) {
             for (_, piece) in pieces(watch.start.value(), watch.length.min(Watch::MAX_TRACKED) as usize) {
                 let address = watch.start.offset(piece.start as u64);
-                let range = self.place(address).map(|at| at..RamAddress(at.0 + piece.len()));
+                let range =
+                    self.place(&self.hardware.cpu, address).map(|at| at..RamAddress(at.0 + piece.len()));
                 tracked.extend(range.map(|range| (range, index, address)));
             }
         }
@@ -220,17 +221,17 @@ impl<G: Guest> Interpreter<G> {
         let (range, index, start) = self.traps.tracked.iter().find(|(range, ..)| range.contains(&at))?;
         let address = start.offset((at.0 - range.start.0) as u64);
         let hit = Outcome::Watchpoint { index: *index, address: address.value(), is_write: true };
-        (self.place(address) == Some(at)).then_some(hit)
+        (self.place(&self.hardware.cpu, address) == Some(at)).then_some(hit)
     }
 
     /// Where an address leads in RAM or ROM, found without any effect on the guest.
-    pub(crate) fn place(&self, address: Address) -> Option<RamAddress> {
+    pub(crate) fn place(&self, cpu: &G, address: Address) -> Option<RamAddress> {
         let Self { hardware, firmware, .. } = self;
         let physical = match address {
             Address::Physical(address) => address,
-            Address::Virtual(address) => firmware
-                .peek(address)
-                .unwrap_or_else(|| hardware.cpu.physical_address(address, &hardware.memory))?,
+            Address::Virtual(address) => {
+                firmware.peek(address).unwrap_or_else(|| cpu.physical_address(address, &hardware.memory))?
+            }
         };
         Some(hardware.memory.locate(physical, 1)?.0)
     }

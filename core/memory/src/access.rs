@@ -46,6 +46,10 @@ pub struct Translation {
 /// The address spaces that an invalidation reaches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
+    /// One of the selected core's.
     Space(u32),
+    /// Every space of the selected core.
+    Core,
+    /// Every space of every core.
     All,
 }

@@ -7,6 +7,7 @@
 mod access;
 mod inspect;
 mod journal;
+mod monitor;
 mod ram;
 pub mod table;
 mod tracker;
@@ -47,7 +48,7 @@ pub struct Memory {
 impl Memory {
     pub fn new(layout: Layout) -> Result<Self, MemoryError> {
         let ram = Ram::new(layout)?;
-        Ok(Self { tables: Tables::new()?, tracker: Tracker::new(ram.frames()), ram, refills: 0 })
+        Ok(Self { tables: Tables::new(1)?, tracker: Tracker::new(ram.frames()), ram, refills: 0 })
     }
 
     /// Those of the layout.
@@ -123,6 +124,18 @@ impl Memory {
 
 /// Virtual access, through the flat table.
 impl Memory {
+    /// Gives each of so many cores tables of its own, all empty, and selects the first.
+    pub fn set_cores(&mut self, cores: usize) -> Result<(), MemoryError> {
+        self.tables = Tables::new(cores)?;
+        Ok(())
+    }
+
+    /// What follows is for this core, in the address space that it last selected.
+    #[inline]
+    pub fn select_core(&mut self, core: usize) {
+        self.tables.select_core(core);
+    }
+
     /// Makes `space` the current address space. Recent ones keep their tables.
     #[inline]
     pub fn select_space(&mut self, space: u32) {
@@ -196,7 +209,7 @@ impl Memory {
         self.tables.invalidate_range(scope, start, length);
     }
 
-    /// Global translations survive unless the scope is all spaces.
+    /// Global translations survive if the scope is one space.
     pub fn invalidate(&mut self, scope: Scope) {
         self.tables.invalidate(scope);
     }
@@ -233,10 +246,12 @@ impl Memory {
         self.tracker.holds_code(at, length)
     }
 
-    /// Whether a write to this range of one frame would overwrite code or be noticed by a watch.
+    /// Whether a write to this range of one frame would overwrite code, end a reservation or be noticed by a watch.
     #[inline]
     pub fn is_guarded(&self, at: RamAddress, length: usize) -> bool {
-        self.holds_code(at, length) || self.tracker.first_watched(at, length).is_some()
+        self.holds_code(at, length)
+            || self.tracker.first_watched(at, length).is_some()
+            || self.tracker.is_reserved(at, length)
     }
 
     /// As if the frame's code had been overwritten.
@@ -276,6 +291,17 @@ impl Memory {
             self.protect(frame);
         }
         has_changed
+    }
+
+    /// Replaces the physical address that a core holds for an exclusive store. Any write near it ends that.
+    pub fn reserve(&mut self, core: usize, address: Option<u64>) {
+        let at = address.and_then(|address| Some(self.locate(address, 1)?.0));
+        at.into_iter().for_each(|at| self.protect(at.frame()));
+        self.tracker.reserve(core, at);
+    }
+
+    pub fn reservation(&self, core: usize) -> Option<u64> {
+        self.physical(self.tracker.monitor.held_by(core)?)
     }
 
     /// Returns what each frame written since the keeper's last checkpoint held at that time, and

@@ -4,6 +4,9 @@
 //! `address - tag`, its offset in the page, leaves room for its length: one comparison checks the
 //! page, the permission and that no boundary is crossed. Each recent address space has a table for
 //! every privilege, one after another, so neither a system call nor a context switch flushes any.
+//! Each core has spaces of its own, since they cache its own TLB.
+
+use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use memmap2::MmapMut;
@@ -14,6 +17,7 @@ use crate::{Frame, MemoryError, PAGE_BITS, PAGE_MASK, PAGE_SIZE, Permissions, Pr
 pub const INDEX_BITS: u32 = 16;
 const ENTRIES: usize = 1 << INDEX_BITS;
 const SPACE_ENTRIES: usize = ENTRIES * Privilege::ALL.len();
+/// For each core.
 pub(crate) const SPACES: usize = 8;
 /// The address bits that an entry's position implies.
 const IMPLIED: u64 = (1 << (INDEX_BITS + PAGE_BITS)) - 1;
@@ -88,6 +92,7 @@ const LISTED: u8 = 4;
 /// What is known of one address space's tables.
 #[derive(Default)]
 struct Space {
+    name: Option<u32>,
     /// For each page, the marks of its entry at each privilege.
     marks: Vec<[u8; 4]>,
     /// Positions that have been filled, so that clearing costs no more than filling did.
@@ -106,18 +111,26 @@ impl Space {
 
 pub(crate) struct Tables {
     entries: MmapMut,
-    names: [Option<u32>; SPACES],
-    spaces: [Space; SPACES],
+    /// Each core's, in turn.
+    spaces: Vec<Space>,
     current: usize,
+    /// Of the current space.
+    name: u32,
+    /// For each core, the space that was current when another core was selected.
+    left_at: Vec<usize>,
     selections: u64,
 }
 
 impl Tables {
-    pub(crate) fn new() -> Result<Self, MemoryError> {
-        let entries = reserve((SPACES * SPACE_ENTRIES * size_of::<Entry>()) as u64)?;
-        let spaces = Default::default();
-        let mut tables = Self { entries, names: [None; SPACES], spaces, current: 0, selections: 0 };
-        tables.select(0);
+    pub(crate) fn new(cores: usize) -> Result<Self, MemoryError> {
+        let entries = reserve((cores * SPACES * SPACE_ENTRIES * size_of::<Entry>()) as u64)?;
+        let spaces = std::iter::repeat_with(Space::default).take(cores * SPACES).collect();
+        let left_at = (0..cores).map(|core| core * SPACES).collect();
+        let mut tables = Self { entries, spaces, current: 0, name: 0, left_at, selections: 0 };
+        for core in (0..cores).rev() {
+            tables.current = core * SPACES;
+            tables.switch(0);
+        }
         Ok(tables)
     }
 
@@ -130,7 +143,7 @@ impl Tables {
     #[allow(unsafe_code)]
     pub(crate) fn entry(&self, privilege: Privilege, address: u64) -> &Entry {
         let id = self.current * SPACE_ENTRIES + position(privilege, address);
-        // SAFETY: `current` is below `SPACES` and a position below `SPACE_ENTRIES`, so this is inside
+        // SAFETY: `current` is one of `spaces` and a position below `SPACE_ENTRIES`, so this is inside
         // the mapping, which is page-aligned. Any bytes are an `Entry`.
         unsafe { &*self.entries.as_ptr().cast::<Entry>().add(id) }
     }
@@ -142,29 +155,43 @@ impl Tables {
 
     #[inline]
     pub(crate) fn select(&mut self, name: u32) {
-        if self.names[self.current] != Some(name) {
+        if self.name != name {
             self.switch(name);
         }
     }
 
+    #[inline]
+    pub(crate) fn select_core(&mut self, core: usize) {
+        self.left_at[self.current / SPACES] = self.current;
+        self.current = self.left_at[core];
+        self.name = self.spaces[self.current].name.unwrap_or_default();
+    }
+
+    /// The selected core's.
+    #[inline]
+    fn own_spaces(&self) -> Range<usize> {
+        let first = self.current / SPACES * SPACES;
+        first..first + SPACES
+    }
+
     fn switch(&mut self, name: u32) {
-        self.current = self.find(name).unwrap_or_else(|| self.recycle(name));
+        (self.current, self.name) = (self.find(name).unwrap_or_else(|| self.recycle(name)), name);
         self.selections += 1;
         self.spaces[self.current].last_selected = self.selections;
     }
 
     #[inline]
     fn find(&self, name: u32) -> Option<usize> {
-        if self.names[self.current] == Some(name) {
-            return Some(self.current);
-        }
-        self.names.iter().position(|&other| other == Some(name))
+        std::iter::once(self.current)
+            .chain(self.own_spaces())
+            .find(|&space| self.spaces[space].name == Some(name))
     }
 
     /// Global entries stay, so a new process finds the kernel already mapped.
     fn recycle(&mut self, name: u32) -> usize {
-        let oldest = (0..SPACES).min_by_key(|&space| self.spaces[space].last_selected).unwrap_or_default();
-        if self.names[oldest].replace(name).is_none() {
+        let oldest =
+            self.own_spaces().min_by_key(|&space| self.spaces[space].last_selected).unwrap_or_default();
+        if self.spaces[oldest].name.replace(name).is_none() {
             self.spaces[oldest].marks = vec![[0; _]; ENTRIES];
             Privilege::ALL.into_iter().for_each(|privilege| self.empty(oldest, position(privilege, 0)));
         }
@@ -214,22 +241,22 @@ impl Tables {
     }
 
     #[inline]
-    fn spaces_in(&self, scope: Scope) -> std::ops::Range<usize> {
+    fn spaces_in(&self, scope: Scope) -> Range<usize> {
         match scope {
             Scope::Space(name) => self.find(name).map_or(0..0, |space| space..space + 1),
-            // Spaces come into use in order.
-            Scope::All => 0..self.names.iter().take_while(|name| name.is_some()).count(),
+            Scope::Core => self.own_spaces(),
+            Scope::All => 0..self.spaces.len(),
         }
     }
 
     pub(crate) fn invalidate(&mut self, scope: Scope) {
         for space in self.spaces_in(scope) {
-            if scope == Scope::All {
-                self.clear(space);
-            } else {
+            if let Scope::Space(_) = scope {
                 // The space has probably ended, and its tables are still in the host's cache.
                 self.spaces[space].last_selected = 0;
                 self.clear_private(space);
+            } else {
+                self.clear(space);
             }
         }
     }
@@ -238,7 +265,8 @@ impl Tables {
     pub(crate) fn invalidate_range(&mut self, scope: Scope, start: u64, length: u64) {
         let pages = (start & PAGE_MASK).saturating_add(length).div_ceil(PAGE_SIZE);
         for space in self.spaces_in(scope) {
-            if pages > self.spaces[space].all.len().max(64) as u64 {
+            let filled = self.spaces[space].all.len();
+            if filled == 0 || pages > filled.max(64) as u64 {
                 self.clear(space);
                 continue;
             }

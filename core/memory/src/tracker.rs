@@ -5,6 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use crate::journal::{Journal, Keeper};
+use crate::monitor::Monitor;
 use crate::table::{EntryId, SPACES};
 use crate::{Frame, PAGE_SIZE, Page, RamAddress, Tracking};
 
@@ -19,6 +20,7 @@ const WATCHED: u8 = 2;
 const TOUCHED: u8 = 4;
 /// The frame has been drawn, and not written since.
 const ON_SCREEN: u8 = 128;
+const RESERVED: u8 = 64;
 
 /// The mark of a frame that is in this keeper's journal.
 fn journalled(keeper: Keeper) -> u8 {
@@ -38,6 +40,7 @@ pub(crate) struct Tracker {
     keeping: u8,
     watched: Vec<Range<RamAddress>>,
     watched_write: Option<RamAddress>,
+    pub(crate) monitor: Monitor,
 }
 
 fn grains(at: RamAddress, length: usize) -> Range<usize> {
@@ -55,12 +58,15 @@ impl Tracker {
             keeping: 0,
             watched: Vec::new(),
             watched_write: None,
+            monitor: Monitor::default(),
         }
     }
 
     #[inline]
     pub(crate) fn is_tracked(&self, frame: Frame) -> bool {
-        (self.marks[frame.index()] ^ self.keeping) & (HOLDS_CODE | WATCHED | ON_SCREEN | self.keeping) != 0
+        (self.marks[frame.index()] ^ self.keeping)
+            & (HOLDS_CODE | WATCHED | ON_SCREEN | RESERVED | self.keeping)
+            != 0
     }
 
     #[inline]
@@ -155,6 +161,10 @@ impl Tracker {
             self.spoil_code(frame);
         }
         self.watched_write = self.watched_write.or(self.first_watched(at, length));
+        if self.has(frame, RESERVED) {
+            self.monitor.note_write(at, length);
+            self.mark_reservations(frame);
+        }
         for keeper in Keeper::ALL {
             if self.keeping & !self.marks[frame.index()] & journalled(keeper) != 0 {
                 let old = self.has(frame, TOUCHED).then(|| &ram.as_chunks().0[frame.index()]);
@@ -202,6 +212,23 @@ impl Tracker {
         let ranges = if self.has(at.frame(), WATCHED) { &self.watched[..] } else { &[] };
         let found = ranges.iter().find(|range| at < range.end && range.start.0 < at.0 + length)?;
         Some(found.start.max(at))
+    }
+
+    pub(crate) fn reserve(&mut self, core: usize, at: Option<RamAddress>) {
+        for at in [self.monitor.reserve(core, at), at].into_iter().flatten() {
+            self.mark_reservations(at.frame());
+        }
+    }
+
+    fn mark_reservations(&mut self, frame: Frame) {
+        let mark = if self.monitor.covers_part_of(frame) { RESERVED } else { 0 };
+        self.marks[frame.index()] = self.marks[frame.index()] & !RESERVED | mark;
+    }
+
+    /// The range lies in one frame.
+    #[inline]
+    pub(crate) fn is_reserved(&self, at: RamAddress, length: usize) -> bool {
+        self.has(at.frame(), RESERVED) && self.monitor.covers(at, length)
     }
 
     #[inline]

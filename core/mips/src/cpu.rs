@@ -94,6 +94,7 @@ impl Mips {
 
 impl Guest for Mips {
     type Exception = Exception;
+    type Broadcast = std::convert::Infallible;
 
     const PERMISSIVE_MODE: Mode = mode::PERMISSIVE;
 

@@ -61,10 +61,17 @@ impl Board {
             |name: &Name| self.devices.iter().position(|part| *part.name == **name).map(|index| ids[index]);
         for wire in &self.wires {
             let ((from, output), (to, input)) = (&wire.from, &wire.to);
-            bus.connect(
-                device(from).map_or(Source::Core(0, *output), |id| Source::Device(id, *output)),
-                device(to).map_or(Sink::Core(0, *input), |id| Sink::Device(id, *input)),
-            );
+            let [from, to] =
+                [from, to].map(|name| device(name).map(|id| (id, self.devices[id.index()].chip)));
+            for core in 0..if from.is_some() && to.is_some() { 1 } else { self.cores } {
+                let source = from.map_or(Some(Source::Core(core, *output)), |(id, chip)| {
+                    Some(Source::Device(id, chip.output_of(core, *output)?))
+                });
+                let sink = to.map_or(Sink::Core(core, *input), |(id, chip)| {
+                    Sink::Device(id, chip.input_of(core, *input))
+                });
+                source.into_iter().for_each(|source| bus.connect(source, sink));
+            }
         }
         if let Some(console) = self.console.as_ref().and_then(device) {
             bus.set_console(console);

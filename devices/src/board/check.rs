@@ -1,6 +1,6 @@
 //! What a board must obey beyond its syntax.
 
-use orrery_bus::{Range, Space};
+use orrery_bus::{MAX_CORES, Range, Space};
 use orrery_memory::{Layout, PAGE_MASK};
 
 use super::{Architecture, Board, CLOCK_HZ, CORE, FileError, Name, Part, Region, Size, Store, Text};
@@ -61,6 +61,10 @@ impl Board {
             Err(("ram", format!("{ram} of memory is more than the {most} that `{name}` has room for")))
         } else if !CLOCK_HZ.contains(clock_hz) {
             Err(("clock_hz", format!("a clock of {clock_hz} Hz is outside the range of 1 MHz to 100 GHz")))
+        } else if !(1..=MAX_CORES).contains(&self.cores) {
+            Err(("cores", format!("a board has from 1 to {MAX_CORES} cores, not {}", self.cores)))
+        } else if self.cores > 1 && self.architecture == Architecture::Mips {
+            Err(("cores", "a MIPS board has only one core".into()))
         } else if self.big_endian && self.architecture == Architecture::Arm {
             Err(("big_endian", "only a MIPS core can be big-endian".into()))
         } else if self.tlb_entries.is_some() && self.architecture == Architecture::Arm {

@@ -36,6 +36,9 @@ pub struct Board {
     pub architecture: Architecture,
     #[serde(default)]
     pub big_endian: bool,
+    /// A wire to or from [the core](CORE) is made for each.
+    #[serde(default = "one")]
+    pub cores: usize,
     /// Of a MIPS core, which has 64 if this is left out.
     pub tlb_entries: Option<usize>,
     /// The core's timing description: a built-in one, or a file.
@@ -119,6 +122,10 @@ pub struct Part {
     pub compatible: Option<Name>,
     #[serde(skip)]
     pub(crate) backend: Option<Backend>,
+}
+
+fn one() -> usize {
+    1
 }
 
 fn system() -> Space {

@@ -1,8 +1,9 @@
 //! The distributor: each interrupt's configuration and state.
 
+use orrery_bus::MAX_CORES;
 use serde::{Deserialize, Serialize};
 
-use super::INTERRUPTS;
+use super::{INTERRUPTS, PRIVATE, input_of};
 use crate::lanes::Word;
 
 const CTLR: u64 = 0x000;
@@ -19,7 +20,7 @@ const IPRIORITYR: u64 = 0x400;
 /// With one core these read as zero and ignore writes.
 const ITARGETSR: u64 = 0x800;
 const ICFGR: u64 = 0xc00;
-const ICFGR_END: u64 = 0xd00;
+const ICFGR_END: u64 = ICFGR + INTERRUPTS as u64 / 4;
 const SGIR: u64 = 0xf00;
 const CPENDSGIR: u64 = 0xf10;
 const SPENDSGIR: u64 = 0xf20;
@@ -28,11 +29,12 @@ const PIDR4: u64 = 0xfd0;
 
 const IDS: [u8; 12] = [0x04, 0, 0, 0, 0x90, 0xb4, 0x2b, 0x00, 0x0d, 0xf0, 0x05, 0xb1];
 const WORDS: usize = INTERRUPTS / 32;
+const PLACES: usize = INTERRUPTS + PRIVATE * (MAX_CORES - 1);
 const SOFTWARE_INTERRUPTS: usize = 16;
 
-/// A bit for each interrupt.
+/// A bit for each interrupt, at its [place](input_of).
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-struct Set([u32; WORDS]);
+struct Set([u32; PLACES / 32]);
 
 impl Set {
     fn has(&self, id: usize) -> bool {
@@ -50,6 +52,8 @@ impl Set {
 #[derive(Clone, Copy)]
 pub(super) struct Candidate {
     pub(super) id: usize,
+    /// The core that sent a software interrupt.
+    pub(super) source: u32,
     pub(super) priority: u8,
     pub(super) group1: bool,
 }
@@ -66,13 +70,27 @@ pub(super) struct Distributor {
     edge: Set,
     lines: Set,
     priorities: Vec<u8>,
+    /// For each shared interrupt, a bit for each core that it goes to.
+    targets: Vec<u8>,
+    /// For each core and software interrupt, a bit for each core from which it is pending.
+    senders: Vec<[u8; SOFTWARE_INTERRUPTS]>,
 }
 
-impl Default for Distributor {
-    fn default() -> Self {
+fn bits(word: u32) -> impl Iterator<Item = usize> {
+    let rests = std::iter::successors(Some(word), |bits| Some(bits & bits.wrapping_sub(1)));
+    rests.take_while(|&bits| bits != 0).map(|bits| bits.trailing_zeros() as usize)
+}
+
+/// Where a core finds the interrupts from `32 * word` on, in each [`Set`].
+fn word_of(core: usize, word: usize) -> usize {
+    input_of(core, 32 * word) / 32
+}
+
+impl Distributor {
+    pub(super) fn new(cores: usize) -> Self {
         let none = Set::default();
         let mut software = none;
-        (0..SOFTWARE_INTERRUPTS).for_each(|id| software.put(id, true));
+        (0..cores).for_each(|core| software.0[word_of(core, 0)] = (1 << SOFTWARE_INTERRUPTS) - 1);
         Self {
             control: 0,
             group1: none,
@@ -81,83 +99,115 @@ impl Default for Distributor {
             active: none,
             edge: software,
             lines: none,
-            priorities: vec![0; INTERRUPTS],
+            priorities: vec![0; INTERRUPTS + PRIVATE * (cores - 1)],
+            targets: vec![0; INTERRUPTS],
+            senders: vec![[0; _]; cores],
         }
     }
-}
 
-impl Distributor {
-    pub(super) fn set_line(&mut self, id: usize, level: bool) {
-        if level && self.edge.has(id) {
-            self.latched.put(id, true);
-        }
-        self.lines.put(id, level);
+    fn all_cores(&self) -> u8 {
+        u8::MAX >> (MAX_CORES - self.senders.len())
     }
 
-    pub(super) fn candidate(&self) -> Option<Candidate> {
+    fn has_one_core(&self) -> bool {
+        self.senders.len() == 1
+    }
+
+    pub(super) fn set_line(&mut self, place: usize, level: bool) {
+        if level && self.edge.has(place) {
+            self.latched.put(place, true);
+        }
+        self.lines.put(place, level);
+    }
+
+    pub(super) fn candidate(&self, core: usize) -> Option<Candidate> {
         let waiting = (0..WORDS).flat_map(|word| {
-            let bits = self.pending(word) & self.enabled.0[word] & !self.active.0[word];
-            std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)))
-                .take_while(|&bits| bits != 0)
-                .map(move |bits| word * 32 + bits.trailing_zeros() as usize)
+            let own = word_of(core, word);
+            bits(self.pending(own) & self.enabled.0[own] & !self.active.0[own])
+                .map(move |bit| word * 32 + bit)
         });
         waiting
-            .map(|id| Candidate { id, priority: self.priority(id), group1: self.group1.has(id) })
+            .filter(|&id| self.has_one_core() || self.targets(core, id) >> core & 1 != 0)
+            .map(|id| Candidate {
+                id,
+                source: self.senders[core].get(id).map_or(0, |senders| senders.trailing_zeros() % 8),
+                priority: self.priority(core, id),
+                group1: self.group1.has(input_of(core, id)),
+            })
             .filter(|candidate| self.control >> u32::from(candidate.group1) & 1 != 0)
             .min_by_key(|candidate| candidate.priority)
     }
 
-    pub(super) fn activate(&mut self, id: usize) {
-        self.latched.put(id, false);
-        self.active.put(id, true);
+    pub(super) fn activate(&mut self, core: usize, Candidate { id, source, .. }: Candidate) {
+        match self.senders[core].get(id) {
+            Some(senders) => self.set_senders(core, id, senders & !(1 << source)),
+            None => self.latched.put(input_of(core, id), false),
+        }
+        self.active.put(input_of(core, id), true);
     }
 
-    pub(super) fn deactivate(&mut self, id: usize) {
-        self.active.put(id, false);
+    pub(super) fn deactivate(&mut self, core: usize, id: usize) {
+        if id < INTERRUPTS {
+            self.active.put(input_of(core, id), false);
+        }
+    }
+
+    fn set_senders(&mut self, core: usize, id: usize, senders: u8) {
+        self.senders[core][id] = senders & self.all_cores();
+        self.latched.put(input_of(core, id), self.senders[core][id] != 0);
     }
 
     fn pending(&self, word: usize) -> u32 {
         self.latched.0[word] | self.lines.0[word] & !self.edge.0[word]
     }
 
-    fn priority(&self, id: usize) -> u8 {
-        self.priorities.get(id).copied().unwrap_or(0)
+    fn priority(&self, core: usize, id: usize) -> u8 {
+        if id < INTERRUPTS { self.priorities[input_of(core, id)] } else { 0 }
     }
 
-    pub(super) fn read(&self, offset: u64) -> u32 {
-        let word = (offset % 0x80 / 4) as usize;
-        let bytes =
-            |byte: &dyn Fn(usize) -> u8, first| u32::from_le_bytes(std::array::from_fn(|n| byte(first + n)));
+    fn targets(&self, core: usize, id: usize) -> u8 {
+        if id < PRIVATE { 1 << core } else { self.targets.get(id).copied().unwrap_or(0) }
+    }
+
+    pub(super) fn read(&self, core: usize, offset: u64) -> u32 {
+        let word = word_of(core, (offset % 0x80 / 4) as usize);
+        let bytes = |byte: &dyn Fn(usize) -> u8, start: u64| {
+            u32::from_le_bytes(std::array::from_fn(|n| byte((offset - start) as usize + n)))
+        };
         match offset {
             CTLR => self.control,
-            TYPER => WORDS as u32 - 1,
+            TYPER => (self.senders.len() as u32 - 1) << 5 | (WORDS as u32 - 1),
             IIDR => 0x43b,
-            IGROUPR..IPRIORITYR if word >= WORDS => 0,
+            IGROUPR..IPRIORITYR if offset % 0x80 >= INTERRUPTS as u64 / 8 => 0,
             IGROUPR..ISENABLER => self.group1.0[word],
             ISENABLER..ISPENDR => self.enabled.0[word],
             ISPENDR..ISACTIVER => self.pending(word),
             ISACTIVER..IPRIORITYR => self.active.0[word],
-            IPRIORITYR..ITARGETSR => bytes(&|id| self.priority(id), (offset - IPRIORITYR) as usize),
+            IPRIORITYR..ITARGETSR => bytes(&|id| self.priority(core, id), IPRIORITYR),
+            ITARGETSR..ICFGR if !self.has_one_core() => bytes(&|id| self.targets(core, id), ITARGETSR),
             ICFGR..ICFGR_END => {
-                let first = (offset - ICFGR) as usize * 4;
+                let first = input_of(core, (offset - ICFGR) as usize * 4);
                 (0..16).fold(0, |all, n| all | u32::from(self.edge.has(first + n)) << (2 * n + 1))
             }
-            CPENDSGIR..SPENDSGIR_END => bytes(&|id| self.latched.has(id).into(), offset as usize % 16),
+            CPENDSGIR..SPENDSGIR_END => bytes(&|id| self.senders[core][id % SOFTWARE_INTERRUPTS], CPENDSGIR),
             PIDR4..0x1000 => IDS[(offset - PIDR4) as usize / 4].into(),
             _ => 0,
         }
     }
 
-    pub(super) fn write(&mut self, offset: u64, data: Word) {
-        let word = (offset % 0x80 / 4) as usize;
+    pub(super) fn write(&mut self, core: usize, offset: u64, data: Word) {
+        let word = word_of(core, (offset % 0x80 / 4) as usize);
         // Software interrupts are always enabled edges, and have their own pending registers.
-        let wired =
-            if word == 0 { data.value >> SOFTWARE_INTERRUPTS << SOFTWARE_INTERRUPTS } else { data.value };
-        let written_bytes =
-            (0..4).filter(|n| data.mask >> (8 * n) & 1 != 0).map(|n| (n, data.value.to_le_bytes()[n]));
+        let fixed = if offset % 0x80 == 0 { SOFTWARE_INTERRUPTS } else { 0 };
+        let wired = data.value >> fixed << fixed;
+        let written_bytes = |start: u64| {
+            let lanes = (0..4).filter(move |n| data.mask >> (8 * n) & 1 != 0);
+            let bytes = lanes.map(move |n| ((offset - start) as usize + n, data.value.to_le_bytes()[n]));
+            bytes.filter(|&(id, _)| id < INTERRUPTS)
+        };
         match offset {
             CTLR => self.control = data.over(self.control) & 3,
-            IGROUPR..IPRIORITYR if word >= WORDS => {}
+            IGROUPR..IPRIORITYR if offset % 0x80 >= INTERRUPTS as u64 / 8 => {}
             IGROUPR..ISENABLER => self.group1.0[word] = data.over(self.group1.0[word]),
             ISENABLER..ICENABLER => self.enabled.0[word] |= wired,
             ICENABLER..ISPENDR => self.enabled.0[word] &= !wired,
@@ -166,26 +216,32 @@ impl Distributor {
             ISACTIVER..ICACTIVER => self.active.0[word] |= data.value,
             ICACTIVER..IPRIORITYR => self.active.0[word] &= !data.value,
             IPRIORITYR..ITARGETSR => {
-                for (n, byte) in written_bytes {
-                    if let Some(priority) = self.priorities.get_mut((offset - IPRIORITYR) as usize + n) {
-                        *priority = byte;
-                    }
-                }
+                written_bytes(IPRIORITYR)
+                    .for_each(|(id, priority)| self.priorities[input_of(core, id)] = priority);
+            }
+            ITARGETSR..ICFGR => {
+                written_bytes(ITARGETSR)
+                    .for_each(|(id, targets)| self.targets[id] = targets & self.all_cores());
             }
             ICFGR..ICFGR_END if offset != ICFGR => {
-                let (first, value) = ((offset - ICFGR) as usize * 4, data.over(self.read(offset)));
+                let first = input_of(core, (offset - ICFGR) as usize * 4);
+                let value = data.over(self.read(core, offset));
                 (0..16).for_each(|n| self.edge.put(first + n, value >> (2 * n + 1) & 1 != 0));
             }
             SGIR => {
-                let (filter, listed) = (data.value >> 24 & 3, data.value >> 16 & 1 != 0);
-                if filter == 0 && listed || filter == 2 {
-                    self.latched.put(data.value as usize % SOFTWARE_INTERRUPTS, true);
-                }
+                let [id, _, listed, filter] = data.value.to_le_bytes();
+                let (id, sender) = (usize::from(id) % SOFTWARE_INTERRUPTS, 1 << core);
+                let targets = [listed, !sender, sender, 0][usize::from(filter) % 4] & self.all_cores();
+                bits(targets.into())
+                    .for_each(|target| self.set_senders(target, id, self.senders[target][id] | sender));
             }
-            CPENDSGIR..SPENDSGIR_END => {
-                for (n, _) in written_bytes.filter(|(_, sources)| sources & 1 != 0) {
-                    self.latched.put(offset as usize % 16 + n, offset >= SPENDSGIR);
-                }
+            CPENDSGIR..SPENDSGIR => {
+                written_bytes(CPENDSGIR)
+                    .for_each(|(id, gone)| self.set_senders(core, id, self.senders[core][id] & !gone));
+            }
+            SPENDSGIR..SPENDSGIR_END => {
+                written_bytes(SPENDSGIR)
+                    .for_each(|(id, new)| self.set_senders(core, id, self.senders[core][id] | new));
             }
             _ => {}
         }

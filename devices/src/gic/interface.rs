@@ -29,6 +29,7 @@ const SPLIT_COMPLETION: u32 = 1 << 9;
 
 const GROUP1_WAITING: u32 = 1022;
 const SPURIOUS: u32 = 1023;
+const SOURCE_SHIFT: u32 = 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Signal {
@@ -38,6 +39,7 @@ pub(super) enum Signal {
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct CpuInterface {
+    core: usize,
     control: u32,
     priority_mask: u8,
     /// For each group. Group 1's register shows one more than this.
@@ -47,8 +49,12 @@ pub(super) struct CpuInterface {
 }
 
 impl CpuInterface {
+    pub(super) fn new(core: usize) -> Self {
+        Self { core, ..Self::default() }
+    }
+
     pub(super) fn signal(&self, distributor: &Distributor) -> Option<Signal> {
-        let candidate = distributor.candidate().filter(|&candidate| self.admits(candidate))?;
+        let candidate = distributor.candidate(self.core).filter(|&candidate| self.admits(candidate))?;
         Some(if !candidate.group1 && self.control & FIQ_ENABLE != 0 { Signal::Fiq } else { Signal::Irq })
     }
 
@@ -74,18 +80,20 @@ impl CpuInterface {
             Some(Candidate { group1: true, .. }) if !alias && self.control & ACK_GROUP1 == 0 => {
                 GROUP1_WAITING
             }
-            Some(Candidate { id, group1, .. }) if group1 || !alias => id as u32,
+            Some(Candidate { id, source, group1, .. }) if group1 || !alias => {
+                source << SOURCE_SHIFT | id as u32
+            }
             _ => SPURIOUS,
         }
     }
 
     fn acknowledge(&mut self, alias: bool, distributor: &mut Distributor) -> u32 {
-        let candidate = distributor.candidate().filter(|&candidate| self.admits(candidate));
+        let candidate = distributor.candidate(self.core).filter(|&candidate| self.admits(candidate));
         let id = self.identify(candidate, alias);
-        if let Some(candidate) = candidate.filter(|_| id < GROUP1_WAITING) {
+        if let Some(candidate) = candidate.filter(|_| !matches!(id, GROUP1_WAITING | SPURIOUS)) {
             let level = usize::from(self.group_priority(candidate) / 2);
             self.active_priorities[level / 32] |= 1 << (level % 32);
-            distributor.activate(candidate.id);
+            distributor.activate(self.core, candidate);
         }
         id
     }
@@ -95,7 +103,7 @@ impl CpuInterface {
             *bits &= *bits - 1;
         }
         if self.control & SPLIT_COMPLETION == 0 {
-            distributor.deactivate(id);
+            distributor.deactivate(self.core, id);
         }
     }
 
@@ -107,7 +115,7 @@ impl CpuInterface {
             ABPR => u32::from(self.binary_points[1]) + 1,
             IAR | AIAR => self.acknowledge(offset == AIAR, distributor),
             RPR => self.running_priority().into(),
-            HPPIR | AHPPIR => self.identify(distributor.candidate(), offset == AHPPIR),
+            HPPIR | AHPPIR => self.identify(distributor.candidate(self.core), offset == AHPPIR),
             APR..APR_END => self.active_priorities[(offset - APR) as usize / 4],
             IIDR => 0x0002_043b,
             _ => 0,
@@ -126,7 +134,7 @@ impl CpuInterface {
                 let bits = &mut self.active_priorities[(offset - APR) as usize / 4];
                 *bits = word.over(*bits);
             }
-            DIR if self.control & SPLIT_COMPLETION != 0 => distributor.deactivate(id),
+            DIR if self.control & SPLIT_COMPLETION != 0 => distributor.deactivate(self.core, id),
             _ => {}
         }
     }

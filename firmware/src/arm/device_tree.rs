@@ -14,7 +14,8 @@ const PERIPHERAL_HZ: u32 = 24_000_000;
 const SHARED: u32 = 0;
 const PRIVATE: u32 = 1;
 const LEVEL_HIGH: u32 = 4;
-const TO_CORE_0: u32 = 1 << 8;
+/// Where a private interrupt has a bit for each core.
+const CORES_SHIFT: u32 = 8;
 
 /// The core's outputs.
 const PHYSICAL_TIMER: u32 = 0;
@@ -96,11 +97,13 @@ fn core(tree: &mut FdtWriter, board: &Board) -> Result<()> {
     node(tree, "cpus", |tree| {
         tree.property_u32("#address-cells", 1)?;
         tree.property_u32("#size-cells", 0)?;
-        node(tree, "cpu@0", |tree| {
-            tree.property_string("device_type", "cpu")?;
-            tree.property_string("compatible", "arm,cortex-a53")?;
-            tree.property_string("enable-method", "psci")?;
-            tree.property_u32("reg", 0)
+        (0..board.cores as u32).try_for_each(|core| {
+            node(tree, &format!("cpu@{core}"), |tree| {
+                tree.property_string("device_type", "cpu")?;
+                tree.property_string("compatible", "arm,cortex-a53")?;
+                tree.property_string("enable-method", "psci")?;
+                tree.property_u32("reg", core)
+            })
         })
     })?;
     node(tree, "psci", |tree| {
@@ -112,13 +115,13 @@ fn core(tree: &mut FdtWriter, board: &Board) -> Result<()> {
         node(tree, "timer", |tree| {
             tree.property_string("compatible", "arm,armv8-timer")?;
             tree.property_null("always-on")?;
-            interrupts(tree, [SECURE_TIMER_ID, physical, r#virtual, HYPERVISOR_TIMER_ID])
+            interrupts(tree, board, [SECURE_TIMER_ID, physical, r#virtual, HYPERVISOR_TIMER_ID])
         })?;
     }
     line(PMU).map_or(Ok(()), |id| {
         node(tree, "pmu", |tree| {
             tree.property_string("compatible", "arm,armv8-pmuv3")?;
-            interrupts(tree, [id])
+            interrupts(tree, board, [id])
         })
     })
 }
@@ -152,7 +155,7 @@ fn device(tree: &mut FdtWriter, board: &Board, part: &Part) -> Result<()> {
         tree.property_array_u64("reg", &banks)?;
         let ids: Vec<u32> = (0..).map_while(|output| interrupt(board, &part.name, output)).collect();
         if !ids.is_empty() {
-            interrupts(tree, ids)?;
+            interrupts(tree, board, ids)?;
         }
         match part.chip {
             Chip::GicV2 => {
@@ -195,10 +198,10 @@ fn interrupt(board: &Board, source: &str, output: u32) -> Option<u32> {
     wire.map(|wire| wire.to.1)
 }
 
-fn interrupts(tree: &mut FdtWriter, ids: impl IntoIterator<Item = u32>) -> Result<()> {
+fn interrupts(tree: &mut FdtWriter, board: &Board, ids: impl IntoIterator<Item = u32>) -> Result<()> {
     let cells = ids.into_iter().flat_map(|id| match id {
         32.. => [SHARED, id - 32, LEVEL_HIGH],
-        _ => [PRIVATE, id % 16, TO_CORE_0 | LEVEL_HIGH],
+        _ => [PRIVATE, id % 16, ((1 << board.cores) - 1) << CORES_SHIFT | LEVEL_HIGH],
     });
     tree.property_array_u32("interrupts", &cells.collect::<Vec<_>>())
 }

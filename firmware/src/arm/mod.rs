@@ -8,7 +8,7 @@ mod semihosting;
 use orrery_arm::{Arm, Config, Exception};
 use orrery_bus::RestoreError;
 use orrery_devices::board::Board;
-use orrery_isa::Guest;
+
 use orrery_machine::{Firmware, Handling, Hardware};
 use semihosting::Semihosting;
 
@@ -21,8 +21,18 @@ use orrery_host::Host;
 const SEMIHOSTING_CALL: u16 = 0xf000;
 
 impl Platform for Arm {
-    fn at_reset(board: &Board) -> Self {
-        Self::new(Config { clock_hz: board.clock_hz, ..Config::default() })
+    /// The first starts the others, through PSCI.
+    fn at_reset(board: &Board, core: usize) -> Self {
+        let mut arm = Self::new(Config {
+            clock_hz: board.clock_hz,
+            affinity: core as u8,
+            cores: board.cores as u8,
+            ..Config::default()
+        });
+        if core != 0 {
+            arm.power_off();
+        }
+        arm
     }
 
     fn boot(hardware: &mut Hardware<Self>, board: &Board, program: &Program) -> Result<(), LoadError> {
@@ -44,7 +54,7 @@ impl Platform for Arm {
 impl Firmware<Arm> for Semihosting {
     fn trap(&mut self, exception: Exception, hardware: &mut Hardware<Arm>) -> Handling {
         match exception {
-            Exception::Hvc(_) => psci::call(hardware.cpu.registers_mut()),
+            Exception::Hvc(_) => psci::call(hardware),
             Exception::Hlt(SEMIHOSTING_CALL) => self.call(hardware),
             _ => Handling::Deliver,
         }

@@ -1,7 +1,8 @@
-//! The Power State Coordination Interface, version 1.1, for one core.
+//! The Power State Coordination Interface, version 1.1.
 
-use orrery_isa::{Registers, Slot};
-use orrery_machine::{Handling, Outcome};
+use orrery_arm::Arm;
+use orrery_isa::Guest;
+use orrery_machine::{Handling, Hardware, Outcome};
 
 /// In a function's number, this selects the form with 64-bit arguments.
 const WIDE: u32 = 0x4000_0000;
@@ -20,6 +21,8 @@ const SUCCESS: i64 = 0;
 const NOT_SUPPORTED: i64 = -1;
 const INVALID_PARAMETERS: i64 = -2;
 const ALREADY_ON: i64 = -4;
+const ON: i64 = 0;
+const OFF: i64 = 1;
 const NO_TRUSTED_OS: i64 = 2;
 
 const AFFINITY_FIELDS: u64 = 0xff_00ff_ffff;
@@ -33,25 +36,40 @@ fn known(function: u32) -> Option<u32> {
     }
 }
 
-pub(super) fn call(registers: &mut Registers) -> Handling {
-    let function = registers[Slot(0)] as u32;
-    let argument = registers[Slot(1)] & if function & WIDE != 0 { u64::MAX } else { u32::MAX.into() };
-    let is_this_core = argument & AFFINITY_FIELDS == 0;
-    registers[Slot(0)] = match known(function) {
-        Some(VERSION) => 0x1_0001,
-        Some(CPU_SUSPEND) => {
-            registers.waiting = true;
+pub(super) fn call(hardware: &mut Hardware<Arm>) -> Handling {
+    let function = hardware.cpu.x(0) as u32;
+    let width = if function & WIDE != 0 { u64::MAX } else { u32::MAX.into() };
+    let [first, second, third] = [1, 2, 3].map(|number| hardware.cpu.x(number) & width);
+    let target = Some((first & AFFINITY_FIELDS) as usize).filter(|&core| core < hardware.cores());
+    let cores_on = (0..hardware.cores()).filter(|&core| !hardware.core(core).is_off()).count();
+    let result = match (known(function), target) {
+        (Some(VERSION), _) => 0x1_0001,
+        (Some(CPU_SUSPEND), _) => {
+            hardware.cpu.stand_by();
             SUCCESS
         }
-        Some(CPU_OFF | SYSTEM_OFF) => return Handling::End(Outcome::PowerOff),
-        Some(SYSTEM_RESET) => return Handling::End(Outcome::Reset),
-        Some(CPU_ON) if is_this_core => ALREADY_ON,
-        Some(AFFINITY_INFO) if is_this_core => SUCCESS,
-        Some(CPU_ON | AFFINITY_INFO) => INVALID_PARAMETERS,
-        Some(MIGRATE_INFO_TYPE) => NO_TRUSTED_OS,
-        Some(FEATURES) if known(argument as u32).is_some() => SUCCESS,
+        (Some(CPU_OFF), _) if cores_on > 1 => {
+            hardware.cpu.power_off();
+            SUCCESS
+        }
+        (Some(CPU_OFF | SYSTEM_OFF), _) => return Handling::End(Outcome::PowerOff),
+        (Some(SYSTEM_RESET), _) => return Handling::End(Outcome::Reset),
+        (Some(CPU_ON), Some(core)) if !hardware.core(core).is_off() => ALREADY_ON,
+        (Some(CPU_ON), Some(core)) => hardware.with_core(core, |arm, world| {
+            arm.power_on(second, world.memory);
+            arm.set_x(0, third);
+            SUCCESS
+        }),
+        // A higher level of affinity is the whole cluster.
+        (Some(AFFINITY_INFO), Some(core)) if second == 0 && hardware.core(core).is_off() => OFF,
+        (Some(AFFINITY_INFO), Some(_)) => ON,
+        (Some(CPU_ON | AFFINITY_INFO), None) => INVALID_PARAMETERS,
+        (Some(MIGRATE_INFO_TYPE), _) => NO_TRUSTED_OS,
+        (Some(FEATURES), _) if known(first as u32).is_some() => SUCCESS,
         _ => NOT_SUPPORTED,
-    } as u64;
+    };
+    hardware.cpu.set_x(0, result as u64);
+    let registers = hardware.cpu.registers_mut();
     registers.pc = registers.pc.wrapping_add(4);
     Handling::Resume
 }

@@ -18,7 +18,7 @@ use orrery_host::Host;
 const UHI_CALL: u32 = 1;
 
 impl Platform for Mips {
-    fn at_reset(board: &Board) -> Self {
+    fn at_reset(board: &Board, _: usize) -> Self {
         let tlb_entries = board.tlb_entries.unwrap_or(Config::default().tlb_entries);
         Self::new(Config { big_endian: board.big_endian, tlb_entries, ..Config::default() })
     }

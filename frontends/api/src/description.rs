@@ -177,6 +177,11 @@ impl Setup {
             }
         }
         timing::check(&design)?;
+        if board.cores > 1 && matches!(self.program, Program::Hosted(_) | Program::Classroom(_)) {
+            return Err(Error::Setting(
+                "this program has no kernel to start more cores with: it runs on one".into(),
+            ));
+        }
         board.check_settings().map_err(|(_, cause)| Error::Setting(cause))?;
         board.fit_out(chips, &self.board)?;
         board.handover = self.program.handover(&board)?;

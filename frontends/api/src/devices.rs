@@ -67,14 +67,15 @@ impl Machine {
     }
 
     pub fn interrupt_lines(&self) -> Vec<InterruptLine> {
+        let name = |core| if self.cores() > 1 { format!("{CORE} {core}") } else { CORE.into() };
         let line = |wire: &orrery_bus::Wire| InterruptLine {
             from: match wire.source {
                 Source::Device(device, pin) => (self.name_and_chip(device.index()).0, pin),
-                Source::Core(_, pin) => (CORE.into(), pin),
+                Source::Core(core, pin) => (name(core), pin),
             },
             to: match wire.sink {
                 Sink::Device(device, pin) => (self.name_and_chip(device.index()).0, pin),
-                Sink::Core(_, pin) => (CORE.into(), pin),
+                Sink::Core(core, pin) => (name(core), pin),
             },
             is_raised: wire.level,
         };

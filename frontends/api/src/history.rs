@@ -7,12 +7,12 @@
 use std::time::Duration;
 
 use orrery_isa::timing::Ticks;
-use orrery_machine::{Exceptions, Until};
+use orrery_machine::{Exceptions, Position, Until};
 use orrery_memory::{Journal, Keeper};
 
 use crate::input::Script;
 use crate::snapshot::State;
-use crate::{Machine, Observer, Outcome};
+use crate::{Cycles, Machine, Observer, Outcome};
 
 /// Of the host's time. It bounds the first step back, and each checkpoint costs a copy of each page written after it.
 const INTERVAL: Duration = Duration::from_millis(200);
@@ -38,8 +38,7 @@ pub(crate) struct History {
 }
 
 struct Checkpoint {
-    ticks: Ticks,
-    instructions: u64,
+    at: Position,
     state: State,
     script: usize,
     written: u64,
@@ -48,17 +47,13 @@ struct Checkpoint {
 }
 
 impl History {
-    pub(crate) fn first(&self) -> Ticks {
-        self.checkpoints[0].ticks
-    }
-
-    pub(crate) fn last(&self) -> Ticks {
-        self.checkpoints.last().map_or(0, |last| last.ticks)
+    pub(crate) fn cycles(&self) -> [Cycles; 2] {
+        [0, self.checkpoints.len() - 1].map(|index| self.checkpoints[index].at.cycle)
     }
 
     /// The time of the last checkpoint before `end`.
     pub(crate) fn before(&self, end: Ticks) -> Option<Ticks> {
-        self.checkpoints.iter().map(|checkpoint| checkpoint.ticks).rfind(|&ticks| ticks < end)
+        self.checkpoints.iter().map(|checkpoint| checkpoint.at.ticks).rfind(|&ticks| ticks < end)
     }
 
     fn size(&self) -> usize {
@@ -69,7 +64,7 @@ impl History {
 
     /// The checkpoint that would be missed least, and whether it would hardly be missed at all.
     fn most_expendable(&self) -> Option<(usize, bool)> {
-        let at = |index: usize| self.checkpoints[index].instructions;
+        let at = |index: usize| self.checkpoints[index].at.instructions;
         let last = self.checkpoints.len() - 1;
         let rated = (1..last).filter(|&index| index != self.base).map(|index| {
             let age = at(index).abs_diff(at(self.base)).min(at(last) - at(index));
@@ -121,7 +116,7 @@ impl Machine {
 
     pub(crate) fn next_checkpoint(&self) -> Option<Ticks> {
         let history = self.history.as_ref()?;
-        history.checkpoints.get(history.base + 1).map(|next| next.ticks)
+        history.checkpoints.get(history.base + 1).map(|next| next.at.ticks)
     }
 
     pub(crate) fn keep_history(&mut self) {
@@ -149,14 +144,7 @@ impl Machine {
         let script = self.script.get_or_insert_default();
         script.close_cue();
         let (script, written) = (script.position(), self.console.written);
-        Checkpoint {
-            ticks: self.core.ticks(),
-            instructions: self.core.instructions(),
-            state: self.state(),
-            script,
-            written,
-            journal,
-        }
+        Checkpoint { at: self.core.position(), state: self.state(), script, written, journal }
     }
 
     fn add_checkpoint(&mut self) {
@@ -203,11 +191,13 @@ impl Machine {
     /// Goes to the last checkpoint from which a run would stop at `until`, unless the machine is
     /// already between that and `until`.
     pub(crate) fn jump_towards(&mut self, until: Until) {
-        let precedes = |ticks, instructions| ticks <= until.ticks && instructions < until.instructions;
-        let is_on_the_way = precedes(self.core.ticks(), self.core.instructions());
+        let precedes = |at: Position| {
+            at.ticks <= until.ticks && at.cycle < until.cycles && at.instructions < until.instructions
+        };
+        let is_on_the_way = precedes(self.core.position());
         let Some(history) = &self.history else { return };
         let base = &history.checkpoints[history.base];
-        let has_moved = (base.ticks, Some(base.script))
+        let has_moved = (base.at.ticks, Some(base.script))
             != (self.core.ticks(), self.script.as_ref().map(Script::position));
         if !is_on_the_way && has_moved && self.next_checkpoint().is_none() {
             // The way back to the furthest moment.
@@ -215,8 +205,7 @@ impl Machine {
             self.add_checkpoint();
         }
         let Some(history) = &self.history else { return };
-        let index =
-            history.checkpoints.iter().rposition(|it| precedes(it.ticks, it.instructions)).unwrap_or(0);
+        let index = history.checkpoints.iter().rposition(|it| precedes(it.at)).unwrap_or(0);
         if !is_on_the_way || index > history.base {
             self.go_to_checkpoint(index);
         }
@@ -227,17 +216,16 @@ impl Machine {
     pub(crate) fn seek(&mut self, until: Until) -> Result<(), Outcome> {
         self.jump_towards(until);
         loop {
-            let ticks = until.ticks.saturating_sub(self.core.ticks());
-            let instructions = until.instructions.saturating_sub(self.core.instructions());
-            if ticks.min(instructions) <= SHORT_RUN {
+            let now = self.core.position();
+            let gaps =
+                [(until.ticks, now.ticks), (until.cycles, now.cycle), (until.instructions, now.instructions)];
+            if gaps.iter().any(|(end, now)| end.saturating_sub(*now) <= SHORT_RUN) {
                 return self.repeat(until, None);
             }
-            let nearly = Until {
-                ticks: until.ticks - ticks / APPROACH,
-                instructions: until.instructions - instructions / APPROACH,
-            };
+            let [ticks, cycles, instructions] = gaps.map(|(end, now)| end - (end - now) / APPROACH);
+            let nearly = Until { ticks, cycles, instructions, ..until };
             self.repeat(nearly, None)?;
-            if self.core.ticks() < nearly.ticks && self.core.instructions() < nearly.instructions {
+            if !nearly.is_reached(self.core.position()) {
                 return Ok(());
             }
             self.add_checkpoint();

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use orrery_bus::Event;
-use orrery_isa::timing::{TICKS_PER_CYCLE, Ticks};
+use orrery_isa::timing::Ticks;
 use orrery_timing::Design;
 use serde::{Deserialize, Serialize};
 
@@ -14,10 +14,12 @@ pub(crate) enum Input {
     Console(#[serde(with = "serde_bytes")] Vec<u8>),
     EndOfConsole,
     Register {
+        core: usize,
         name: String,
         value: u128,
     },
     Memory {
+        core: usize,
         start: Address,
         #[serde(with = "serde_bytes")]
         bytes: Vec<u8>,
@@ -146,7 +148,7 @@ impl Machine {
         self.apply(Input::EndOfConsole);
     }
 
-    /// Resets the core and the devices, and loads the program again. Time and the counts go on.
+    /// Resets the cores and the devices, and loads the program again. Time and the counts go on.
     pub fn reboot(&mut self) -> Result<(), Error> {
         self.admit(&Input::Reboot);
         self.perform(&Input::Reboot)
@@ -178,14 +180,15 @@ impl Machine {
     }
 
     fn perform(&mut self, input: &Input) -> Result<(), Error> {
-        let now = self.core.ticks() / TICKS_PER_CYCLE;
+        let now = self.cycle();
         match input {
             Input::Console(bytes) => {
                 let (bus, memory) = self.core.bus_and_memory();
                 bus.send_input(bytes, now, memory);
             }
             Input::EndOfConsole => self.core.bus_and_memory().0.end_input(),
-            Input::Register { name, value } => {
+            Input::Register { core, name, value } => {
+                self.core.select(*core);
                 let index = self.core.register_list().iter().position(|register| register.name == *name);
                 self.core.write_register(
                     index.ok_or_else(|| Error::Setting(format!("there is no register `{name}`")))?,
@@ -195,7 +198,8 @@ impl Machine {
                     self.core.revive();
                 }
             }
-            Input::Memory { start, bytes } => {
+            Input::Memory { core, start, bytes } => {
+                self.core.select(*core);
                 for (at, piece) in self.places(*start, bytes.len())? {
                     self.core.bus_and_memory().1.bytes_mut(at, piece.len()).copy_from_slice(&bytes[piece]);
                 }
@@ -241,7 +245,7 @@ impl Machine {
     }
 
     pub(crate) fn divergence(&self, cause: &str) -> Outcome {
-        let cycle = self.core.ticks() / TICKS_PER_CYCLE;
+        let cycle = self.cycle();
         Outcome::Divergence(format!("the replay has diverged by cycle {cycle}, at {:#x}: {cause}", self.pc()))
     }
 }

@@ -51,7 +51,11 @@ impl Machine {
 
     /// Bits that the guest cannot write keep their values.
     pub fn set_register(&mut self, RegisterId(index): RegisterId, value: u128) {
-        self.apply(Input::Register { name: self.core.register_list()[index].name.clone(), value });
+        self.apply(Input::Register {
+            core: self.selected_core(),
+            name: self.core.register_list()[index].name.clone(),
+            value,
+        });
     }
 
     /// Ignores permissions. On failure, `buffer` is filled up to the address that failed.
@@ -66,7 +70,7 @@ impl Machine {
     /// Ignores permissions, and writes all of the bytes or none.
     pub fn write(&mut self, start: Address, bytes: &[u8]) -> Result<(), Unmapped> {
         self.places(start, bytes.len())?;
-        self.apply(Input::Memory { start, bytes: bytes.into() });
+        self.apply(Input::Memory { core: self.selected_core(), start, bytes: bytes.into() });
         Ok(())
     }
 

@@ -112,13 +112,37 @@ impl Machine {
         matches!(self.program(), Program::Hosted(LinuxProgram { streams: Streams::Host, .. }))
     }
 
-    /// If the core sleeps, when the next event is due. That may be [`NEVER`](crate::NEVER).
+    pub fn cores(&self) -> usize {
+        self.board.cores
+    }
+
+    /// The core whose registers and addresses are shown, and which a debugger steps. After a run, it
+    /// is the one whose turn it is.
+    pub fn selected_core(&self) -> usize {
+        self.core.selected()
+    }
+
+    /// A number that no core has selects the one whose turn it is.
+    pub fn select_core(&mut self, core: usize) {
+        self.core.select(core);
+    }
+
+    /// Whether a core is asleep, or off.
+    pub fn is_waiting(&self, core: usize) -> bool {
+        self.core.is_waiting(core)
+    }
+
+    pub(crate) fn cycle(&self) -> Cycles {
+        self.core.position().cycle
+    }
+
+    /// If every core sleeps, when the next event is due. That may be [`NEVER`](crate::NEVER).
     pub fn sleeping_until(&self) -> Option<Cycles> {
         self.core.sleeping_until()
     }
 
     /// Whether anything is still to happen that could take the core out of a loop: an event while it
-    /// accepts interrupts, or a signal.
+    /// accepts interrupts, a signal, or another core.
     pub fn can_be_interrupted(&self) -> bool {
         const IRQ_AND_FIQ: u128 = 0xc0;
         const ERL_EXL_IE: u128 = 7;
@@ -129,7 +153,9 @@ impl Machine {
             Architecture::Mips => read("status") & ERL_EXL_IE == 1 && read("status") & IM != 0,
         };
         let (event, alarm) = self.core.appointments();
-        accepts && event != NEVER || alarm != NEVER
+        let mut others = (0..self.cores()).filter(|&core| core != self.selected_core());
+        let has_company = others.any(|core| event != NEVER || !self.is_waiting(core));
+        accepts && event != NEVER || alarm != NEVER || has_company
     }
 
     /// The last two instructions that the guest took an exception at, latest first.

@@ -82,7 +82,7 @@ impl Machine {
             return Some(Outcome::Paused);
         }
         let slice = if observer.is_some() || self.is_timed() { OBSERVED_SLICE } else { SLICE };
-        let wake = self.sleeping_until().map_or(0, |cycle| cycle.saturating_mul(TICKS_PER_CYCLE));
+        let wake = self.sleeping_until().map_or(0, |cycle| self.core.tick_of(cycle));
         let next_cue = self.script.as_ref().and_then(Script::next).map(|cue| (cue.at, cue.takes_time()));
         let appointments = [Some(until.ticks), next_cue.map(|(at, _)| at), self.next_checkpoint()];
         let end = (wake.max(self.core.ticks()) | (slice - 1)).saturating_add(1);
@@ -91,7 +91,7 @@ impl Machine {
         let replies = self.door.unplayed();
         let outcome = self.run_core(Until { ticks, ..until }, observer);
         let now = self.core.ticks();
-        let is_done = now >= until.ticks || self.core.instructions() >= until.instructions;
+        let is_done = until.is_reached(self.core.position());
         match outcome {
             Outcome::Breakpoint if self.interceptions.contains_key(&self.pc()) => self.call_host(),
             Outcome::Breakpoint | Outcome::Watchpoint { .. } | Outcome::Paused | Outcome::Divergence(_) => {

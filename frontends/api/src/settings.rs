@@ -6,7 +6,7 @@ use orrery_timing::Design;
 
 use crate::{Error, Size};
 
-const BOARD_KEYS: &str = "clock_hz, epoch, seed, console, big_endian, tlb_entries, delay_slots, headless, fw_cfg.NAME, display.{base,width,height,unit_width,unit_height}";
+const BOARD_KEYS: &str = "cores, clock_hz, epoch, seed, console, big_endian, tlb_entries, delay_slots, headless, fw_cfg.NAME, display.{base,width,height,unit_width,unit_height}";
 
 pub(crate) fn apply(
     key: &str,
@@ -26,6 +26,7 @@ fn try_apply(key: &str, value: &str, board: Option<&mut Board>, design: &mut Des
     }
     match (key, board) {
         ("clock_hz", Some(board)) => board.clock_hz = parse!(),
+        ("cores", Some(board)) => board.cores = parse!(),
         ("epoch", Some(board)) => board.epoch = parse!(),
         ("seed", Some(board)) => board.seed = parse!(),
         ("console", Some(board)) => board.set_console(value.trim_matches('"'))?,

@@ -46,6 +46,8 @@ pub struct Trace<W> {
     is_big_endian: bool,
     /// The address of each traced instruction, unless they are too many.
     breakpoints: Vec<u64>,
+    /// If there are several cores: the running one, and how far ticks are ahead of its time.
+    turn: Option<(usize, Ticks)>,
 }
 
 impl Machine {
@@ -95,6 +97,7 @@ impl<W: Write> Trace<W> {
             filter,
             out,
             failure: None,
+            turn: None,
             symbols: machine.symbols().clone(),
             table: machine.core.table(),
             spelling: machine.spelling(),
@@ -142,8 +145,10 @@ impl<W: Write> Trace<W> {
 
     fn line(&mut self, at: Ticks, pc: u64, event: &str, details: Arguments<'_>) {
         let place = self.symbols.name_at(pc).map_or("-".into(), |name| name.replace(char::is_control, "?"));
-        let written =
-            writeln!(self.out, "{:>10} {pc:08x} {place:<20} {event:<9} {details}", at / TICKS_PER_CYCLE);
+        let (core, lead) =
+            self.turn.map_or((String::new(), 0), |(core, lead)| (format!("core{core} "), lead));
+        let cycle = (at - lead) / TICKS_PER_CYCLE;
+        let written = writeln!(self.out, "{cycle:>10} {core}{pc:08x} {place:<20} {event:<9} {details}");
         self.failure = self.failure.take().or(written.err());
     }
 
@@ -214,6 +219,10 @@ impl<W: Write> Observer for Trace<W> {
             instruction.transfers.iter().for_each(|transfer| self.transfer(instruction, transfer));
         }
         if self.failure.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    fn resumed(&mut self, core: usize, lead: Ticks) {
+        self.turn = Some((core, lead));
     }
 
     fn trapped(&mut self, trap: &Trap<'_>) {

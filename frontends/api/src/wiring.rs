@@ -11,7 +11,7 @@ use orrery_firmware::hosted::{DEFAULT_MEMORY, HostedCore, Linux};
 use orrery_host::{Door, Folder, NativeHost};
 use orrery_isa::timing::CoreTiming;
 use orrery_machine::{AnyMachine, Firmware, Hardware};
-use orrery_memory::{Layout, Memory, PAGE_MASK, Scope};
+use orrery_memory::{Layout, Memory, PAGE_MASK};
 use orrery_mips::Mips;
 
 use crate::description::Setup;
@@ -58,7 +58,8 @@ fn build_as<G: Platform + HostedCore + ClassroomCore + Engines>(
     } else {
         let mut memory = Memory::new(board.layout())?;
         let bus = board.bus(0, &mut memory);
-        let mut hardware = Hardware::new(G::at_reset(board), memory, bus);
+        let others = (1..board.cores).map(|core| G::at_reset(board, core));
+        let mut hardware = Hardware::new(G::at_reset(board, 0), memory, bus).with_cores(others)?;
         G::boot(&mut hardware, board, &setup.program)?;
         (hardware, G::firmware(board, &setup.program, Box::new(door)))
     };
@@ -77,7 +78,6 @@ fn reboot_as<G: Platform>(core: &mut dyn AnyMachine, board: &Board, program: &Pr
     let hardware: &mut Hardware<G> = core.any_hardware().downcast_mut().expect("it has the board's core");
     let fresh = board.bus(hardware.now(), &mut hardware.memory);
     hardware.bus.replace(fresh);
-    hardware.cpu = G::at_reset(board);
-    hardware.memory.invalidate(Scope::All);
+    hardware.reset_cores(|core| G::at_reset(board, core));
     Ok(G::boot(hardware, board, program)?)
 }

@@ -23,7 +23,7 @@ use crate::timing::sweep::Sweep;
 use crate::typist::Typist;
 
 /// What a snapshot or a recording holds, and so cannot be given with one.
-const STORED: [&str; 6] = ["initrd", "append", "board", "memory", "env", "display"];
+const STORED: [&str; 7] = ["initrd", "append", "board", "memory", "cpus", "env", "display"];
 const CODE_BUFFER: std::ops::RangeInclusive<Size> = Size(64 << 10)..=Size(1 << 30);
 
 /// A fast, cycle-counting, deterministic emulator of MIPS64 and ARMv8 computers.
@@ -117,6 +117,9 @@ pub(crate) struct Run {
     /// The amount of RAM, such as 512M [default: the board's, or 1G for a Linux program]
     #[arg(long, help_heading = "Machine", value_name = "SIZE")]
     memory: Option<Size>,
+    /// How many cores, up to 8 on virt [default: the board's]
+    #[arg(long, help_heading = "Machine", value_name = "N")]
+    cpus: Option<usize>,
     /// fast, or a detailed model: five-stage, winmips64, edumips64, mips-5kf, cortex-a53 or FILE.ron
     /// [default: fast, or the dialect's own]
     #[arg(long, help_heading = "Machine", value_name = "MODEL", conflicts_with = "replay")]
@@ -349,6 +352,7 @@ impl Run {
             _ => {}
         }
         description.settings.extend(self.needs_display().map(|_| ("headless".into(), "false".into())));
+        description.settings.extend(self.cpus.map(cores));
         description.settings.extend_from_slice(&self.set);
         Ok(Description {
             board: self.board.clone(),
@@ -411,6 +415,11 @@ impl Run {
 
 fn variable(text: &str) -> Option<String> {
     if text.contains('=') { Some(text.into()) } else { Some(format!("{text}={}", std::env::var(text).ok()?)) }
+}
+
+/// The setting that `--cpus` is short for.
+pub(crate) fn cores(count: usize) -> (String, String) {
+    ("cores".into(), count.to_string())
 }
 
 pub(crate) fn setting(text: &str) -> Result<(String, String), &'static str> {

@@ -165,6 +165,11 @@ impl Observer for Observers {
         self.trace.iter_mut().try_for_each(|trace| trace.retired(instruction, cost))
     }
 
+    fn resumed(&mut self, core: usize, lead: u64) {
+        self.profile.iter_mut().for_each(|profile| profile.resumed(core, lead));
+        self.trace.iter_mut().for_each(|trace| trace.resumed(core, lead));
+    }
+
     fn trapped(&mut self, trap: &Trap<'_>) {
         self.checker.iter_mut().for_each(|checker| checker.trapped(trap));
         self.profile.iter_mut().for_each(|profile| profile.trapped(trap));

@@ -24,6 +24,7 @@ pub(crate) fn write_statistics(
         "status": ending.status(),
         "reason": ending.reason(),
         "instructions": counts.instructions,
+        "core_instructions": counts.core_instructions,
         "cycles": counts.cycles,
         "idle_cycles": counts.idle_cycles,
         "pc": machine.map(|machine| format!("{:#x}", machine.pc())),

@@ -10,7 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use orrery_api::{Options, Size, check_writable, write_file};
 use orrery_runner::{Limits, Report, Settings, Test, Verdict, report};
 
-use crate::arguments::{EngineName, count, seconds, setting};
+use crate::arguments::{EngineName, cores, count, seconds, setting};
 use crate::ending::Ending;
 
 #[derive(Args)]
@@ -63,6 +63,9 @@ pub(crate) struct TestOptions {
     /// The amount of RAM, such as 512M
     #[arg(long, help_heading = "For every case", value_name = "SIZE")]
     memory: Option<Size>,
+    /// How many cores, up to 8 on virt
+    #[arg(long, help_heading = "For every case", value_name = "N")]
+    cpus: Option<usize>,
     /// Stop after this many instructions [default: none, or 100_000_000 when grading]
     #[arg(long, help_heading = "For every case", value_name = "N", value_parser = count)]
     max_instructions: Option<u64>,
@@ -205,7 +208,7 @@ impl TestOptions {
         Settings {
             board: self.board.clone(),
             timing: self.timing.clone(),
-            set: self.set.clone(),
+            set: self.cpus.map(cores).into_iter().chain(self.set.clone()).collect(),
             limits: Limits {
                 instructions: self.max_instructions,
                 cycles: self.max_cycles,

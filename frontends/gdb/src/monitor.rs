@@ -98,7 +98,10 @@ impl Guest {
             }
         };
         Ok(match self.debugger.last_write(location) {
-            Ok(Write { cycle, pc }) => format!("Written in cycle {cycle} by {}", self.place(pc)),
+            Ok(Write { cycle, pc, core }) if self.debugger.cores() > 1 => {
+                format!("Written in cycle {cycle} by {} on core {core}", self.place(pc))
+            }
+            Ok(Write { cycle, pc, .. }) => format!("Written in cycle {cycle} by {}", self.place(pc)),
             Err(_) => "Nothing in the history wrote it.".into(),
         })
     }

@@ -2,8 +2,8 @@
 
 use std::convert::Infallible;
 
-use gdbstub::common::Signal;
-use gdbstub::stub::SingleThreadStopReason;
+use gdbstub::common::{Signal, Tid};
+use gdbstub::stub::MultiThreadStopReason;
 use gdbstub::target::ext::base::reverse_exec::ReplayLogPosition;
 use gdbstub::target::ext::breakpoints::WatchKind;
 use orrery_api::{
@@ -12,10 +12,10 @@ use orrery_api::{
 
 use crate::target::Guest;
 
-pub(crate) type Reason = SingleThreadStopReason<u64>;
+pub(crate) type Reason = MultiThreadStopReason<u64>;
 
 /// gdb says "Program stopped.", and forgets what it knew of registers and memory.
-const STOPPED: Reason = Reason::Signal(Signal::SIGZERO);
+const STOPPED: Signal = Signal::SIGZERO;
 
 /// gdb's numbers for Linux's signals 1 to 31.
 const SIGNALS: [u8; 31] = [
@@ -29,17 +29,38 @@ pub(crate) enum Leap {
     Snapshot(Box<Machine>),
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Resumption {
-    /// None for a leap that is already made.
-    motion: Option<Motion>,
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Actions {
+    pub(crate) stepped: Option<Tid>,
+    /// A bit for each core that is named.
+    cores: u64,
+    /// The others are to stay still. They cannot, since the run would be another, but nothing stops for them.
+    pub(crate) is_locked: bool,
     /// gdb passes a fatal signal back when it means the program to die of it.
     passes_signal: bool,
 }
 
-impl Resumption {
-    pub(crate) const NONE: Self = Self { motion: None, passes_signal: false };
+impl Actions {
+    pub(crate) fn resume(&mut self, thread: Tid, signal: Option<Signal>) {
+        self.cores |= 1u64.unbounded_shl(u32::try_from(thread.get() - 1).unwrap_or(u32::MAX));
+        self.passes_signal |= signal.is_some();
+    }
+}
 
+pub(crate) fn thread(core: usize) -> Tid {
+    Tid::MIN.saturating_add(core)
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Resumption {
+    /// None for a leap that is already made.
+    motion: Option<Motion>,
+    /// The one that a step is of.
+    core: usize,
+    actions: Actions,
+}
+
+impl Resumption {
     pub(crate) fn direction(self) -> Direction {
         match self.motion {
             Some(Motion::Continue(direction) | Motion::Step(direction, ..)) => direction,
@@ -53,7 +74,7 @@ pub(crate) fn step(direction: Direction) -> Motion {
 }
 
 impl Guest {
-    pub(crate) fn begin(&mut self, asked: Motion, signal: Option<Signal>) -> Result<(), Infallible> {
+    pub(crate) fn begin(&mut self, asked: Motion) -> Result<(), Infallible> {
         let motion = match self.leap.take() {
             None => Some(asked),
             Some(Leap::Cycle(cycle)) => Some(Motion::ToCycle(cycle)),
@@ -63,17 +84,30 @@ impl Guest {
                 None
             }
         };
-        self.resumption = Resumption { motion, passes_signal: signal.is_some() };
+        self.resumption = Resumption {
+            motion,
+            core: self.debugger.selected_core(),
+            actions: std::mem::take(&mut self.actions),
+        };
         self.debugger.set_limits(self.options.limits);
         motion.into_iter().for_each(|motion| self.debugger.begin(motion));
         Ok(())
     }
 
     pub(crate) fn advance(&mut self, horizon: Cycles) -> Option<Stop> {
-        let Some(motion) = self.resumption.motion else { return Some(Stop::Done) };
+        let Resumption { motion: Some(motion), core, actions } = self.resumption else {
+            return Some(Stop::Done);
+        };
         let debugger = &mut self.debugger;
         match debugger.advance_to(horizon) {
             Some(Stop::Ended(Outcome::Reset)) if self.options.reboots && debugger.reboot().is_ok() => {
+                debugger.begin(motion);
+                None
+            }
+            Some(Stop::Breakpoint(_) | Stop::Watchpoint { .. })
+                if actions.is_locked && actions.cores >> debugger.selected_core() & 1 == 0 =>
+            {
+                debugger.select_core(core);
                 debugger.begin(motion);
                 None
             }
@@ -89,7 +123,15 @@ impl Guest {
         // A search that is given up goes to where it has reached.
         self.debugger.advance();
         self.leave_delay_slot(self.resumption.direction());
-        Reason::Signal(Signal::SIGINT)
+        self.signalled(Signal::SIGINT)
+    }
+
+    fn thread(&self) -> Tid {
+        thread(self.debugger.selected_core())
+    }
+
+    fn signalled(&self, signal: Signal) -> Reason {
+        Reason::SignalWithThread { tid: self.thread(), signal }
     }
 
     /// gdb takes a branch and its slot for one step, and cannot go on from between them.
@@ -100,7 +142,7 @@ impl Guest {
     pub(crate) fn report(&mut self, stop: Stop) -> Reason {
         let direction = self.resumption.direction();
         match stop {
-            Stop::Breakpoint(_) => Reason::SwBreak(()),
+            Stop::Breakpoint(_) => Reason::SwBreak(self.thread()),
             Stop::Watchpoint { id, address, .. } => {
                 // gdb wants to stop short of the access, and steps over it itself.
                 let back =
@@ -112,22 +154,28 @@ impl Guest {
                     Trigger::Access(watch) if watch.reads => WatchKind::Read,
                     _ => WatchKind::Write,
                 };
-                Reason::Watch { tid: (), kind, addr: address }
+                Reason::Watch { tid: self.thread(), kind, addr: address }
             }
-            Stop::StartOfHistory => Reason::ReplayLog { tid: None, pos: ReplayLogPosition::Begin },
+            Stop::StartOfHistory => {
+                Reason::ReplayLog { tid: Some(self.thread()), pos: ReplayLogPosition::Begin }
+            }
             Stop::Ended(Outcome::EndOfRecording) => {
-                Reason::ReplayLog { tid: None, pos: ReplayLogPosition::End }
+                Reason::ReplayLog { tid: Some(self.thread()), pos: ReplayLogPosition::End }
             }
             Stop::Ended(Outcome::Exit(status)) => Reason::Exited(status as u8),
             Stop::Ended(Outcome::PowerOff) => Reason::Exited(0),
-            Stop::Ended(outcome) if self.resumption.passes_signal => Reason::Terminated(signal(&outcome)),
-            Stop::Ended(outcome) => Reason::Signal(signal(&outcome)),
+            Stop::Ended(outcome) if self.resumption.actions.passes_signal => {
+                Reason::Terminated(signal(&outcome))
+            }
+            Stop::Ended(outcome) => self.signalled(signal(&outcome)),
             _ => match self.leave_delay_slot(direction) {
                 Some(stop @ (Stop::Watchpoint { .. } | Stop::Ended(_) | Stop::StartOfHistory)) => {
                     self.report(stop)
                 }
-                _ if matches!(self.resumption.motion, Some(Motion::Step(..))) => Reason::DoneStep,
-                _ => STOPPED,
+                _ if matches!(self.resumption.motion, Some(Motion::Step(..))) => {
+                    self.signalled(Signal::SIGTRAP)
+                }
+                _ => self.signalled(STOPPED),
             },
         }
     }

@@ -13,7 +13,7 @@ use orrery_api::{Cycles, Debugger, Direction, Limits, Machine, Motion, Outcome, 
 
 use crate::layout::Layout;
 use crate::link::Link;
-use crate::motion::{Reason, Resumption, explanation};
+use crate::motion::{Actions, Reason, Resumption, explanation};
 use crate::target::Guest;
 
 const PACKET_SIZE: usize = 1 << 14;
@@ -60,7 +60,8 @@ impl Server {
             layout: Layout::of(&debugger),
             debugger,
             options,
-            resumption: Resumption::NONE,
+            actions: Actions::default(),
+            resumption: Resumption::default(),
             leap: None,
         };
         Ok(Self { listener, guest, client: None, is_detached: false })
@@ -103,7 +104,7 @@ impl Server {
         let mut outcome = if let Stop::Ended(outcome) = &stop { outcome.clone() } else { Outcome::Paused };
         let Some(State::Running(mut client)) = self.client.take() else { return outcome };
         let reason = self.guest.report(stop);
-        if let (Reason::Signal(_), Some(explanation)) = (reason, explanation(&outcome)) {
+        if let (Reason::SignalWithThread { .. }, Some(explanation)) = (reason, explanation(&outcome)) {
             client.borrow_conn().print(&format!("orrery: {explanation}"));
         }
         if !matches!(reason, Reason::Exited(_) | Reason::Terminated(_)) {
@@ -176,7 +177,7 @@ impl Server {
 
     fn detach(&mut self) -> Status {
         self.forget_client();
-        let Ok(()) = self.guest.begin(Motion::Continue(Direction::Forward), None);
+        let Ok(()) = self.guest.begin(Motion::Continue(Direction::Forward));
         self.is_detached = true;
         Status::Running
     }

@@ -4,21 +4,23 @@ use std::convert::Infallible;
 use std::num::NonZeroUsize;
 
 use gdbstub::arch::{Arch, RegId, Registers};
-use gdbstub::common::Signal;
+use gdbstub::common::{Signal, Tid};
 use gdbstub::target::ext::auxv::{Auxv, AuxvOps};
 use gdbstub::target::ext::base::BaseOps;
+use gdbstub::target::ext::base::multithread::*;
 use gdbstub::target::ext::base::reverse_exec::*;
 use gdbstub::target::ext::base::single_register_access::*;
-use gdbstub::target::ext::base::singlethread::*;
+
 use gdbstub::target::ext::breakpoints::*;
 use gdbstub::target::ext::monitor_cmd::{ConsoleOutput, MonitorCmd, MonitorCmdOps, outputln};
 use gdbstub::target::ext::target_description_xml_override::*;
+use gdbstub::target::ext::thread_extra_info::*;
 use gdbstub::target::{Target, TargetResult};
 use orrery_api::{Address, Debugger, Direction, Motion, Trigger, Unmapped, Watch};
 
 use crate::Options;
 use crate::layout::Layout;
-use crate::motion::{Leap, Resumption, step};
+use crate::motion::{Actions, Leap, Resumption, step, thread};
 
 /// More would only slow the guest.
 const MOST_BREAKPOINTS: usize = 1 << 14;
@@ -27,6 +29,8 @@ pub(crate) struct Guest {
     pub(crate) debugger: Debugger,
     pub(crate) options: Options,
     pub(crate) layout: Layout,
+    /// What gdb is asking of each thread.
+    pub(crate) actions: Actions,
     /// What gdb last asked for.
     pub(crate) resumption: Resumption,
     /// What the next resumption does instead.
@@ -95,7 +99,7 @@ impl Target for Guest {
     type Error = Infallible;
 
     fn base_ops(&mut self) -> BaseOps<'_, AnyCore, Infallible> {
-        BaseOps::SingleThread(self)
+        BaseOps::MultiThread(self)
     }
 
     supports! {
@@ -139,17 +143,32 @@ impl MonitorCmd for Guest {
     }
 }
 
-impl SingleThreadBase for Guest {
-    fn read_registers(&mut self, registers: &mut Bytes) -> TargetResult<(), Self> {
+impl Guest {
+    /// Each core is a thread.
+    fn select(&mut self, thread: Tid) {
+        self.debugger.select_core(thread.get() - 1);
+    }
+}
+
+impl MultiThreadBase for Guest {
+    fn list_active_threads(&mut self, list: &mut dyn FnMut(Tid)) -> Result<(), Infallible> {
+        (0..self.debugger.cores()).map(thread).for_each(list);
+        Ok(())
+    }
+
+    fn read_registers(&mut self, registers: &mut Bytes, thread: Tid) -> TargetResult<(), Self> {
+        self.select(thread);
         registers.0 = self.layout.read_general(&self.debugger);
         Ok(())
     }
 
-    fn write_registers(&mut self, registers: &Bytes) -> TargetResult<(), Self> {
+    fn write_registers(&mut self, registers: &Bytes, thread: Tid) -> TargetResult<(), Self> {
+        self.select(thread);
         Ok(self.layout.write_general(&mut self.debugger, &registers.0).ok_or(())?)
     }
 
-    fn read_addrs(&mut self, start: u64, buffer: &mut [u8]) -> TargetResult<usize, Self> {
+    fn read_addrs(&mut self, start: u64, buffer: &mut [u8], thread: Tid) -> TargetResult<usize, Self> {
+        self.select(thread);
         // `gdbstub` would go on from the end of the buffer, and so past the end of the address space.
         start.checked_add(buffer.len() as u64).ok_or(())?;
         let start = self.layout.address(start);
@@ -160,7 +179,8 @@ impl SingleThreadBase for Guest {
         }
     }
 
-    fn write_addrs(&mut self, start: u64, bytes: &[u8]) -> TargetResult<(), Self> {
+    fn write_addrs(&mut self, start: u64, bytes: &[u8], thread: Tid) -> TargetResult<(), Self> {
+        self.select(thread);
         // gdb writes nothing, to learn how to write.
         if !bytes.is_empty() {
             self.debugger.write(Address::Virtual(self.layout.address(start)), bytes).map_err(drop)?;
@@ -169,53 +189,96 @@ impl SingleThreadBase for Guest {
     }
 
     supports! {
-        support_single_register_access: SingleRegisterAccessOps<'_, (), Self>,
-        support_resume: SingleThreadResumeOps<'_, Self>,
+        support_single_register_access: SingleRegisterAccessOps<'_, Tid, Self>,
+        support_resume: MultiThreadResumeOps<'_, Self>,
+    }
+
+    fn support_thread_extra_info(&mut self) -> Option<ThreadExtraInfoOps<'_, Self>> {
+        if self.debugger.cores() > 1 { Some(self) } else { None }
     }
 }
 
-impl SingleRegisterAccess<()> for Guest {
+impl ThreadExtraInfo for Guest {
+    fn thread_extra_info(&self, thread: Tid, buffer: &mut [u8]) -> Result<usize, Infallible> {
+        let core = thread.get() - 1;
+        let text =
+            format!("core {core}, {}", if self.debugger.is_waiting(core) { "waiting" } else { "running" });
+        Ok(transfer(text.as_bytes(), 0, usize::MAX, buffer))
+    }
+}
+
+impl SingleRegisterAccess<Tid> for Guest {
     fn read_register(
         &mut self,
-        (): (),
+        thread: Tid,
         Number(number): Number,
         buffer: &mut [u8],
     ) -> TargetResult<usize, Self> {
+        self.select(thread);
         Ok(transfer(&self.layout.read(&self.debugger, number).ok_or(())?, 0, usize::MAX, buffer))
     }
 
-    fn write_register(&mut self, (): (), Number(number): Number, bytes: &[u8]) -> TargetResult<(), Self> {
+    fn write_register(
+        &mut self,
+        thread: Tid,
+        Number(number): Number,
+        bytes: &[u8],
+    ) -> TargetResult<(), Self> {
+        self.select(thread);
         Ok(self.layout.write(&mut self.debugger, number, bytes).ok_or(())?)
     }
 }
 
-impl SingleThreadResume for Guest {
-    fn resume(&mut self, signal: Option<Signal>) -> Result<(), Infallible> {
-        self.begin(Motion::Continue(Direction::Forward), signal)
+impl MultiThreadResume for Guest {
+    fn clear_resume_actions(&mut self) -> Result<(), Infallible> {
+        self.actions = Actions::default();
+        Ok(())
+    }
+
+    fn set_resume_action_continue(&mut self, thread: Tid, signal: Option<Signal>) -> Result<(), Infallible> {
+        self.actions.resume(thread, signal);
+        Ok(())
+    }
+
+    fn resume(&mut self) -> Result<(), Infallible> {
+        let stepped = self.actions.stepped;
+        stepped.into_iter().for_each(|thread| self.select(thread));
+        self.begin(stepped.map_or(Motion::Continue(Direction::Forward), |_| step(Direction::Forward)))
     }
 
     supports! {
-        support_single_step: SingleThreadSingleStepOps<'_, Self>,
-        support_reverse_step: ReverseStepOps<'_, (), Self>,
-        support_reverse_cont: ReverseContOps<'_, (), Self>,
+        support_single_step: MultiThreadSingleStepOps<'_, Self>,
+        support_scheduler_locking: MultiThreadSchedulerLockingOps<'_, Self>,
+        support_reverse_step: ReverseStepOps<'_, Tid, Self>,
+        support_reverse_cont: ReverseContOps<'_, Tid, Self>,
     }
 }
 
-impl SingleThreadSingleStep for Guest {
-    fn step(&mut self, signal: Option<Signal>) -> Result<(), Infallible> {
-        self.begin(step(Direction::Forward), signal)
+impl MultiThreadSingleStep for Guest {
+    fn set_resume_action_step(&mut self, thread: Tid, signal: Option<Signal>) -> Result<(), Infallible> {
+        self.actions.resume(thread, signal);
+        self.actions.stepped = Some(thread);
+        Ok(())
     }
 }
 
-impl ReverseStep<()> for Guest {
-    fn reverse_step(&mut self, (): ()) -> Result<(), Infallible> {
-        self.begin(step(Direction::Backward), None)
+impl MultiThreadSchedulerLocking for Guest {
+    fn set_resume_action_scheduler_lock(&mut self) -> Result<(), Infallible> {
+        self.actions.is_locked = true;
+        Ok(())
     }
 }
 
-impl ReverseCont<()> for Guest {
+impl ReverseStep<Tid> for Guest {
+    /// gdb names no thread for this. The one that it last looked at is selected.
+    fn reverse_step(&mut self, _: Tid) -> Result<(), Infallible> {
+        self.begin(step(Direction::Backward))
+    }
+}
+
+impl ReverseCont<Tid> for Guest {
     fn reverse_cont(&mut self) -> Result<(), Infallible> {
-        self.begin(Motion::Continue(Direction::Backward), None)
+        self.begin(Motion::Continue(Direction::Backward))
     }
 }
 

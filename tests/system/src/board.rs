@@ -14,10 +14,9 @@ pub(crate) struct Board {
     memory: &'static str,
 }
 
-pub(crate) const BOARDS: [Board; 2] = [
-    Board { name: "malta", abis: &[N32, N64, O32], console: "ttyS0", memory: "256M" },
-    Board { name: "virt", abis: &[A64], console: "ttyAMA0", memory: "512M" },
-];
+pub(crate) const VIRT: Board = Board { name: "virt", abis: &[A64], console: "ttyAMA0", memory: "512M" };
+pub(crate) const BOARDS: [Board; 2] =
+    [Board { name: "malta", abis: &[N32, N64, O32], console: "ttyS0", memory: "256M" }, VIRT];
 
 #[derive(Clone, Copy)]
 pub(crate) enum Kernel {

@@ -8,6 +8,7 @@ mod board;
 mod boot;
 mod calls;
 mod classroom;
+mod cores;
 mod debugging;
 mod disassembly;
 mod hosted;
@@ -56,6 +57,7 @@ fn main() -> ExitCode {
     let mut suite = Suite::new(setup);
     agreement::add(&mut suite);
     boot::add(&mut suite);
+    cores::add(&mut suite);
     stored::add(&mut suite);
     debugging::add(&mut suite);
     disassembly::add(&mut suite);

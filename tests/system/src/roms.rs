@@ -11,10 +11,11 @@ use crate::setup::{Result, Setup, Suite, ensure, fetch, sources};
 const SECONDS: u32 = 120;
 
 #[derive(Clone, Copy)]
-struct Target {
+pub(crate) struct Target {
     name: &'static str,
     folder: &'static str,
     board: &'static str,
+    cores: usize,
     toolchain: Abi,
     flags: [&'static str; 2],
     qemu: &'static str,
@@ -25,11 +26,14 @@ const ARM: Target = Target {
     name: "arm",
     folder: "roms/arm",
     board: "virt",
+    cores: 1,
     toolchain: A64,
     flags: ["", "-Wl,-N,-Ttext=0x40080000,--build-id=none,--no-warn-rwx-segments"],
     qemu: "qemu-system-aarch64",
     qemu_options: "-M virt -cpu cortex-a53",
 };
+
+pub(crate) const CLUSTER: Target = Target { name: "cluster", folder: "roms/cluster", cores: 4, ..ARM };
 
 const MIPS_FLAGS: &str = "-march=mips64r2 -mno-abicalls -fno-pic -G0 -Wa,-mno-fix-loongson3-llsc \
     -Wl,-Ttext-segment=0xffffffff80100000,--section-start=.boot=0xffffffffbfc00200";
@@ -38,6 +42,7 @@ const MIPS_LITTLE: Target = Target {
     name: "mips-little",
     folder: "roms/mips",
     board: "malta",
+    cores: 1,
     toolchain: N64,
     flags: ["-EL", MIPS_FLAGS],
     qemu: "qemu-system-mips64el",
@@ -48,7 +53,7 @@ const MIPS_BIG: Target =
     Target { name: "mips-big", flags: ["-EB", MIPS_FLAGS], qemu: "qemu-system-mips64", ..MIPS_LITTLE };
 
 pub(crate) fn add(suite: &mut Suite) {
-    for target in [ARM, MIPS_LITTLE, MIPS_BIG] {
+    for target in [ARM, CLUSTER, MIPS_LITTLE, MIPS_BIG] {
         suite.add(format!("roms::{}::runner", target.name), move |setup| target.through_the_runner(setup));
         for (name, source) in sources(target.folder, "S") {
             let (name, copy) = (format!("roms::{}::{name}", target.name), source.clone());
@@ -59,7 +64,7 @@ pub(crate) fn add(suite: &mut Suite) {
 }
 
 impl Target {
-    fn build(self, source: &Path, defines: &str, folder: &TempDir) -> Result<PathBuf> {
+    pub(crate) fn build(self, source: &Path, defines: &str, folder: &TempDir) -> Result<PathBuf> {
         let rom = folder.path().join(source.file_name().unwrap_or_default()).with_extension("elf");
         let compiler = self.flags.into_iter().fold(self.toolchain.tool("gcc"), Process::words);
         compiler.words(defines).arg(source).words("-nostdlib -static -o").arg(&rom).output()?;
@@ -72,7 +77,10 @@ impl Target {
         let rom = self.build(source, "", &folder)?;
         let run = |options| -> Result<_> {
             let run = setup.run(|orrery| {
-                orrery.words(options).arg("--board").arg(self.board).arg(&rom).within(SECONDS)
+                orrery
+                    .words(&format!("{options} --board {} --cpus {}", self.board, self.cores))
+                    .arg(&rom)
+                    .within(SECONDS)
             })?;
             run.process.exited(0)?;
             Ok(run)
@@ -90,7 +98,9 @@ impl Target {
     fn through_the_runner(self, setup: &Setup) -> Result {
         let (folder, all) = (TempDir::new()?, sources(self.folder, "S"));
         all.iter().try_for_each(|(_, source)| self.build(source, "", &folder).map(drop))?;
-        let orrery = Process::new(&setup.orrery).words("test --no-recordings").arg(folder.path());
+        let orrery = Process::new(&setup.orrery)
+            .words(&format!("test --no-recordings --cpus {}", self.cores))
+            .arg(folder.path());
         let summary = orrery.within(SECONDS).output()?;
         ensure!(summary.starts_with(&format!("{} pass in ", all.len())), "{summary}");
         Ok(())
@@ -102,6 +112,6 @@ impl Target {
         let qemu =
             Process::new(fetch(|fetch| fetch.words("qemu 7"))?.join(self.qemu)).words(self.qemu_options);
         let qemu = qemu.words("-nic none -display none -serial null -monitor none -semihosting -kernel");
-        qemu.arg(rom).within(SECONDS).finish()?.exited(0)
+        qemu.arg(rom).words(&format!("-smp {}", self.cores)).within(SECONDS).finish()?.exited(0)
     }
 }

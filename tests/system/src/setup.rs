@@ -32,6 +32,7 @@ pub(crate) struct Setup {
 pub(crate) struct Statistics {
     pub(crate) outcome: String,
     pub(crate) instructions: u64,
+    pub(crate) core_instructions: Vec<u64>,
     pub(crate) cycles: u64,
     pub(crate) state_hash: Option<String>,
     pub(crate) privilege: Option<String>,

@@ -17,7 +17,12 @@ pub(crate) fn add(suite: &mut Suite) {
 }
 
 /// Stops at each count, each time going on from a snapshot under the other engine, and then finishes.
-fn relay(setup: &Setup, start: impl Fn(Process) -> Process, options: &str, counts: &[u64]) -> Result<Run> {
+pub(crate) fn relay(
+    setup: &Setup,
+    start: impl Fn(Process) -> Process,
+    options: &str,
+    counts: &[u64],
+) -> Result<Run> {
     let (folder, mut output) = (TempDir::new()?, String::new());
     let saved = folder.path().join("saved");
     let restore = |orrery: Process| orrery.words(options).arg("--restore").arg(&saved);

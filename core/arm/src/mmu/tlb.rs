@@ -14,7 +14,7 @@ const CAPACITY: usize = 1 << 17;
 
 /// What a `tlbi` names.
 #[derive(Clone, Copy)]
-pub(crate) enum Invalidation {
+pub enum Invalidation {
     All,
     Asid(u16),
     /// Global entries too. With no ASID, it reaches all of them.
@@ -138,7 +138,7 @@ impl Tlb {
         match invalidation {
             Invalidation::All => {
                 *self = Self::default();
-                memory.invalidate(Scope::All);
+                memory.invalidate(Scope::Core);
             }
             Invalidation::Asid(asid) => {
                 if let Some(entries) = self.by_asid.remove(&(asid & asid_mask)) {
@@ -147,7 +147,7 @@ impl Tlb {
                 }
             }
             Invalidation::Address(address, asid) => {
-                self.count -= self.global.remove(address, Scope::All, memory);
+                self.count -= self.global.remove(address, Scope::Core, memory);
                 let mut remove = |asid: u16, entries: &mut Entries| {
                     self.count -= entries.remove(address, Scope::Space(asid.into()), memory);
                 };

@@ -122,7 +122,7 @@ impl Debug {
             _ => return None,
         }
         if self.has_active_points() && before != (true, self.breakpoints, self.watchpoints) {
-            memory.invalidate(Scope::All);
+            memory.invalidate(Scope::Core);
         }
         Some(())
     }

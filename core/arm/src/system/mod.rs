@@ -10,7 +10,7 @@ pub(crate) use catalogue::Home;
 pub use catalogue::SystemRegister;
 pub(crate) use {debug::Debug, pmu::Pmu, timer::Timers};
 
-use orrery_isa::{Cycles, Guest, World};
+use orrery_isa::{Cycles, World};
 use orrery_memory::{Memory, Scope};
 
 use crate::pstate::Pstate;
@@ -131,7 +131,7 @@ impl Arm {
             _ => 0,
         };
         if changes & cached != 0 {
-            memory.invalidate(Scope::All);
+            memory.invalidate(Scope::Core);
         }
         match register {
             R::TTBR0_EL1 | R::TTBR1_EL1 | R::TCR_EL1 => self.update_space(),
@@ -145,34 +145,6 @@ impl Arm {
         self.outputs = lines | if self.pmu.interrupt() { Self::PMU_OVERFLOW } else { 0 };
         self.next_timer =
             next_timer.min(self.pmu.next_overflow(self.pstate.level).max(now.saturating_add(1)));
-    }
-
-    pub(crate) fn wait_for_interrupt(&mut self) -> Result<(), Exception> {
-        self.timers.forget_event();
-        self.sleep(sctlr::NTWI)
-    }
-
-    /// It also ends at a masked interrupt, as the architecture allows.
-    pub(crate) fn wait_for_event(&mut self, world: &World<'_>) -> Result<(), Exception> {
-        if std::mem::take(&mut self.registers[EVENT]) != 0 {
-            return Ok(());
-        }
-        self.timers.forget_event();
-        self.sleep(sctlr::NTWE)?;
-        self.timers.await_event(world.now);
-        self.update_outputs(world.now);
-        Ok(())
-    }
-
-    fn sleep(&mut self, el0_permission: u64) -> Result<(), Exception> {
-        if self.wakes() || self.registers.mode.is_stepping() {
-            return Ok(());
-        }
-        if self.pstate.level == Level::El0 && self.registers[SCTLR_EL1] & el0_permission == 0 {
-            return Err(Exception::WaitTrapped { event: el0_permission == sctlr::NTWE });
-        }
-        self.registers.waiting = true;
-        Ok(())
     }
 }
 

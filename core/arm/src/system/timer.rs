@@ -135,7 +135,7 @@ impl Timers {
     }
 
     /// Starts waiting for the next edge of the counter bit that CNTKCTL chooses.
-    pub(super) fn await_event(&mut self, now: Cycles) {
+    pub(crate) fn await_event(&mut self, now: Cycles) {
         if self.control & EVENT_STREAM != 0 {
             let bit = 1u64 << (self.control >> EVENT_BIT_SHIFT & 15);
             let (count, phase) = (self.count(now), if self.control & EVENT_ON_FALL != 0 { 0 } else { bit });
@@ -144,7 +144,7 @@ impl Timers {
         }
     }
 
-    pub(super) fn forget_event(&mut self) {
+    pub(crate) fn forget_event(&mut self) {
         self.event = Event::Ignored;
     }
 

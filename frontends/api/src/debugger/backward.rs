@@ -107,6 +107,8 @@ impl Unstepper {
 
 pub(super) struct Search {
     quarry: Quarry,
+    /// Only this core's instructions count.
+    core: Option<usize>,
     pub(super) heeds_breakpoints: bool,
     /// All from here on has been searched.
     end: Until,
@@ -116,9 +118,10 @@ pub(super) struct Search {
 }
 
 impl Debugger {
-    pub(super) fn search(&self, quarry: Quarry, heeds_breakpoints: bool) -> Task {
+    pub(super) fn search(&self, quarry: Quarry, core: Option<usize>, heeds_breakpoints: bool) -> Task {
         Task::Search(Search {
             quarry,
+            core,
             heeds_breakpoints,
             end: self.moment(),
             span: *SPANS.start(),
@@ -127,7 +130,7 @@ impl Debugger {
     }
 
     fn moment(&self) -> Until {
-        Until { ticks: self.now(), instructions: self.core.instructions() }
+        Until { instructions: self.core.instructions(), ..Until::tick(self.now()) }
     }
 }
 
@@ -141,6 +144,10 @@ impl Search {
             Err(outcome) => return Err(Stop::Ended(outcome)),
         };
         debugger.return_to(moment);
+        // Any other stop is at the start of an instruction, whose core is the running one.
+        if let (Some(core), Stop::Paused | Stop::StartOfHistory) = (self.core, &stop) {
+            debugger.select_core(core);
+        }
         Err(stop)
     }
 
@@ -156,7 +163,7 @@ impl Search {
         })?;
         let start = debugger.moment();
         let followed = if let Quarry::Write(register) = self.quarry { Some(register) } else { None };
-        let (mut trail, mut hit) = (Trail::new(debugger, followed), None);
+        let (mut trail, mut hit) = (Trail::new(debugger, self.core, followed), None);
         loop {
             let observer = needs_trail.then_some(&mut trail as _);
             match debugger.machine.run_until(Until::tick(self.end.ticks), observer) {
@@ -168,7 +175,7 @@ impl Search {
                 _ => break,
             }
         }
-        trail.settle(debugger.core.registers());
+        trail.finish(debugger);
 
         let symbols = debugger.symbols();
         let found = trail.footprints.iter().rev().find(|it| self.quarry.is(it, symbols)).map(|it| it.start);
@@ -177,6 +184,7 @@ impl Search {
             (Some((moment, stop, true)), _) => {
                 *self = Self {
                     quarry: Quarry::Before(moment.ticks),
+                    core: None,
                     end: moment,
                     span: *SPANS.start(),
                     watch: Some(stop),

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use orrery_isa::timing::TICKS_PER_CYCLE;
 use orrery_machine::Watch;
 
 use super::{Debugger, Mark, MarkKind, Stop, Task};
@@ -42,10 +41,11 @@ impl From<Trigger> for Breakpoint {
 #[derive(Clone, Copy)]
 pub(super) enum Temporary {
     Visit(u64),
-    /// Either address, with a stack no deeper than this.
+    /// Either address, with a stack no deeper than this. On another core, only the very same stack shows the same thread.
     Return {
         addresses: [u64; 2],
         sp: u64,
+        core: usize,
     },
     Write {
         start: Address,
@@ -140,8 +140,10 @@ impl Debugger {
         let pc = self.pc();
         let is_awaited = match self.breakpoints.temporary {
             Some(Temporary::Visit(address)) => address == pc,
-            Some(Temporary::Return { addresses, sp }) => {
-                addresses.contains(&pc) && self.stack_pointer() >= sp
+            Some(Temporary::Return { addresses, sp, core }) => {
+                let now = self.stack_pointer();
+                addresses.contains(&pc)
+                    && if self.selected_core() == core { now >= sp } else { now == sp && sp != 0 }
             }
             _ => false,
         };
@@ -155,8 +157,7 @@ impl Debugger {
         self.breakpoints.temporary = None;
         self.arm();
         if let Some(&(Stop::Breakpoint(id) | Stop::Watchpoint { id, .. })) = stop {
-            let mark =
-                Mark { cycle: self.now() / TICKS_PER_CYCLE, pc: self.pc(), kind: MarkKind::Breakpoint(id) };
+            let mark = Mark { cycle: self.cycle(), pc: self.pc(), kind: MarkKind::Breakpoint(id) };
             let Breakpoints { all, marks, .. } = &mut self.breakpoints;
             all.entry(id).and_modify(|breakpoint| breakpoint.hits += 1);
             marks.retain(|old| *old != mark);

@@ -1,17 +1,17 @@
 //! Stepping forwards: one instruction at a time, with calls and handlers run at full speed.
 
-use orrery_isa::timing::{TICKS_PER_CYCLE, Ticks};
 use orrery_machine::Until;
 
 use super::breakpoints::Temporary;
 use super::trail::{Footprint, Trail, Turn};
 use super::{Debugger, Depth, Stop, Stride};
-use crate::Line;
+use crate::{Cycles, Line};
 
 /// Instructions between two looks at the outside world.
 const BATCH: usize = 4096;
 
 pub(super) struct Stepper {
+    core: usize,
     depth: Depth,
     /// The line to leave. Without one, the stride is an instruction.
     line: Option<(String, u32)>,
@@ -22,8 +22,8 @@ pub(super) struct Stepper {
 
 #[derive(Clone, Copy)]
 enum Phase {
-    /// An instruction that starts at this time, with this stack pointer.
-    Step { start: Ticks, sp: u64 },
+    /// An instruction that starts with this stack pointer.
+    Step { sp: u64 },
     /// Until the temporary breakpoint. A handler that comes back to `unfinished` has not done its work.
     Skip { unfinished: Option<u64> },
 }
@@ -33,46 +33,45 @@ fn name(line: Line<'_>) -> (String, u32) {
 }
 
 impl Stepper {
-    pub(super) fn new(debugger: &Debugger, stride: Stride, depth: Depth) -> Self {
+    pub(super) fn new(debugger: &mut Debugger, stride: Stride, depth: Depth) -> Self {
         let line =
             (stride == Stride::Line).then(|| debugger.symbols().line_at(debugger.pc())).flatten().map(name);
+        let core = debugger.selected_core();
         Self {
+            core,
             depth,
             line,
             origin: debugger.pc(),
-            trail: Trail::new(debugger, None),
+            trail: Trail::new(debugger, Some(core), None),
             phase: Self::step(debugger),
         }
     }
 
     fn step(debugger: &Debugger) -> Phase {
-        Phase::Step { start: debugger.now(), sp: debugger.stack_pointer() }
+        Phase::Step { sp: debugger.stack_pointer() }
     }
 
     /// Gives whether the step is complete.
-    pub(super) fn advance(&mut self, debugger: &mut Debugger, horizon: Ticks) -> Result<bool, Stop> {
+    pub(super) fn advance(&mut self, debugger: &mut Debugger, horizon: Cycles) -> Result<bool, Stop> {
         for _ in 0..BATCH {
             let has_arrived = match self.phase {
                 Phase::Skip { unfinished } => {
-                    match debugger.run_slice(Until::tick(Ticks::MAX), horizon, None) {
+                    match debugger.run_slice(Until::NEVER, horizon, None) {
                         Err(Stop::Done) => {
                             debugger.breakpoints.temporary = None;
                             debugger.arm();
+                            // A kernel may have moved the thread.
+                            if self.core != debugger.selected_core() {
+                                self.core = debugger.selected_core();
+                                self.trail = Trail::new(debugger, Some(self.core), None);
+                            }
                             Some(debugger.pc()) != unfinished && self.has_arrived(debugger)
                         }
                         progress => return progress,
                     }
                 }
-                Phase::Step { start, sp } => {
-                    // A step that sleeps ends when the core wakes.
-                    let wake =
-                        debugger.sleeping_until().map_or(0, |cycle| cycle.saturating_mul(TICKS_PER_CYCLE));
-                    let is_there = debugger.run_slice(
-                        Until::tick(wake.max(start + 1)),
-                        horizon,
-                        Some(&mut self.trail),
-                    )?;
-                    if !is_there || debugger.sleeping_until().is_some() {
+                Phase::Step { sp } => {
+                    if !self.step_once(debugger, horizon)? {
                         return Ok(false);
                     }
                     let last = self.trail.footprints.drain(..).next_back();
@@ -101,6 +100,29 @@ impl Stepper {
         Ok(false)
     }
 
+    /// Gives whether the core has run an instruction. A step that sleeps ends when the core wakes.
+    fn step_once(&mut self, debugger: &mut Debugger, horizon: Cycles) -> Result<bool, Stop> {
+        loop {
+            debugger.select_core(self.core);
+            if !self.trail.footprints.is_empty() && !debugger.is_waiting(self.core) {
+                return Ok(true);
+            }
+            let is_there = if debugger.core.position().core == self.core {
+                let wake = debugger.sleeping_until().map_or(0, |cycle| debugger.core.tick_of(cycle));
+                debugger.run_slice(
+                    Until::tick(wake.max(debugger.now() + 1)),
+                    horizon,
+                    Some(&mut self.trail),
+                )?
+            } else {
+                debugger.run_slice(Until { turn_of: Some(self.core), ..Until::NEVER }, horizon, None)?
+            };
+            if !is_there || debugger.sleeping_until().is_some() {
+                return Ok(false);
+            }
+        }
+    }
+
     /// Where to wait, if what the last instruction led into is not to be shown.
     fn detour(&self, debugger: &Debugger, last: Footprint, sp: u64) -> Option<(Temporary, Option<u64>)> {
         let is_shown = self.depth == Depth::Into && debugger.symbols().line_at(debugger.pc()).is_some();
@@ -108,11 +130,12 @@ impl Stepper {
         match last.turn {
             Turn::Call { .. } | Turn::Exception if is_shown => None,
             Turn::Call { returns_to } => {
-                Some((Temporary::Return { addresses: [returns_to; 2], sp: last.sp }, None))
+                Some((Temporary::Return { addresses: [returns_to; 2], sp: last.sp, core: self.core }, None))
             }
-            Turn::Exception | Turn::Interrupt => {
-                Some((Temporary::Return { addresses: [restart, last.pc.wrapping_add(4)], sp }, Some(restart)))
-            }
+            Turn::Exception | Turn::Interrupt => Some((
+                Temporary::Return { addresses: [restart, last.pc.wrapping_add(4)], sp, core: self.core },
+                Some(restart),
+            )),
             _ => None,
         }
     }

@@ -9,9 +9,10 @@ pub use breakpoints::{Breakpoint, BreakpointId, Trigger};
 
 use std::ops::{Deref, DerefMut};
 
-use orrery_isa::timing::{TICKS_PER_CYCLE, Ticks};
+use orrery_isa::timing::Ticks;
 use orrery_machine::Until;
 
+use crate::history::History;
 use crate::{Address, Cycles, Limits, Machine, NEVER, Observer, Outcome, RegisterId};
 use backward::{Quarry, Search};
 use breakpoints::Breakpoints;
@@ -54,6 +55,7 @@ pub enum Location {
 #[non_exhaustive]
 pub enum Motion {
     Continue(Direction),
+    /// Of the selected core. The others take their turns meanwhile.
     Step(Direction, Stride, Depth),
     /// To the nearest instruction that starts in another cycle.
     Cycle(Direction),
@@ -91,6 +93,7 @@ pub enum Stop {
 pub struct Write {
     pub cycle: Cycles,
     pub pc: u64,
+    pub core: usize,
 }
 
 /// The cycles that can be reached without running anything new.
@@ -167,9 +170,8 @@ impl Debugger {
         self.machine.core.pauser().take();
         self.machine.core.pass_traps();
         self.breakpoints.temporary = None;
-        let tick = |cycle: Cycles| cycle.saturating_mul(TICKS_PER_CYCLE);
-        let cycle = self.now() / TICKS_PER_CYCLE;
-        let run = |ticks, heeds_breakpoints| Task::Run { until: Until::tick(ticks), heeds_breakpoints };
+        let own = Some(self.selected_core());
+        let run = |until, heeds_breakpoints| Task::Run { until, heeds_breakpoints };
         match motion {
             Motion::To(_, address) => {
                 self.breakpoints.temporary = Some(breakpoints::Temporary::Visit(address))
@@ -177,19 +179,23 @@ impl Debugger {
             Motion::ToWrite(Location::Memory { start, length }) => {
                 self.breakpoints.temporary = Some(breakpoints::Temporary::Write { start, length });
             }
-            Motion::ToCycle(cycle) => self.machine.jump_towards(Until::tick(tick(cycle))),
+            Motion::ToCycle(cycle) => self.machine.jump_towards(Until::cycle(cycle)),
             _ => {}
         }
         self.task = Some(match motion {
-            Motion::Continue(Forward) | Motion::To(Forward, _) => run(Ticks::MAX, true),
-            Motion::Cycle(Forward) => run(tick(cycle + 1), true),
-            Motion::ToCycle(cycle) => run(tick(cycle), false),
+            Motion::Continue(Forward) | Motion::To(Forward, _) => run(Until::NEVER, true),
+            Motion::Cycle(Forward) => run(Until::cycle(self.cycle() + 1), true),
+            Motion::ToCycle(cycle) => run(Until::cycle(cycle), false),
             Motion::Step(Forward, stride, depth) => Task::Step(Stepper::new(self, stride, depth)),
-            Motion::Continue(Backward) | Motion::To(Backward, _) => self.search(Quarry::Hit, true),
-            Motion::Cycle(Backward) => self.search(Quarry::Before(tick(cycle)), true),
-            Motion::Step(Backward, stride, depth) => self.search(Quarry::step(self, stride, depth), true),
-            Motion::ToWrite(Location::Memory { .. }) => self.search(Quarry::Hit, false),
-            Motion::ToWrite(Location::Register(register)) => self.search(Quarry::Write(register), false),
+            Motion::Continue(Backward) | Motion::To(Backward, _) => self.search(Quarry::Hit, None, true),
+            Motion::Cycle(Backward) => {
+                self.search(Quarry::Before(self.core.tick_of(self.cycle()).min(self.now())), None, true)
+            }
+            Motion::Step(Backward, stride, depth) => {
+                self.search(Quarry::step(self, stride, depth), own, true)
+            }
+            Motion::ToWrite(Location::Memory { .. }) => self.search(Quarry::Hit, None, false),
+            Motion::ToWrite(Location::Register(register)) => self.search(Quarry::Write(register), own, false),
         });
         self.arm();
     }
@@ -202,7 +208,6 @@ impl Debugger {
 
     /// The same, but it goes no further forwards than `horizon` for now, as a [`Pacer`](crate::Pacer) asks.
     pub fn advance_to(&mut self, horizon: Cycles) -> Option<Stop> {
-        let horizon = horizon.saturating_mul(TICKS_PER_CYCLE);
         let Some(mut task) = self.task.take() else { return Some(Stop::Done) };
         let progress = match &mut task {
             &mut Task::Run { until, heeds_breakpoints } => match self.run_slice(until, horizon, None) {
@@ -223,31 +228,29 @@ impl Debugger {
 
     /// Who last wrote it, found without moving. The error is why the search ended.
     pub fn last_write(&mut self, location: Location) -> Result<Write, Stop> {
-        let origin = self.now();
-        let stop = self.go(Motion::ToWrite(location));
-        let write = Write { cycle: self.now() / TICKS_PER_CYCLE, pc: self.pc() };
-        self.return_to(origin);
-        if stop == Stop::Done { Ok(write) } else { Err(stop) }
+        self.excursion(|debugger| match debugger.go(Motion::ToWrite(location)) {
+            Stop::Done => {
+                Ok(Write { cycle: debugger.cycle(), pc: debugger.pc(), core: debugger.selected_core() })
+            }
+            stop => Err(stop),
+        })
     }
 
     /// Shows `observer` the run from `cycle` up to now, again. Gives whether it saw all of it.
     pub fn repeat_observed(&mut self, cycle: Cycles, observer: &mut dyn Observer) -> bool {
-        let origin = self.now();
-        let start = Until::tick(cycle.saturating_mul(TICKS_PER_CYCLE).min(origin));
-        let seen =
-            self.machine.seek(start).and_then(|()| self.machine.repeat(Until::tick(origin), Some(observer)));
-        self.return_to(origin);
-        seen.is_ok() && !self.writes_through()
+        let now = Until::tick(self.now());
+        self.excursion(|Self { machine, .. }| {
+            machine
+                .seek(Until { cycles: cycle, ..now })
+                .and_then(|()| machine.repeat(now, Some(observer)))
+                .is_ok()
+        }) && !self.writes_through()
     }
 
     pub fn timeline(&self) -> Timeline {
-        let (first, last) = self
-            .machine
-            .history
-            .as_ref()
-            .map_or((self.now(), 0), |history| (history.first(), history.last()));
-        let [first, present, furthest] =
-            [first, self.now(), last.max(self.now())].map(|ticks| ticks / TICKS_PER_CYCLE);
+        let ([first, last], present) =
+            (self.machine.history.as_ref().map_or([self.cycle(); 2], History::cycles), self.cycle());
+        let furthest = last.max(present);
         Timeline { first, present, furthest, bytes: self.machine.history_size() }
     }
 
@@ -257,7 +260,7 @@ impl Debugger {
         let exceptions = self.machine.core.exceptions().iter().flat_map(|exceptions| exceptions.sample());
         let exceptions = exceptions.map(|it| {
             let kind = if it.is_interrupt { MarkKind::Interrupt } else { MarkKind::Exception };
-            Mark { cycle: it.at / TICKS_PER_CYCLE, pc: it.pc, kind: kind(it.name.clone()) }
+            Mark { cycle: it.cycle, pc: it.pc, kind: kind(it.name.clone()) }
         });
         let mut marks: Vec<_> = exceptions.chain(self.breakpoints.marks.iter().cloned()).collect();
         marks.retain(|mark| (first..=furthest).contains(&mark.cycle));
@@ -279,6 +282,15 @@ impl Debugger {
         self.machine.core.ticks()
     }
 
+    /// Goes wherever `visit` leads, and then back to this moment and this core.
+    fn excursion<T>(&mut self, visit: impl FnOnce(&mut Self) -> T) -> T {
+        let (origin, core) = (self.now(), self.selected_core());
+        let found = visit(self);
+        self.return_to(origin);
+        self.select_core(core);
+        found
+    }
+
     /// No pause keeps it from getting there.
     fn return_to(&mut self, moment: Ticks) {
         while self.machine.seek(Until::tick(moment)) == Err(Outcome::Paused) {}
@@ -288,20 +300,15 @@ impl Debugger {
     fn run_slice(
         &mut self,
         until: Until,
-        horizon: Ticks,
+        horizon: Cycles,
         observer: Option<&mut dyn Observer>,
     ) -> Result<bool, Stop> {
-        let limits = Until::from(self.limits);
-        let bound =
-            Until { ticks: until.ticks.min(horizon).min(limits.ticks), instructions: limits.instructions };
+        let Limits { instructions, cycles } = self.limits;
+        let bound = Until { instructions, cycles: until.cycles.min(horizon).min(cycles), ..until };
         match self.machine.run_slice(bound, observer) {
             None => Ok(false),
-            Some(Outcome::Limit) if self.now() >= until.ticks => Ok(true),
-            Some(Outcome::Limit)
-                if self.now() < limits.ticks && self.machine.core.instructions() < limits.instructions =>
-            {
-                Ok(false)
-            }
+            Some(Outcome::Limit) if until.is_reached(self.core.position()) => Ok(true),
+            Some(Outcome::Limit) if !Until::from(self.limits).is_reached(self.core.position()) => Ok(false),
             Some(outcome) => self.stop_for(outcome).map_or(Ok(false), Err),
         }
     }

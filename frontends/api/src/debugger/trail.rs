@@ -45,6 +45,9 @@ pub(super) struct Footprint {
 
 pub(super) struct Trail {
     pub(super) footprints: Vec<Footprint>,
+    /// The core that is followed, if not all are, and whether another is running.
+    core: Option<usize>,
+    is_elsewhere: bool,
     sp: Slot,
     followed: SlotSet,
     values: Vec<u128>,
@@ -56,7 +59,8 @@ pub(super) struct Trail {
 }
 
 impl Trail {
-    pub(super) fn new(debugger: &Debugger, followed: Option<RegisterId>) -> Self {
+    pub(super) fn new(debugger: &mut Debugger, core: Option<usize>, followed: Option<RegisterId>) -> Self {
+        core.into_iter().for_each(|core| debugger.select_core(core));
         let slots = |register: Option<RegisterId>| {
             register.map_or(0, |RegisterId(index)| debugger.registers()[index].slots)
         };
@@ -71,11 +75,26 @@ impl Trail {
             taken.map_or(Turn::Onward, |flow| Turn::of(flow.branch, registers.pc))
         });
         let values = values(registers, followed).collect();
-        Self { footprints: Vec::new(), sp, followed, values, delayed, raised: false, awaits_trap: false }
+        Self {
+            footprints: Vec::new(),
+            core,
+            is_elsewhere: false,
+            sp,
+            followed,
+            values,
+            delayed,
+            raised: false,
+            awaits_trap: false,
+        }
+    }
+
+    pub(super) fn finish(&mut self, debugger: &mut Debugger) {
+        self.core.into_iter().for_each(|core| debugger.select_core(core));
+        self.settle(debugger.core.registers());
     }
 
     /// Blames the last footprint for any change that no instruction has owned to.
-    pub(super) fn settle(&mut self, registers: &Registers) {
+    fn settle(&mut self, registers: &Registers) {
         if self.has_changed(registers) {
             self.footprints.last_mut().into_iter().for_each(|last| last.wrote = true);
         }
@@ -99,6 +118,9 @@ fn values(registers: &Registers, slots: SlotSet) -> impl Iterator<Item = u128> {
 
 impl Observer for Trail {
     fn retired(&mut self, it: &Retired<'_>, _: Ticks) -> ControlFlow<()> {
+        if self.is_elsewhere {
+            return ControlFlow::Continue(());
+        }
         let writes = !it.raised && it.summary.writes & self.followed != 0;
         if self.raised && !writes {
             self.settle(it.registers);
@@ -125,7 +147,14 @@ impl Observer for Trail {
         ControlFlow::Continue(())
     }
 
+    fn resumed(&mut self, core: usize, _: Ticks) {
+        self.is_elsewhere = self.core.is_some_and(|own| own != core);
+    }
+
     fn trapped(&mut self, trap: &Trap<'_>) {
+        if self.is_elsewhere {
+            return;
+        }
         if !std::mem::take(&mut self.awaits_trap) {
             let (in_slot, sp) = (self.delayed.take().is_some(), trap.registers[self.sp]);
             self.footprints.push(Footprint {

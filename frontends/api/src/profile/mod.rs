@@ -8,7 +8,7 @@ use std::ops::{ControlFlow, Range};
 use orrery_isa::timing::Ticks;
 use orrery_isa::{BranchKind, Class};
 pub use report::FunctionCost;
-use stack::{Function, ROOT, Stack};
+use stack::{Function, ROOT, Stack, Suspended};
 
 use crate::{Jump, Machine, Observer, Retired, Symbols, Trap};
 
@@ -25,6 +25,9 @@ pub struct Profile {
     /// When the last instruction ended, or the last exception began.
     clock: Option<Ticks>,
     is_taking_exception: bool,
+    core: usize,
+    /// Each core's calls and extent, while another runs.
+    suspended: Vec<(Suspended, Option<Range<u64>>)>,
 }
 
 #[derive(Clone, Copy)]
@@ -43,6 +46,8 @@ impl Profile {
             pending: None,
             clock: None,
             is_taking_exception: false,
+            core: machine.selected_core(),
+            suspended: std::iter::repeat_with(Default::default).take(machine.cores()).collect(),
         };
         profile.go(machine.pc(), Stack::replace);
         profile
@@ -115,6 +120,9 @@ impl Profile {
 impl Observer for Profile {
     fn retired(&mut self, instruction: &Retired<'_>, cost: Ticks) -> ControlFlow<()> {
         self.catch_up(instruction.start);
+        if self.stack.top == ROOT {
+            self.go(instruction.pc, Stack::replace);
+        }
         self.clock = Some(instruction.start + cost);
         let node = &mut self.stack.nodes[self.stack.top];
         node.instructions += 1;
@@ -123,6 +131,15 @@ impl Observer for Profile {
             self.follow(instruction);
         }
         ControlFlow::Continue(())
+    }
+
+    fn resumed(&mut self, core: usize, _: Ticks) {
+        // The first exchange puts the running core's away, and the second takes this one's out.
+        for core in [std::mem::replace(&mut self.core, core), core] {
+            let (calls, extent) = &mut self.suspended[core];
+            self.stack.exchange(calls);
+            std::mem::swap(&mut self.extent, extent);
+        }
     }
 
     fn trapped(&mut self, trap: &Trap<'_>) {

@@ -47,6 +47,13 @@ pub(super) struct Stack {
     pub(super) top: NodeId,
 }
 
+/// The calls of a core that is not running.
+#[derive(Default)]
+pub(super) struct Suspended {
+    calls: VecDeque<Call>,
+    top: NodeId,
+}
+
 impl Node {
     fn new(function: Function, parent: NodeId, depth: u16) -> Self {
         Self { function, parent, depth, calls: 0, instructions: 0, ticks: 0 }
@@ -57,6 +64,11 @@ impl Stack {
     pub(super) fn new() -> Self {
         let nodes = vec![Node::new(Function::Others, ROOT, 0)];
         Self { nodes, children: FxHashMap::default(), calls: VecDeque::new(), top: ROOT }
+    }
+
+    pub(super) fn exchange(&mut self, other: &mut Suspended) {
+        std::mem::swap(&mut self.calls, &mut other.calls);
+        std::mem::swap(&mut self.top, &mut other.top);
     }
 
     /// A function that calls itself stays one node.

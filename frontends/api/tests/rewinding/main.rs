@@ -1,6 +1,7 @@
 //! The debugger, on small programs whose every step is known.
 
 mod changes;
+mod cores;
 mod motions;
 
 use orrery_api::asm::Source;

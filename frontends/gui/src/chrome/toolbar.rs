@@ -1,6 +1,6 @@
 //! The menus, the controls that move the machine, and the choice of layout.
 
-use egui::{Align, Button, MenuBar, Slider, Ui};
+use egui::{Align, Button, ComboBox, MenuBar, Slider, Ui};
 use orrery_api::Direction::{Backward, Forward};
 
 use crate::action::{Action, Move};
@@ -30,6 +30,7 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, with_controls: bool) {
         ui.add_space(10.0);
         controls(ui, desk, width >= ROOM_FOR_WORDS);
         ui.add_space(8.0);
+        cores(ui, desk);
         pace(ui, desk);
         if width >= ROOM_FOR_LAYOUTS {
             ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
@@ -135,6 +136,24 @@ fn controls(ui: &mut Ui, desk: &mut Desk, with_words: bool) {
         }
         ui.add_space(5.0);
     }
+}
+
+fn cores(ui: &mut Ui, desk: &mut Desk) {
+    let Some(status) = desk.link.status().filter(|status| status.waiting.len() > 1) else { return };
+    let picker = ComboBox::from_id_salt("core").width(0.0).selected_text(format!("Core {}", status.core));
+    let picker = picker.show_ui(ui, |ui| {
+        for (core, &is_waiting) in status.waiting.iter().enumerate() {
+            let text = format!("Core {core}, {}", if is_waiting { "waiting" } else { "running" });
+            if ui.selectable_label(core == status.core, text).clicked() {
+                desk.link.act(move |session| session.show_core(core));
+            }
+        }
+    });
+    picker
+        .response
+        .accessible_name("Core")
+        .on_hover_text("The core that the panels show, and that a step moves");
+    ui.add_space(8.0);
 }
 
 fn pace(ui: &mut Ui, desk: &mut Desk) {

@@ -87,6 +87,13 @@ impl Session {
         self.sought = Some((name, origin));
     }
 
+    /// The panels start afresh, as after a stop.
+    pub(crate) fn show_core(&mut self, core: usize) {
+        self.pause();
+        self.select_core(core);
+        self.stops += 1;
+    }
+
     pub(super) fn pause(&mut self) {
         if self.is_running() || self.stop == Some(Stop::AwaitingInput) {
             self.pauser().pause();

@@ -24,6 +24,9 @@ pub(crate) struct Status {
     pub(crate) stops: u64,
     pub(crate) pc: u64,
     pub(crate) sp: u64,
+    /// Whether each core is asleep, and the one that the panels show.
+    pub(crate) waiting: Vec<bool>,
+    pub(crate) core: usize,
     pub(crate) timeline: Timeline,
     pub(crate) instructions: u64,
     /// Instructions in a second of the host's time, while it runs.
@@ -106,6 +109,8 @@ impl Session {
             stops: self.stops,
             pc: self.pc(),
             sp: self.evaluate("$sp").unwrap_or(0),
+            waiting: (0..self.cores()).map(|core| self.is_waiting(core)).collect(),
+            core: self.selected_core(),
             timeline: self.timeline(),
             instructions,
             speed: self.meter.read(instructions, printed),

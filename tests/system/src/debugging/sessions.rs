@@ -9,6 +9,7 @@ use super::gdb::{Debugged, drive};
 use crate::abi::{self, A64, Abi, N64};
 use crate::board::{BOARDS, Board, Kernel, Linux, guest_file};
 use crate::process::Process;
+use crate::roms::CLUSTER;
 use crate::setup::{Result, Setup, Suite, ensure, tests_folder};
 
 const STATIC: &str = "-g -O0 -static";
@@ -45,6 +46,7 @@ pub(super) fn add(suite: &mut Suite) {
             Ok(())
         });
     }
+    suite.add("debugging::cores".into(), cores);
     suite.add("debugging::vectors::a64".into(), |setup| {
         program(setup, A64, STATIC, "a64", |orrery, program| orrery.arg(program)).map(drop)
     });
@@ -77,6 +79,20 @@ fn kernel(setup: &Setup, board: Board) -> Result {
     let session = session("kernel")?.replace("VECTOR", &format!("({vector})")).replace("COUNTER", counter);
     follow(setup, TempDir::new()?.path(), |orrery| linux.boot(orrery, "quiet"), &preparation, &session)
         .map(drop)
+}
+
+fn cores(setup: &Setup) -> Result {
+    let folder = TempDir::new()?;
+    let rom = CLUSTER.build(&tests_folder().join("roms/cluster/cores.S"), "", &folder)?;
+    let preparation = [format!("file {}", rom.display())];
+    follow(
+        setup,
+        folder.path(),
+        |orrery| orrery.words("--cpus 4").arg(&rom),
+        &preparation,
+        &session("cores")?,
+    )
+    .map(drop)
 }
 
 fn session(name: &str) -> Result<String> {

@@ -5,6 +5,7 @@ use orrery_isa::{Step, aliases, instructions};
 
 use crate::Arm;
 use crate::a64::ArmOps;
+use crate::cluster::Broadcast;
 use crate::slots::EVENT;
 
 instructions! { Arm;
@@ -12,7 +13,8 @@ instructions! { Arm;
     Nop    overrides "1101010100 0 00 011 0010 0000000 11111" "nop" => nop();
     System overrides "1101010100 0 00 011 0010 0000010 11111" "wfe" => wfe();
     System overrides "1101010100 0 00 011 0010 0000011 11111" "wfi" => wfi();
-    Nop    overrides "1101010100 0 00 011 0010 000010l 11111" "{sev|sevl:l}" => sev();
+    Nop    overrides "1101010100 0 00 011 0010 0000100 11111" "sev" => sev();
+    Nop    overrides "1101010100 0 00 011 0010 0000101 11111" "sevl" => sevl();
 
     System "1101010100 0 00 011 0011 iiii 100 11111" "dsb {barrier:i}" => nop();
     System "1101010100 0 00 011 0011 iiii 101 11111" "dmb {barrier:i}" => nop();
@@ -39,6 +41,14 @@ pub(super) fn nop<E: ArmOps>(_: &mut E) -> Step {
 }
 
 fn sev<E: ArmOps>(e: &mut E) -> Step {
+    e.system(|arm, world| {
+        arm.send(Broadcast::Event, world.memory);
+        Ok(0)
+    })
+    .map(drop)
+}
+
+fn sevl<E: ArmOps>(e: &mut E) -> Step {
     e.set(EVENT, 1);
     Ok(())
 }

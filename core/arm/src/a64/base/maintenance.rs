@@ -7,6 +7,7 @@ use orrery_memory::{AccessKind, Privilege};
 use super::require_el1;
 use super::system::require;
 use crate::a64::{ArmOps, Reg};
+use crate::cluster::Broadcast;
 use crate::mmu::{Invalidation, ZERO_BLOCK, note};
 use crate::system::SystemRegister;
 use crate::{Abort, Arm, Exception, Fault, mode};
@@ -25,12 +26,12 @@ instructions! { Arm;
     System "1101010100 0 01 000 0111 1000 0uw ttttt" "at s1e{1|0:u}{r|w:w}, {x:t}" => at(u, w, t);
 
     System "1101010100 0 01 000 1000 0l11 000 11111" "tlbi vmalle1{is|:l}"
-        => tlbi({|_| Invalidation::All}, {Reg::ZERO});
-    System "1101010100 0 01 000 1000 0l11 010 ttttt" "tlbi aside1{is|:l}, {x:t}" => tlbi({Invalidation::asid}, t);
+        => tlbi({|_| Invalidation::All}, l, {Reg::ZERO});
+    System "1101010100 0 01 000 1000 0l11 010 ttttt" "tlbi aside1{is|:l}, {x:t}" => tlbi({Invalidation::asid}, l, t);
     System "1101010100 0 01 000 1000 0l11 e01 ttttt" "tlbi va{|l:e}e1{is|:l}, {x:t}"
-        => tlbi({Invalidation::address_and_asid}, t);
+        => tlbi({Invalidation::address_and_asid}, l, t);
     System "1101010100 0 01 000 1000 0l11 e11 ttttt" "tlbi vaa{|l:e}e1{is|:l}, {x:t}"
-        => tlbi({Invalidation::address}, t);
+        => tlbi({Invalidation::address}, l, t);
 }
 
 const MAINTENANCE: Access = Access { note: note::CACHE_MAINTENANCE, ..Access::new(Size::B1) };
@@ -71,10 +72,14 @@ fn at<E: ArmOps>(e: &mut E, user: bool, write: bool, t: Reg) -> Step {
         .map(drop)
 }
 
-fn tlbi<E: ArmOps>(e: &mut E, invalidation: fn(u64) -> Invalidation, t: Reg) -> Step {
+fn tlbi<E: ArmOps>(e: &mut E, invalidation: fn(u64) -> Invalidation, is_local: bool, t: Reg) -> Step {
     require_el1(e)?;
     e.system(|arm, world| {
-        arm.invalidate(invalidation(arm.x(t.0)), world.memory);
+        let invalidation = invalidation(arm.x(t.0));
+        match is_local {
+            true => arm.invalidate(invalidation, world.memory),
+            false => arm.send(Broadcast::Invalidation(invalidation), world.memory),
+        }
         Ok(0)
     })
     .map(drop)
