@@ -7,10 +7,10 @@ use orrery_isa::{Guest, Slot};
 use orrery_machine::Hardware;
 
 use super::device_tree::device_tree;
-use crate::load::{Executable, LoadError, Placer, Program};
+use crate::load::{Executable, Image, LoadError, Placer, Program};
 
 const RESET_VECTOR: u64 = 0;
-const IMAGE_ALIGNMENT: u64 = 2 << 20;
+
 /// The largest page.
 const ALIGNMENT: u64 = 64 << 10;
 const MAX_COMMAND_LINE: usize = 2047;
@@ -21,7 +21,11 @@ pub(super) fn boot(hardware: &mut Hardware<Arm>, board: &Board, program: &Progra
         None => placer.place_bios(program, RESET_VECTOR).map(|()| RESET_VECTOR)?,
         Some(Executable::Elf(elf)) => placer.place_elf(elf, |address| address).map(|()| elf.entry)?,
         Some(Executable::Image(image)) => {
-            let start = (placer.ram.start | (IMAGE_ALIGNMENT - 1)).saturating_add(1 + image.text_offset);
+            let start = placer
+                .ram
+                .start
+                .checked_next_multiple_of(Image::ALIGNMENT)
+                .map_or(u64::MAX, |base| base.saturating_add(image.offset));
             placer.place(&image.file, start, &image.file.bytes, image.size)?;
             start
         }

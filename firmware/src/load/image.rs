@@ -1,4 +1,4 @@
-//! Linux's arm64 `Image` format.
+//! Linux's arm64 `Image` format, and plain code with no header.
 
 use super::{File, LoadError};
 
@@ -8,19 +8,33 @@ const IMAGE_SIZE: u64 = 16;
 const FLAGS: u64 = 24;
 const MAGIC: std::ops::Range<usize> = 56..60;
 const PE_OFFSET: u64 = 60;
+/// Where kernels went before their headers said.
+const FLAT_OFFSET: u64 = 0x8_0000;
 
 #[derive(Clone)]
 pub struct Image {
     pub file: File,
-    /// How far past a 2 MiB boundary it goes.
-    pub(crate) text_offset: u64,
+    /// How far it goes past the first [boundary](Self::ALIGNMENT) in RAM.
+    pub(crate) offset: u64,
     /// With the memory that it needs after its own bytes.
     pub(crate) size: u64,
 }
 
 impl Image {
+    pub(crate) const ALIGNMENT: u64 = 2 << 20;
+
     pub(super) fn has_magic(bytes: &[u8]) -> bool {
         bytes.get(MAGIC) == Some(b"ARM\x64")
+    }
+
+    /// Nothing in such a file tells it from any other, so its name must.
+    pub(super) fn is_flat(file: &File) -> bool {
+        let name = file.name.to_ascii_lowercase();
+        name.ends_with(".flat") || name.ends_with(".bin")
+    }
+
+    pub(super) fn flat(file: File) -> Self {
+        Self { offset: FLAT_OFFSET, size: file.size(), file }
     }
 
     pub(super) fn parse(file: File) -> Result<Self, LoadError> {
@@ -30,7 +44,12 @@ impl Image {
         }
         check_pe_sections(&file)?;
         let (text_offset, size) = (number(&file, TEXT_OFFSET, 8)?, number(&file, IMAGE_SIZE, 8)?);
-        Ok(Self { text_offset: text_offset % (2 << 20), size: size.max(file.size()), file })
+        // The first stretch is left for the device tree.
+        Ok(Self {
+            offset: Self::ALIGNMENT + text_offset % Self::ALIGNMENT,
+            size: size.max(file.size()),
+            file,
+        })
     }
 }
 

@@ -36,10 +36,11 @@ impl Executable {
             bytes if Elf::has_magic(bytes) => Elf::parse(file).map(Self::Elf),
             bytes if Image::has_magic(bytes) => Image::parse(file).map(Self::Image),
             bytes if bytes.is_empty() => Err(file.error("the file is empty")),
-            bytes if bytes.len() < 64 => {
+            _ if Image::is_flat(&file) => Ok(Self::Image(Image::flat(file))),
+bytes if bytes.len() < 64 => {
                 Err(file.error("truncated: too short to be an ELF file or an arm64 Image"))
             }
-            _ => Err(file.error("not an ELF file or an arm64 Image, plain or gzipped")),
+            _ => Err(file.error("not an ELF file or an arm64 Image, plain or gzipped; bare A64 code must be named .bin or .flat")),
         }
     }
 

@@ -85,7 +85,7 @@ pub(crate) struct Run {
     /// A prototype and arguments, to call in place of running the program.
     #[arg(skip)]
     pub(crate) call: Vec<String>,
-    /// A kernel: an ELF file or an arm64 Image, plain or gzipped
+    /// A kernel: an ELF file or an arm64 Image, plain or gzipped, or bare A64 code named .bin or .flat
     #[arg(long, group = "software", value_name = "FILE")]
     kernel: Option<PathBuf>,
     /// The kernel's initial RAM disk
