@@ -10,7 +10,6 @@ use super::device_tree::device_tree;
 use crate::load::{Executable, Image, LoadError, Placer, Program};
 
 const RESET_VECTOR: u64 = 0;
-
 /// The largest page.
 const ALIGNMENT: u64 = 64 << 10;
 const MAX_COMMAND_LINE: usize = 2047;
@@ -26,7 +25,12 @@ pub(super) fn boot(hardware: &mut Hardware<Arm>, board: &Board, program: &Progra
                 .start
                 .checked_next_multiple_of(Image::ALIGNMENT)
                 .map_or(u64::MAX, |base| base.saturating_add(image.offset));
-            placer.place(&image.file, start, &image.file.bytes, image.size)?;
+            placer.place(&image.file, start, &image.file.bytes, image.size.unwrap_or(image.file.size()))?;
+            if image.size.is_none() {
+                // Its variables and stack could be anywhere near it.
+                let middle = placer.ram.start.midpoint(placer.ram.end);
+                placer.used = placer.ram.start..placer.used.end.max(middle);
+            }
             start
         }
     };

@@ -16,8 +16,8 @@ pub struct Image {
     pub file: File,
     /// How far it goes past the first [boundary](Self::ALIGNMENT) in RAM.
     pub(crate) offset: u64,
-    /// With the memory that it needs after its own bytes.
-    pub(crate) size: u64,
+    /// With the memory that it needs after its own bytes, if it says.
+    pub(crate) size: Option<u64>,
 }
 
 impl Image {
@@ -34,7 +34,7 @@ impl Image {
     }
 
     pub(super) fn flat(file: File) -> Self {
-        Self { offset: FLAT_OFFSET, size: file.size(), file }
+        Self { offset: FLAT_OFFSET, size: None, file }
     }
 
     pub(super) fn parse(file: File) -> Result<Self, LoadError> {
@@ -47,7 +47,7 @@ impl Image {
         // The first stretch is left for the device tree.
         Ok(Self {
             offset: Self::ALIGNMENT + text_offset % Self::ALIGNMENT,
-            size: size.max(file.size()),
+            size: Some(size.max(file.size())),
             file,
         })
     }
