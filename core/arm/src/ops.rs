@@ -1,6 +1,7 @@
 //! What the meanings of all instruction sets start from.
 
-use orrery_isa::{Access, Ops, Size, Step};
+use orrery_isa::{Access, Ops, RequestFault, Size, Step};
+use orrery_memory::AccessKind;
 
 use crate::{Arm, Exception, mode};
 
@@ -26,4 +27,15 @@ pub(crate) fn access<E: ArmOps>(e: &E, size: Size) -> Access {
 #[inline(always)]
 pub(crate) fn element_access<E: ArmOps>(e: &E, size: Size, element: Size) -> Access {
     Access { note: element.log2() as u8, ..Access::new(size).aligned(mode::strict_alignment(e.mode())) }
+}
+
+/// Faults at `address` unless `base` is a multiple of `bytes`, as the distance between them is.
+#[inline(always)]
+pub(crate) fn require_alignment<E: ArmOps>(e: &mut E, kind: AccessKind, base: E::Int, address: E::Int, bytes: u8) -> Step {
+    let is_misaligned = e.any_bits(base, u64::from(bytes - 1));
+    if !e.rarely(is_misaligned) {
+        return Ok(());
+    }
+    let request = Access::new(Size::B1).request(kind, e.known(address).unwrap_or_default(), e.mode());
+    Err(e.raise(Exception::for_request(request, RequestFault::Misaligned.into())))
 }

@@ -20,7 +20,7 @@ impl Format {
 /// The integer or fixed-point side of a conversion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Integer {
-    /// 32 or 64.
+    /// 16, 32 or 64.
     pub bits: u8,
     pub signed: bool,
     pub fraction_bits: u8,

@@ -12,7 +12,7 @@ pub(crate) use condition::{Cond, carry, holds, look_up};
 use orrery_isa::{Function, Ops, Registers, Size, Width};
 
 use crate::slots::{FLAGS_A, FLAGS_B, FLAGS_C, FLAGS_KIND};
-use recipe::{Kind, Recipe};
+use recipe::{Kind, RELATIONS, Recipe};
 
 /// What the flags are to describe.
 #[derive(Clone, Copy)]
@@ -85,6 +85,15 @@ pub(crate) fn nzcv<E: Ops>(e: &mut E) -> E::Int {
     let operands = [e.or(kind, c), a, b].map(|operand| e.vector_from(operand));
     let result = e.compute(&NZCV, operands, 0);
     e.lane(result, Size::B8, 0)
+}
+
+/// The flags for an [`orrery_float::Relation`], with N in bit 3.
+#[inline(always)]
+pub(crate) fn nzcv_of_relation<E: Ops>(e: &mut E, relation: E::Int) -> E::Int {
+    let nibbles = RELATIONS.iter().fold(0, |nibbles, &(relation, nzcv)| nibbles | u64::from(nzcv) << (4 * relation));
+    let place = e.shl(relation, 2);
+    let shifted = e.shr(nibbles, place);
+    e.and(shifted, 15)
 }
 
 /// As [`nzcv`], outside an instruction.

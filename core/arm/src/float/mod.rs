@@ -8,5 +8,6 @@ pub(crate) mod convert;
 pub(crate) mod moves;
 pub(crate) mod pairwise;
 mod shape;
+pub(crate) mod status;
 
 pub(crate) use shape::{Direction, Shape};

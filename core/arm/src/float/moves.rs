@@ -4,7 +4,6 @@ use orrery_float::Format;
 use orrery_isa::Step;
 
 use super::Shape;
-use crate::flags::{Cond, holds};
 use crate::ops::ArmOps;
 use crate::simd::immediate::expand_float;
 use crate::simd::{Vreg, compute};
@@ -26,10 +25,9 @@ pub(crate) fn fmov_immediate<E: ArmOps>(e: &mut E, shape: Shape, d: Vreg, immedi
     compute(e, d, [], |e, []| e.vector_constant(bits.into()))
 }
 
-pub(crate) fn fcsel<E: ArmOps>(e: &mut E, shape: Shape, d: Vreg, n: Vreg, m: Vreg, cond: Cond) -> Step {
+pub(crate) fn select<E: ArmOps>(e: &mut E, held: E::Bool, shape: Shape, d: Vreg, n: Vreg, m: Vreg) -> Step {
     compute(e, d, [n, m], |e, operands| {
         let [a, b] = operands.map(|operand| e.lane(operand, shape.size(), 0));
-        let held = holds(e, cond);
         let chosen = e.select(held, a, b);
         e.vector_from(chosen)
     })

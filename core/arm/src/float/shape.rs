@@ -45,6 +45,9 @@ impl FromField for Direction {
 }
 
 impl Shape {
+    pub(crate) const SINGLE: Self = Self::new(Format::Single, 1);
+    pub(crate) const DOUBLE: Self = Self::new(Format::Double, 1);
+
     #[inline(always)]
     pub(crate) const fn new(format: Format, lanes: u8) -> Self {
         Self { format, lanes, standard: false }

@@ -6,6 +6,10 @@ use super::*;
 
 const WORDS: Lanes = Lanes { size: Size::B4, signed: false };
 
+pub(crate) fn is_round(function: u32) -> bool {
+    function < 3
+}
+
 pub(crate) fn aes_round<E: ArmOps>(e: &mut E, inverse: bool, d: Vreg, n: Vreg) -> Step {
     require_fp(e)?;
     let (state, key) = (read(e, d), read(e, n));

@@ -12,6 +12,7 @@ pub(crate) mod immediate;
 mod lanes;
 pub(crate) mod misc;
 pub(crate) mod permute;
+pub(crate) mod reading;
 mod register;
 pub(crate) mod same;
 mod saturate;

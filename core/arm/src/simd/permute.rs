@@ -5,6 +5,9 @@ use orrery_isa::{Ops, Size, Step, VectorOp};
 use super::lanes::shuffle;
 use super::*;
 
+/// Gives the first half of a result, or the second.
+pub(crate) type Permutation<E> = fn(&mut E, Shape, bool, V<E>, V<E>) -> V<E>;
+
 pub(crate) fn unzip<E: Ops>(e: &mut E, shape: Shape, odd: bool, mut a: V<E>, b: V<E>) -> V<E> {
     if !shape.q {
         a = join_halves(e, a, b);

@@ -158,8 +158,9 @@ impl<'a> Reader<'a> {
         self.fields[index].extract(self.draft.word).value
     }
 
+    /// Leaves alone a field that earlier text has settled otherwise, so that it prints differently.
     pub fn set(&mut self, index: usize, value: u32) {
-        self.draft = self.draft.set(self.fields[index], value);
+        self.draft = self.draft.agreeing(self.fields[index], value).unwrap_or(self.draft);
     }
 
     /// Passes `literal` if it comes next.

@@ -100,7 +100,7 @@ fn host_rounding(rounding: Rounding) -> Option<u8> {
 
 fn is_inline(FloatOp { op, format, lanes, environment }: FloatOp) -> bool {
     let nearest = environment.rounding == Rounding::NearestEven;
-    let is_whole = |integer: Integer| integer.fraction_bits == 0;
+    let is_whole = |integer: Integer| integer.fraction_bits == 0 && integer.bits >= 32;
     let is_packed_word = |integer: Integer| format == Format::Single && integer.bits == 32 && integer.signed;
     format != Format::Half
         && match op {

@@ -5,9 +5,10 @@ use orrery_isa::{Branch, Step, instructions};
 use super::require_el1;
 use crate::a64::{ArmOps, Reg, require_fp};
 use crate::flags::{self, Flags};
+use crate::float::status::{read_fpsr, write_fpsr};
 use crate::mode::{self, FPCR_MASK};
-use crate::pstate::{DAIF_MASK, FPSR_FLAGS, FPSR_NZCV, FPSR_QC};
-use crate::slots::{DAIF, FPCR, FPSR_CONDITIONS, INTERRUPTS, SATURATED};
+use crate::pstate::DAIF_MASK;
+use crate::slots::{DAIF, FPCR, INTERRUPTS};
 use crate::system::{Home, SystemRegister};
 use crate::{Arm, Exception};
 
@@ -187,11 +188,7 @@ fn msr_fpcr<E: ArmOps>(e: &mut E, t: Reg) -> Step {
 
 fn mrs_fpsr<E: ArmOps>(e: &mut E, t: Reg) -> Step {
     require_fp(e)?;
-    let (flags, saturated) = (e.float_flags(), e.get(SATURATED));
-    let saturated = e.ne(saturated, 0);
-    let qc = e.select(saturated, FPSR_QC, 0);
-    let (status, conditions) = (e.or(flags, qc), e.get(FPSR_CONDITIONS));
-    let value = e.or(status, conditions);
+    let value = read_fpsr(e);
     t.write(e, value);
     Ok(())
 }
@@ -199,10 +196,6 @@ fn mrs_fpsr<E: ArmOps>(e: &mut E, t: Reg) -> Step {
 fn msr_fpsr<E: ArmOps>(e: &mut E, t: Reg) -> Step {
     require_fp(e)?;
     let value = t.read(e);
-    let (flags, qc) = (e.and(value, FPSR_FLAGS), e.and(value, FPSR_QC));
-    e.set_float_flags(flags);
-    e.set(SATURATED, qc);
-    let conditions = e.and(value, FPSR_NZCV);
-    e.set(FPSR_CONDITIONS, conditions);
+    write_fpsr(e, value);
     Ok(())
 }

@@ -21,13 +21,13 @@ instructions! { Arm;
     FloatMultiply "00011110 0z 1 mmmmm 1000 10 nnnnn ddddd" "fnmul {f:z,d}, {f:z,n}, {f:z,m}"
         => fnmul(z, d, n, m);
     FloatDivide "00011110 00 1 mmmmm 0001 10 nnnnn ddddd" "fdiv {s:d}, {s:n}, {s:m}"
-        => binary({Op::Div}, {SINGLE}, d, n, m);
+        => binary({Op::Div}, {Shape::SINGLE}, d, n, m);
     FloatDivide64 "00011110 01 1 mmmmm 0001 10 nnnnn ddddd" "fdiv {d:d}, {d:n}, {d:m}"
-        => binary({Op::Div}, {DOUBLE}, d, n, m);
+        => binary({Op::Div}, {Shape::DOUBLE}, d, n, m);
     FloatDivide "00011110 00 1 000011 10000 nnnnn ddddd" "fsqrt {s:d}, {s:n}"
-        => unary({Op::Sqrt}, {SINGLE}, d, n);
+        => unary({Op::Sqrt}, {Shape::SINGLE}, d, n);
     FloatDivide64 "00011110 01 1 000011 10000 nnnnn ddddd" "fsqrt {d:d}, {d:n}"
-        => unary({Op::Sqrt}, {DOUBLE}, d, n);
+        => unary({Op::Sqrt}, {Shape::DOUBLE}, d, n);
     FloatAdd "00011110 0z 1 mmmmm 01No 10 nnnnn ddddd" "f{max|min:o}{|nm:N} {f:z,d}, {f:z,n}, {f:z,m}"
         => extreme(o, N, z, d, n, m);
     FloatMultiplyAdd "00011111 0z N mmmmm o aaaaa nnnnn ddddd" "f{|n:N}m{add|sub:o} {f:z,d}, {f:z,n}, {f:z,m}, {f:z,a}"
@@ -77,9 +77,6 @@ instructions! { Arm;
     FloatMultiplyAdd "0q0s1111 1z L mmmmm 0o01 H 0 nnnnn ddddd" "fml{a|s:o} {f:szq,d}, {f:szq,n}, {felement:z,m,HL}"
         if has_element(szq, zL) => fmla_element(o, szq, d, n, m, HL);
 }
-
-const SINGLE: Shape = Shape::new(Format::Single, 1);
-const DOUBLE: Shape = Shape::new(Format::Double, 1);
 
 /// The index of a double is `H` alone.
 fn has_element(szq: u32, double_and_low_index: u32) -> bool {

@@ -4,7 +4,8 @@ use orrery_isa::{Size, Step, VectorOp, instructions};
 
 use super::allocated;
 use crate::Arm;
-use crate::a64::{ArmOps, Reg, require_fp};
+use crate::a64::{ArmOps, Cond, Reg, holds, require_fp};
+use crate::float::Shape;
 use crate::float::moves::*;
 use crate::simd::{Vreg, compute, read};
 
@@ -32,6 +33,11 @@ instructions! { Arm;
     FloatMove "10011110 01 1 00 111 000000 nnnnn ddddd" "fmov d{u:d}, {x:n}"
         => from_general({Size::B8}, d, n);
     FloatMove "10011110 10 1 01 111 000000 nnnnn ddddd" "fmov v{u:d}.d[1], {x:n}" => upper_from_general(d, n);
+}
+
+fn fcsel<E: ArmOps>(e: &mut E, shape: Shape, d: Vreg, n: Vreg, m: Vreg, cond: Cond) -> Step {
+    let held = holds(e, cond);
+    select(e, held, shape, d, n, m)
 }
 
 fn to_general<E: ArmOps>(e: &mut E, size: Size, index: u32, d: Reg, n: Vreg) -> Step {

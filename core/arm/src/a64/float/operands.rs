@@ -2,10 +2,11 @@
 
 use orrery_float::Format;
 use orrery_isa::FromField;
-use orrery_isa::table::{Operand, OperandKind as Kind, Reader, Reading, Stuck, Style};
+use orrery_isa::table::{Operand, OperandKind as Kind, Style};
 
 use crate::a64::simd::{read_indexed, read_vector};
 use crate::float::Shape;
+use crate::simd::reading::read_zero;
 
 pub(in crate::a64) const OPERANDS: &[Kind] = &[
     // `{f:szq,n}`: a register of that `Shape`.
@@ -17,14 +18,6 @@ pub(in crate::a64) const OPERANDS: &[Kind] = &[
     Kind::number("fbits", Style::Decimal, |o| 64 - o.unsigned(0)),
     Kind::text("float_zero", |_| "0.0".into(), read_zero),
 ];
-
-fn read_zero(reader: &mut Reader<'_>) -> Result<Reading, Stuck> {
-    if reader.expression().parse().map(f64::to_bits) == Ok(0) {
-        Ok(Reading::Done)
-    } else {
-        Err(Stuck::Expected("`#0.0`"))
-    }
-}
 
 fn register(operand: &Operand<'_>) -> String {
     let (shape, number) = (Shape::from_field(operand.fields[0]), operand.fields[1].value);

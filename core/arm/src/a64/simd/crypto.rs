@@ -22,7 +22,3 @@ instructions! { Arm;
     Crypto "01011110 00 0 mmmmm 0 110 00 nnnnn ddddd" "sha256su1 v{u:d}.4s, v{u:n}.4s, v{u:m}.4s"
         => rounds({&SHA256_SCHEDULE}, {0}, d, n, m);
 }
-
-fn is_round(function: u32) -> bool {
-    function < 3
-}

@@ -24,7 +24,7 @@ use orrery_isa::instruction_groups;
 use orrery_isa::table::Form;
 
 use super::{Arm, ArmOps, require_fp};
-use crate::simd::{BinaryOp, Element, Lane, Lanes, Shape, Shift, V, Vreg};
+use crate::simd::{BinaryOp, Element, Lane, Lanes, Shape, Shift, Vreg};
 use crate::simd::{broadcast, read, read_integer, read_only, write, write_all};
 
 instruction_groups!(Arm; load_store, structures, copy, immediate, same, different, misc, shift, element, permute, crypto);

@@ -22,8 +22,6 @@ fn inside(shape: Shape, index: u32) -> bool {
     index < shape.count()
 }
 
-type Permutation<E> = fn(&mut E, Shape, bool, V<E>, V<E>) -> V<E>;
-
 fn permute<E: ArmOps>(
     e: &mut E,
     op: Permutation<E>,

@@ -9,6 +9,7 @@ use super::structures::single_form;
 use super::{Element, Lane, Shape, Shift};
 use crate::a64::operands::{read_register, register};
 use crate::simd::immediate::{byte_mask, expand_float};
+use crate::simd::reading::{read_byte_mask, read_float};
 use crate::simd::structures::{Multiple, Single};
 
 pub(crate) const OPERANDS: &[Kind] = &[

@@ -1,24 +1,30 @@
-//! Floating point, Advanced SIMD and cryptography, in their A32 encodings.
+//! VFP, Advanced SIMD (NEON) and cryptography. Each row is written in its A32 encoding, from which
+//! T32's follows. Most of the meanings are A64's, in [`crate::simd`] and [`crate::float`].
 
-use orrery_isa::Semantics;
-use orrery_isa::table::{Form, OperandKind, Row};
+mod fields;
+mod lists;
+mod neon;
+mod operands;
+mod vfp;
 
-use super::ArmOps;
+use orrery_isa::table::Form;
 
-pub(super) const OPERANDS: &[OperandKind] = &[];
+use super::{R, add32, as_a32};
+use crate::Arm;
+use crate::ops::{ArmOps, require_fp};
+use fields::*;
+pub(super) use operands::{OPERANDS, is_register};
 
-pub(super) fn rows() -> Vec<Row> {
-    Vec::new()
-}
-
-pub(super) fn semantics<E: ArmOps>() -> Vec<Semantics<E>> {
-    Vec::new()
-}
+orrery_isa::instruction_groups!(Arm;
+    vfp::arithmetic, vfp::convert, vfp::moves, vfp::load_store,
+    neon::same, neon::different, neon::scalar, neon::shift, neon::immediate, neon::misc, neon::float,
+    neon::permute, neon::structures, neon::crypto,
+);
 
 pub(super) fn aliases() -> Vec<Form> {
-    Vec::new()
+    [vfp::load_store::ALIASES, neon::shift::ALIASES].concat()
 }
 
 pub(super) fn spellings() -> Vec<Form> {
-    Vec::new()
+    neon::spellings::ALIASES.into()
 }
