@@ -197,8 +197,18 @@ impl<'a> Parser<'a> {
                 let value = self.bracketed()?;
                 self.relocate(name, value)?
             }
+            (Kind::Name, name) if set.is_aarch32() && self.tokens.next_if(|it| it.text == "(").is_some() => {
+                let operator = self.tokens.next().map_or("", |it| it.text).to_ascii_lowercase();
+                self.expect(")")?;
+                let value = self.symbol(name)?;
+                match &*operator {
+                    "plt" => return Ok(value),
+                    "got_prel" => self.relocate(":got:", value)?.wrapping_sub(self.evaluator.placed(self.site.here).number),
+                    _ => self.relocate(&format!("({operator})"), value)?,
+                }
+            }
             (Kind::Name, name) => return self.symbol(name),
-            (_, ":") if set == InstructionSet::A64 => {
+            (_, ":") if set != InstructionSet::Mips => {
                 let name = self.tokens.next().map_or("", |it| it.text).to_ascii_lowercase();
                 self.expect(":")?;
                 let value = self.binary(0)?;
@@ -243,7 +253,9 @@ impl<'a> Parser<'a> {
             .find(is_wanted)
             .filter(|_| syntax.dialect.has_separate_spaces());
         let definition = in_space.or(symbol.around(self.site).0.last()).unwrap_or(&symbol.definitions[0]);
-        self.evaluator.meaning(definition, self.depth)
+        let mut value = self.evaluator.meaning(definition, self.depth)?;
+        value.number |= placement.map_or(0, |_| symbol.thumb_bit() as i64);
+        Ok(value)
     }
 
     /// `1b` or `1f`, or one of WinMIPS64's names that start with a digit.

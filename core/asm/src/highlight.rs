@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::text::Syntax;
 use crate::text::lexer::Kind;
-use crate::{Dialect, InstructionSet, a64, mips};
+use crate::{Dialect, InstructionSet, a64, aarch32, mips};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
@@ -23,6 +23,7 @@ pub fn highlight(dialect: Dialect, set: InstructionSet, line: &str) -> Vec<(Rang
     let syntax = Syntax { dialect, set };
     let is_register = |word| match set {
         InstructionSet::A64 => a64::is_register(word),
+        InstructionSet::A32 | InstructionSet::T32 => aarch32::is_register(word),
         InstructionSet::Mips => mips::register_number(word, syntax).is_some(),
     };
     let (mut styles, mut starts_statement) = (Vec::new(), true);

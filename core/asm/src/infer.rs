@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::text::lexer::Kind;
 use crate::text::statement::Parts;
 use crate::text::{Syntax, encoding, literal};
-use crate::{Dialect, InstructionSet, Options, Source, a64, mips};
+use crate::{Dialect, InstructionSet, Options, Source, a64, aarch32, mips};
 
 /// How much of each file is looked at.
 const SAMPLE_BYTES: usize = 256 << 10;
@@ -25,6 +25,9 @@ struct Evidence {
     /// Statements that use each core's registers.
     a64: usize,
     mips: usize,
+    /// Statements that only AArch32 has, and those that it cannot have. WinMIPS64 shares its registers' names.
+    aarch32: usize,
+    not_aarch32: usize,
     /// The dialects of which a telltale has been seen.
     signs: HashSet<Dialect>,
     /// The numbers of the system calls that are made.
@@ -59,11 +62,13 @@ pub(crate) fn guess(sources: &[Source], options: &Options) -> Guess {
     let set = match options.dialect {
         Some(Dialect::Legv8) => InstructionSet::A64,
         Some(dialect) if dialect != Dialect::Gnu => InstructionSet::Mips,
+        _ if evidence.aarch32 > evidence.not_aarch32 => options.instruction_set.unwrap_or(InstructionSet::A32),
         _ if evidence.a64 > evidence.mips => options.instruction_set.unwrap_or(InstructionSet::A64),
         _ => options.instruction_set.unwrap_or(InstructionSet::Mips),
     };
     let dialect = options.dialect.unwrap_or_else(|| match set {
         InstructionSet::A64 => evidence.a64_dialect(),
+        InstructionSet::A32 | InstructionSet::T32 => Dialect::Gnu,
         InstructionSet::Mips => evidence.mips_dialect(),
     });
     Guess {
@@ -91,6 +96,7 @@ impl Evidence {
                     "svc" | "ret" | "bl" | "mov" | "ldr" | ".xword" | ".cfi_startproc"
                 ),
         );
+        self.weigh_for_aarch32(&word, parts.operands);
         self.signs.extend(telltale(&word, parts, is_mips));
         if word.starts_with('.') {
             self.has_directives = true;
@@ -110,6 +116,24 @@ impl Evidence {
             (_, ["$v0" | "$2", .., last]) => self.service = literal::integer(last, Dialect::Mars).ok(),
             _ => {}
         }
+    }
+
+    fn weigh_for_aarch32(&mut self, word: &str, operands: &str) {
+        let code = operands.split('@').next().unwrap_or_default();
+        let first = NEUTRAL.tokens(code).find(|it| it.kind == Kind::Name).map_or("", |it| it.text);
+        let is_numbered = first.starts_with(['r', 'R']) && aarch32::general(first).is_some();
+        let takes_registers = ["ldr", "str", "ldm", "stm", "cmp", "push", "pop"].iter().any(|it| word.starts_with(it));
+        self.aarch32 += usize::from(
+            is_numbered && (takes_registers || matches!(word, "mov" | "movs" | "movw"))
+                || code.starts_with('{') && takes_registers
+                || matches!(word, "bx" | "swi" | ".syntax" | ".arm" | ".thumb" | ".fpu" | ".eabi_attribute"),
+        );
+        self.not_aarch32 += usize::from(
+            first.starts_with('$')
+                || first.starts_with(['x', 'w', 'X', 'W']) && a64::is_register(first)
+                || word.starts_with("dadd")
+                || matches!(word, "halt" | "syscall" | "ld" | "sd" | "lw" | "sw"),
+        );
     }
 
     fn note_label(&mut self, label: &str) {

@@ -1,10 +1,11 @@
 //! The assembler and linker.
 //!
 //! `text` cuts files into statements, and `reader` goes through them once, carrying out directives and macros. It
-//! hands each instruction to `mips`, `a64` or `legv8`, which turn it into real instructions, still as text. Then
+//! hands each instruction to `mips`, `a64`, `aarch32` or `legv8`, which turn it into real instructions, still as text. Then
 //! `link` gives the sections addresses, has the cores' own tables encode that text, and writes the executable.
 
 mod a64;
+mod aarch32;
 mod diagnostic;
 mod expansion;
 mod expression;
@@ -25,6 +26,7 @@ mod target;
 mod text;
 mod vocabulary;
 
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
@@ -87,12 +89,18 @@ pub fn assemble(sources: &[Source], options: &Options) -> Result<Assembled, Diag
         delay_slots: syntax.set == InstructionSet::Mips && options.delay_slots.unwrap_or(is_gnu_mips),
         origins: options.origins.clone(),
     };
-    let mut reader = reader::Reader::new(options, target);
     let nothing = [Source::new("", [])];
     let sources = if sources.is_empty() { &nothing } else { sources };
-    let files: Vec<u32> = sources.iter().map(|source| reader.files.add(source.clone())).collect();
-    for file in files {
-        reader.read_unit(file, false);
+    let mut choices = aarch32::Choices::default();
+    loop {
+        let mut reader = reader::Reader::new(options, target.clone(), choices);
+        let files: Vec<u32> = sources.iter().map(|source| reader.files.add(source.clone())).collect();
+        for file in files {
+            reader.read_unit(file, false);
+        }
+        match link::link(reader, starts_at_main || options.start_at_main) {
+            ControlFlow::Break(outcome) => return outcome,
+            ControlFlow::Continue(better) => choices = better,
+        }
     }
-    link::link(reader, starts_at_main || options.start_at_main)
 }

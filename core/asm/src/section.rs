@@ -1,11 +1,12 @@
 //! Sections, while they are being filled.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use crate::expression::Value;
-use crate::limits;
 use crate::problem::{Outcome, Problem};
 use crate::symbols::SymbolId;
+use crate::{InstructionSet, limits};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct SectionId(pub u32);
@@ -28,7 +29,7 @@ impl Content {
             ".text" | ".ktext" | ".init" | ".fini" => Self::Code,
             ".rodata" => Self::Constants,
             ".bss" => Self::Zeroes,
-            _ if [".debug", ".note", ".comment", ".mdebug", ".gnu", ".eh_frame"]
+            _ if [".debug", ".note", ".comment", ".mdebug", ".gnu", ".eh_frame", ".ARM."]
                 .iter()
                 .any(|it| name.starts_with(it)) =>
             {
@@ -56,6 +57,19 @@ pub(crate) struct Part {
     pub size: u64,
     /// The labels at its end, which go along when what they label is aligned.
     pub last_labels: Vec<SymbolId>,
+    /// Its runs of A32 and T32 instructions.
+    pub code: Vec<(Range<u64>, InstructionSet)>,
+}
+
+impl Part {
+    /// Notes that instructions run from `start` to its end.
+    pub(crate) fn note_code(&mut self, start: u64, set: InstructionSet) {
+        match self.code.last_mut() {
+            _ if start == self.size => {}
+            Some((run, last)) if (run.end, *last) == (start, set) => run.end = self.size,
+            _ => self.code.push((start..self.size, set)),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -80,7 +94,7 @@ impl Sections {
         }
         self.current = SectionId(self.parts.len() as u32);
         self.by_name.insert(name.into(), self.current);
-        let (bytes, last_labels) = Default::default();
+        let (bytes, last_labels, code) = Default::default();
         self.parts.push(Part {
             name: name.into(),
             content,
@@ -89,6 +103,7 @@ impl Sections {
             bytes,
             size: 0,
             last_labels,
+            code,
         });
         Ok(())
     }

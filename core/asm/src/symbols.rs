@@ -25,6 +25,8 @@ pub(crate) struct Symbol {
     /// Gives way to another global of the same name.
     pub is_weak: bool,
     pub is_function: bool,
+    /// It labels T32 code.
+    pub is_thumb: bool,
     /// The expression that `.size` gave.
     pub size: Option<Box<(String, Site)>>,
 }
@@ -151,6 +153,11 @@ impl Symbols {
 }
 
 impl Symbol {
+    /// The address of a Thumb function is odd, so that a branch to it changes the instruction set.
+    pub(crate) fn thumb_bit(&self) -> u64 {
+        (self.is_function && self.is_thumb).into()
+    }
+
     /// The definitions before a site, and those after it.
     pub(crate) fn around(&self, site: &Site) -> (&[Definition], &[Definition]) {
         self.definitions.split_at(self.definitions.partition_point(|it| it.sequence < site.sequence))

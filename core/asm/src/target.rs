@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Dialect {
-    /// GNU as, for A64 or for MIPS64 with the n32 ABI.
+    /// GNU as, for A64, for A32 and T32, or for MIPS64 with the n32 ABI.
     Gnu,
     Mars,
     Spim,
@@ -67,6 +67,25 @@ impl FromStr for Dialect {
 pub enum InstructionSet {
     A64,
     Mips,
+    /// AArch32's two. A source starts in one, and `.arm` and `.thumb` change between them.
+    A32,
+    T32,
+}
+
+impl InstructionSet {
+    pub fn is_aarch32(self) -> bool {
+        matches!(self, Self::A32 | Self::T32)
+    }
+
+    /// The bytes in a pointer.
+    pub fn address_size(self) -> usize {
+        if self == Self::A64 { 8 } else { 4 }
+    }
+
+    /// Of an instruction.
+    pub(crate) fn alignment(self) -> u64 {
+        if self == Self::T32 { 2 } else { 4 }
+    }
 }
 
 /// All that running a program needs to know of how it was assembled. The ELF file keeps it in a note.

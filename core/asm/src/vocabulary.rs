@@ -57,8 +57,8 @@ impl Syntax {
 
     fn additions(self) -> impl Iterator<Item = (&'static str, &'static str)> {
         let groups = match (self.dialect, self.set) {
-            (Dialect::Gnu, InstructionSet::A64) => [&[][..], &[]],
             (Dialect::Gnu, InstructionSet::Mips) => [MIPS, GNU_MIPS],
+            (Dialect::Gnu, _) => [&[][..], &[]],
             (Dialect::Mars | Dialect::Spim, _) => [MIPS, MARS],
             (Dialect::WinMips64 | Dialect::EduMips64, _) => [WINMIPS64, &[]],
             (Dialect::Legv8, _) => [LEGV8, &[]],
@@ -83,6 +83,8 @@ impl fmt::Display for Syntax {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(match (self.dialect, self.set) {
             (Dialect::Gnu, InstructionSet::A64) => "GNU A64",
+            (Dialect::Gnu, InstructionSet::A32) => "GNU A32",
+            (Dialect::Gnu, InstructionSet::T32) => "GNU T32",
             (Dialect::Gnu, InstructionSet::Mips) => "GNU MIPS",
             (Dialect::Mars, _) => "MARS",
             (Dialect::Spim, _) => "SPIM",

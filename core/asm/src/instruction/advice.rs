@@ -18,6 +18,7 @@ pub(crate) fn suggestion(
     let culprit = &operands[refusal.place.clone()];
     let advice = match set {
         InstructionSet::A64 => for_a64(&mnemonic, operands, culprit, &refusal.reason),
+        InstructionSet::A32 | InstructionSet::T32 => for_aarch32(&mnemonic, operands, culprit, &refusal.reason),
         InstructionSet::Mips => None,
     };
     advice.or_else(|| matches!(refusal.reason, Reason::Operand(_)).then(|| forms(set, &mnemonic)))
@@ -65,6 +66,23 @@ fn for_a64(mnemonic: &str, operands: &str, culprit: &str, reason: &Reason) -> Op
             if cause.starts_with("expected `[`") =>
         {
             "put the address in a register first, as in `ldr x9, =name`, and write `[x9]` here".into()
+        }
+        _ => return None,
+    })
+}
+
+fn for_aarch32(mnemonic: &str, operands: &str, culprit: &str, reason: &Reason) -> Option<String> {
+    let target = operands.split(',').next().unwrap_or_default().trim();
+    let value = culprit.trim_start_matches('#');
+    let is_number = value.starts_with(|c: char| c.is_ascii_digit() || c == '-');
+    let is = |names: &[&str]| names.iter().any(|name| mnemonic.starts_with(name));
+    Some(match reason {
+        Reason::Value(_) if is(&["mov", "mvn"]) => format!("`ldr {target}, ={value}` loads any number or address"),
+        Reason::Value(_) if is(&["add", "sub", "rsb", "cmp", "cmn", "and", "orr", "eor", "bic", "tst"]) => {
+            format!("load it into a register first, as in `ldr r3, ={value}`")
+        }
+        Reason::Operand(_) if is_number && is(&["mul", "mla", "mls", "sdiv", "udiv"]) => {
+            format!("`{mnemonic}` takes only registers: load the number first, as in `mov r3, #{value}`")
         }
         _ => return None,
     })

@@ -12,26 +12,28 @@ pub struct WordField {
     pub value: u32,
 }
 
-/// All 32 bits, from the top down. There are no fields if the word is no instruction.
+/// All its bits, from the top down. There are no fields if the word is no instruction.
 pub fn fields(set: InstructionSet, word: u32) -> Vec<WordField> {
     let table = table(set);
     let Some(row) = table.decode(word) else { return Vec::new() };
     let mut layout: Vec<(&str, u32)> = match set {
         InstructionSet::Mips => mips_format(word).to_vec(),
-        InstructionSet::A64 => {
+        _ => {
+            let name = if set == InstructionSet::A64 { a64_name } else { aarch32_name };
             let groups = table.row(row).form.pattern.groups();
-            groups.map(|(marks, low)| (a64_name(marks[0], marks.len(), low), marks.len() as u32)).collect()
+            groups.map(|(marks, low)| (name(marks[0], marks.len(), low), marks.len() as u32)).collect()
         }
     };
     layout.dedup_by(|(name, width), (last, total)| {
         *total += if name == last { *width } else { 0 };
         name == last
     });
+    let bits = layout.iter().map(|&(_, width)| width).sum();
     let place = |low: &mut u32, (name, width)| {
         *low -= width;
         Some(WordField { name, low: *low, width, value: word >> *low & u32::MAX >> (32 - width) })
     };
-    layout.into_iter().scan(32, place).collect()
+    layout.into_iter().scan(bits, place).collect()
 }
 
 fn mips_format(word: u32) -> &'static [(&'static str, u32)] {
@@ -76,6 +78,28 @@ fn a64_name(letter: u8, width: usize, low: u32) -> &'static str {
         (b'h', 19, _) => "immhi",
         (b'l', 2, 29) => "immlo",
         (b'i' | b'j', 3.., _) | (b'h', 7, _) => "imm",
+        _ => "opcode",
+    }
+}
+
+fn aarch32_name(letter: u8, width: usize, _: u32) -> &'static str {
+    match (letter, width) {
+        (b'c', 4) => "cond",
+        (b'd', 3 | 4) => "Rd",
+        (b'n', 3 | 4) => "Rn",
+        (b'm', 3 | 4) => "Rm",
+        (b't', 3 | 4) => "Rt",
+        (b'u', 4) => "Rt2",
+        (b'a', 4) => "Ra",
+        (b's', 4) => "Rs",
+        (b's', 1) => "S",
+        (b'D', 1) => "D",
+        (b'N', 1) => "N",
+        (b'M', 1) => "M",
+        (b'q', 1) => "Q",
+        (b'z', _) => "size",
+        (b'i', _) => "imm",
+        (b'r', 8..) => "registers",
         _ => "opcode",
     }
 }

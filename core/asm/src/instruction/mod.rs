@@ -17,6 +17,8 @@ pub use help::{Help, help};
 pub(crate) fn table(set: InstructionSet) -> &'static Table {
     match set {
         InstructionSet::A64 => Arm::table(),
+        InstructionSet::A32 => Arm::table_for(Arm::A32),
+        InstructionSet::T32 => Arm::table_for(Arm::T32),
         InstructionSet::Mips => Mips::table(),
     }
 }

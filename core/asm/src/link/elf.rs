@@ -1,9 +1,10 @@
-//! The executable: ELF64 for A64, and ELF32 for MIPS.
+//! The executable: ELF64 for A64, and ELF32 for the others.
 
 use object::{Object, ObjectSection};
 
 use super::layout::Layout;
 use crate::expression::Evaluator;
+use crate::section::{Part, SectionId};
 use crate::symbols::{self, Meaning};
 use crate::{Dialect, InstructionSet, Section, Target};
 
@@ -32,7 +33,7 @@ impl<'a> Bytes<'a> {
     }
 
     pub(super) fn address_size(&self) -> usize {
-        if self.target.instruction_set == InstructionSet::A64 { 8 } else { 4 }
+        self.target.instruction_set.address_size()
     }
 
     pub(super) fn truncated(&self, address: u64) -> u64 {
@@ -102,10 +103,13 @@ pub(super) fn symbols<'a>(evaluator: Evaluator<'a>, layout: &Layout) -> Vec<Symb
             }
             Meaning::Formula(_) => (evaluator.meaning(definition, 0).ok()?.number as u64, None),
         };
-        let size = symbol.size.as_deref().and_then(|(text, site)| evaluator.number(text, site).ok());
+        // Before placement, a Thumb function's address is still even.
+        let size = symbol.size.as_deref().and_then(|(text, site)| {
+            Evaluator { placement: None, ..evaluator }.number(text, site).or_else(|_| evaluator.number(text, site)).ok()
+        });
         Some(Symbol {
             name: &symbol.name,
-            value,
+            value: value | symbol.thumb_bit(),
             size: size.unwrap_or(0) as u64,
             section: section.map_or(ABSOLUTE, |part| layout.home(part) as u16 + 1),
             is_global: symbol.is_global,
@@ -115,6 +119,29 @@ pub(super) fn symbols<'a>(evaluator: Evaluator<'a>, layout: &Layout) -> Vec<Symb
     let is_shown =
         |it: &&symbols::Symbol| !it.is_numeric() && !it.name.starts_with(".L") && !it.name.starts_with("$L");
     evaluator.symbols.all().filter(is_shown).filter_map(describe).collect()
+}
+
+/// AArch32's mapping symbols, which say where A32 code, T32 code and the data between them start.
+pub(super) fn mapping_symbols(parts: &[Part], layout: &Layout) -> Vec<Symbol<'static>> {
+    let mut symbols = Vec::new();
+    for (id, part) in (0..).map(SectionId).zip(parts).filter(|(_, part)| !part.code.is_empty()) {
+        let mut mark = |name, offset| {
+            let (value, section) = (layout.placement.base(id) + offset, layout.home(id) as u16 + 1);
+            symbols.push(Symbol { name, value, size: 0, section, is_global: false, is_function: false });
+        };
+        let mut end = 0;
+        for (run, set) in &part.code {
+            if run.start > end {
+                mark("$d", end);
+            }
+            mark(if *set == InstructionSet::T32 { "$t" } else { "$a" }, run.start);
+            end = run.end;
+        }
+        if part.size > end {
+            mark("$d", end);
+        }
+    }
+    symbols
 }
 
 #[derive(Default)]
@@ -195,9 +222,11 @@ pub(super) fn write(
         name += it.name.len() as u32 + 1;
     }
 
-    // MIPS64 release 2, with the n32 ABI or with o32's register names.
     let (machine, flags) = match target.dialect {
         _ if is_wide => (183, 0),
+        // Version 5 of the EABI, with hard float.
+        _ if target.instruction_set.is_aarch32() => (40, 0x0500_0400),
+        // MIPS64 release 2, with the n32 ABI or with o32's register names.
         Dialect::Gnu => (8, 0x8000_0021),
         _ => (8, 0x8000_1001),
     };

@@ -2,6 +2,7 @@
 
 use orrery_isa::table::{Reason, Refusal, Scope};
 
+use crate::aarch32::{Encoding, Mnemonic, Statement};
 use crate::diagnostic::Report;
 use crate::expression::{Evaluator, Site};
 use crate::problem::{Outcome, Problem};
@@ -22,6 +23,9 @@ pub(super) fn fill_in(
         let (Some(section), false) = (pending.at.section, report.is_closed()) else { return };
         let (number, size, count) = match pending.form {
             Form::Instruction => (instruction(pending, evaluator).map(i64::from), 4, 1),
+            Form::Aarch32 { encoding, .. } => {
+                (aarch32_instruction(pending, encoding, evaluator).map(i64::from), encoding.size(), 1)
+            }
             Form::Integers { size, count } => {
                 (evaluator.require(&pending.text, &pending.site), size, count as usize)
             }
@@ -42,9 +46,9 @@ pub(super) fn fill_in(
 }
 
 /// The symbols and register names that an instruction can see.
-struct Surroundings<'a> {
-    evaluator: Evaluator<'a>,
-    site: &'a Site,
+pub(crate) struct Surroundings<'a> {
+    pub evaluator: Evaluator<'a>,
+    pub site: &'a Site,
 }
 
 impl Scope for Surroundings<'_> {
@@ -61,8 +65,7 @@ impl Scope for Surroundings<'_> {
 }
 
 fn instruction(pending: &Pending, evaluator: Evaluator) -> Outcome<u32> {
-    let (mnemonic, operands) = pending.text.split_once(' ').unwrap_or((&pending.text, ""));
-    let pc = evaluator.placement.map_or(0, |placement| placement.address(pending.at));
+    let (mnemonic, operands, pc) = (pending.mnemonic(), pending.operands(), pending.address(evaluator));
     let mut surroundings = Surroundings { evaluator, site: &pending.site };
     let mut assemble =
         |operands: &str| evaluator.syntax.table().assemble(mnemonic, operands, pc, &mut surroundings);
@@ -73,6 +76,32 @@ fn instruction(pending: &Pending, evaluator: Evaluator) -> Outcome<u32> {
     let retried = a64::with_shift_apart(operands).filter(|_| evaluator.syntax.set == InstructionSet::A64);
     let word = retried.and_then(|operands| assemble(&operands).ok());
     word.ok_or_else(|| surroundings.explain(mnemonic, operands, &refusal))
+}
+
+fn aarch32_instruction(pending: &Pending, encoding: Encoding, mut evaluator: Evaluator) -> Outcome<u32> {
+    evaluator.syntax.set = encoding.set();
+    let (word, pc, site) = (pending.mnemonic(), pending.address(evaluator), &pending.site);
+    let lacking = || Problem::about(word, encoding.lack());
+    let mnemonic = Mnemonic::parse(word, encoding.set()).ok_or_else(lacking)?;
+    let mut statement = Statement::new(mnemonic, pending.operands(), evaluator.syntax);
+    if let Some(callee) = statement.callee(evaluator, site).filter(|it| it.is_function)
+        && statement.mnemonic.name.starts_with("bl")
+    {
+        let stays = callee.is_thumb == (encoding.set() == InstructionSet::T32);
+        statement.mnemonic.name = if stays { "bl" } else { "blx" }.into();
+    }
+    let mut surroundings = Surroundings { evaluator, site };
+    if let Some(word) = encoding.attempt(&statement, pc, &mut surroundings) {
+        return Ok(encoding.stored(word));
+    }
+    let failure = encoding.failure(&statement, pc, &mut surroundings).ok_or_else(lacking)?;
+    match statement.target() {
+        Some(target) if !matches!(failure.refusal.reason, Reason::Operand(_)) => {
+            evaluator.require(target, site)?;
+            Err(statement.out_of_reach(target))
+        }
+        _ => Err(surroundings.explain(&failure.mnemonic, &failure.operands, &failure.refusal)),
+    }
 }
 
 impl Surroundings<'_> {

@@ -6,7 +6,7 @@ use super::Placement;
 use crate::problem::{Outcome, Problem, quoted};
 use crate::reader::LIBRARY;
 use crate::section::{Content, Part, SectionId, check_stored, family};
-use crate::{Dialect, InstructionSet, Section, Target};
+use crate::{Dialect, Section, Target};
 
 /// The largest page that an operating system might use.
 const PAGE: u64 = 0x1_0000;
@@ -26,7 +26,7 @@ fn usual_origin(name: &str, dialect: Dialect) -> Option<u64> {
         ".text" if dialect.has_separate_spaces() => Quirks::CODE_BASE,
         ".text" => 0x40_0000,
         ".data" if dialect.has_separate_spaces() => 0,
-        _ if !dialect.is_mips32() => return None,
+        _ if !dialect.is_32_bit32() => return None,
         ".extern" => 0x1000_0000,
         ".data" => 0x1001_0000,
         ".ktext" => 0x8000_0000,
@@ -36,8 +36,8 @@ fn usual_origin(name: &str, dialect: Dialect) -> Option<u64> {
 }
 
 pub(super) fn lay_out(parts: &[Part], target: &Target) -> Outcome<Layout> {
-    let is_mips = target.instruction_set == InstructionSet::Mips;
-    let highest = if is_mips { u32::MAX.into() } else { u64::MAX - PAGE };
+    let is_32_bit = target.instruction_set.address_size() == 4;
+    let highest = if is_32_bit { u32::MAX.into() } else { u64::MAX - PAGE };
     // Firmware is packed, since no one sets the permissions of its pages.
     let least_alignment = if target.origins.is_empty() || target.dialect != Dialect::Gnu { PAGE } else { 8 };
     let name_of = |index: usize| family(&parts[index].name);
@@ -68,7 +68,7 @@ pub(super) fn lay_out(parts: &[Part], target: &Target) -> Outcome<Layout> {
                     part.origin.or(target.origins.get(name).copied()).or(usual_origin(name, target.dialect));
                 let gap = if name == LIBRARY { 8 } else { 0 };
                 let address = match origin {
-                    Some(origin) if is_mips => origin & highest,
+                    Some(origin) if is_32_bit => origin & highest,
                     Some(origin) => origin,
                     None => align(
                         end.saturating_add(gap),
@@ -111,7 +111,7 @@ pub(super) fn lay_out(parts: &[Part], target: &Target) -> Outcome<Layout> {
 fn check_overlaps(sections: &[Section], target: &Target) -> Outcome {
     for (index, a) in sections.iter().enumerate() {
         let clashes = |b: &&Section| {
-            let is_tolerated = target.dialect.is_mips32() && !a.is_code && !b.is_code;
+            let is_tolerated = target.dialect.is_32_bit32() && !a.is_code && !b.is_code;
             !is_tolerated && a.address.max(b.address) < (a.address + a.size).min(b.address + b.size)
         };
         if let Some(b) = sections[..index].iter().find(clashes) {

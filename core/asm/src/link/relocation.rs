@@ -49,15 +49,15 @@ impl Placement {
 
     /// The symbols that a linker provides.
     pub(crate) fn built_in(&self, name: &str) -> Option<i64> {
-        matches!(name, "_gp" | "__gnu_local_gp").then(|| self.global_pointer())
+        match name {
+            "_gp" | "__gnu_local_gp" => Some(self.global_pointer()),
+            "_GLOBAL_OFFSET_TABLE_" => Some(self.table_address as i64),
+            _ => None,
+        }
     }
 
     fn global_pointer(&self) -> i64 {
         (self.table_address as i64).wrapping_add(GP_BIAS)
-    }
-
-    fn entry_size(&self) -> usize {
-        if self.set == InstructionSet::A64 { 8 } else { 4 }
     }
 
     /// The address of the table's entry that holds a value.
@@ -65,14 +65,14 @@ impl Placement {
         let mut table = self.table.borrow_mut();
         let fresh = table.len();
         (self.table_address as i64)
-            .wrapping_add((*table.entry(value).or_insert(fresh) * self.entry_size()) as i64)
+            .wrapping_add((*table.entry(value).or_insert(fresh) * self.set.address_size()) as i64)
     }
 
     pub(super) fn offset_table(&self, target: &Target) -> Option<Section> {
         let mut entries: Vec<(i64, usize)> = self.table.take().into_iter().collect();
         entries.sort_by_key(|&(_, index)| index);
         let bytes: Vec<u8> =
-            entries.iter().flat_map(|&(value, _)| target.bytes_of(value as u64, self.entry_size())).collect();
+            entries.iter().flat_map(|&(value, _)| target.bytes_of(value as u64, self.set.address_size())).collect();
         let (address, size) = (self.table_address, bytes.len() as u64);
         (size > 0).then(|| Section {
             name: ".got".into(),
@@ -104,13 +104,15 @@ impl Placement {
             ":pg_hi21:" | ":pg_hi21_nc:" => value,
             ":got:" => self.entry(value),
             ":got_lo12:" => self.entry(value) & 0xfff,
-            ":abs_g0:" | ":abs_g0_nc:" => value & 0xffff,
-            ":abs_g1:" | ":abs_g1_nc:" => value >> 16 & 0xffff,
+            "(got)" => self.entry(value).wrapping_sub(self.table_address as i64),
+            "(gotoff)" => value.wrapping_sub(self.table_address as i64),
+            ":abs_g0:" | ":abs_g0_nc:" | ":lower16:" => value & 0xffff,
+            ":abs_g1:" | ":abs_g1_nc:" | ":upper16:" => value >> 16 & 0xffff,
             ":abs_g2:" | ":abs_g2_nc:" => value >> 32 & 0xffff,
             ":abs_g3:" => value >> 48 & 0xffff,
             _ => {
                 let problem = Problem::about(operator, "is not a relocation operator that Orrery has");
-                return Err(problem.suggest_nearest(["%hi", "%lo", ":lo12:"]));
+                return Err(problem.suggest_nearest(["%hi", "%lo", ":lo12:", ":lower16:", ":upper16:"]));
             }
         })
     }

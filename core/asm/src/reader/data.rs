@@ -152,6 +152,8 @@ impl Reader<'_> {
             self.sections.skip(padding.next_multiple_of(8))
         } else if self.syntax.set == InstructionSet::Mips {
             self.align_with_labels(alignment)
+        } else if self.sections.content() == Content::Code && self.syntax.set.is_aarch32() {
+            self.aarch32_padding(padding)
         } else if self.sections.content() == Content::Code {
             self.sections.skip(padding % 4)?;
             self.sections.repeat(&A64_NOP.to_le_bytes(), padding / 4)

@@ -5,14 +5,14 @@ use std::sync::LazyLock;
 
 use super::data::Datum::{Float, Integer, Text};
 use super::macros::unquoted;
-use super::{LIBRARY, Reader, blocks};
+use super::{LIBRARY, Reader, aarch32, blocks};
 use crate::problem::{Outcome, Problem};
 use crate::section::{Content, family};
 use crate::symbols::Symbol;
 use crate::text::encoding::printable;
 use crate::{Dialect, InstructionSet, limits};
 
-type Action = fn(&mut Reader, &str) -> Outcome;
+pub(super) type Action = fn(&mut Reader, &str) -> Outcome;
 
 const TABLE: &[(&str, Action)] = &[
     (".text .code", |reader, text| reader.standard_section(".text", text)),
@@ -87,7 +87,7 @@ const TABLE: &[(&str, Action)] = &[
     }),
     // On MIPS it ends a function.
     (".end", |reader, _| {
-        reader.unit.has_ended = reader.syntax.set == InstructionSet::A64;
+        reader.unit.has_ended = reader.syntax.set != InstructionSet::Mips;
         Ok(())
     }),
     (".include", |reader, text| reader.find_file(text).and_then(|file| reader.read_file(file))),
@@ -106,12 +106,13 @@ const TABLE: &[(&str, Action)] = &[
     ),
 ];
 
-static ACTIONS: LazyLock<HashMap<&str, Action>> = LazyLock::new(|| {
-    TABLE
-        .iter()
-        .flat_map(|&(names, action)| names.split_whitespace().map(move |name| (name, action)))
-        .collect()
-});
+static ACTIONS: LazyLock<HashMap<&str, Action>> = LazyLock::new(|| by_name(TABLE));
+static AARCH32_ACTIONS: LazyLock<HashMap<&str, Action>> =
+    LazyLock::new(|| by_name(&[TABLE, aarch32::DIRECTIVES].concat()));
+
+fn by_name(table: &[(&'static str, Action)]) -> HashMap<&'static str, Action> {
+    table.iter().flat_map(|&(names, action)| names.split_whitespace().map(move |name| (name, action))).collect()
+}
 
 pub(super) fn is_directive(name: &str) -> bool {
     ACTIONS.contains_key(name)
@@ -125,12 +126,13 @@ impl Reader<'_> {
     pub(super) fn directive(&mut self, word: &str, operands: &str) -> Outcome {
         let name = word.to_ascii_lowercase();
         let is_remark = self.sections.content() == Content::Remarks;
-        match ACTIONS.get(name.as_str()) {
+        let actions = if self.syntax.set.is_aarch32() { &AARCH32_ACTIONS } else { &ACTIONS };
+        match actions.get(name.as_str()) {
             Some(action) => action(self, operands),
             None if is_remark || name.starts_with(".cfi_") => Ok(()),
             None if self.target.dialect.is_mips32() && !self.report.wants_warnings() => Ok(()),
             None => {
-                let known = ACTIONS.keys().copied().chain(blocks::DIRECTIVES.split(' '));
+                let known = actions.keys().copied().chain(blocks::DIRECTIVES.split(' '));
                 if !self.target.dialect.is_mips32() {
                     return Err(Problem::about(word, "is not a directive").suggest_nearest(known));
                 }
@@ -192,7 +194,7 @@ impl Reader<'_> {
         self.enter_section(name, content, None)
     }
 
-    fn mark(&mut self, names: &str, mark: fn(&mut Symbol)) -> Outcome {
+    pub(super) fn mark(&mut self, names: &str, mark: fn(&mut Symbol)) -> Outcome {
         for name in self.syntax.words(names) {
             self.count(1)?;
             let id = self.symbols.declare(name);
@@ -221,14 +223,14 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn equ(&mut self, text: &str) -> Outcome {
+    pub(super) fn equ(&mut self, text: &str) -> Outcome {
         let (name, value) = self.name_and_value(text)?;
         self.assign(name, value)
     }
 
     /// On MIPS it also sets options, of which only the filling of delay slots matters.
     fn set(&mut self, text: &str) -> Outcome {
-        if self.syntax.set == InstructionSet::A64 || text.contains(',') {
+        if self.syntax.set != InstructionSet::Mips || text.contains(',') {
             return self.equ(text);
         }
         let unit = &mut self.unit;

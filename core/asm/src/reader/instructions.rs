@@ -1,10 +1,11 @@
-//! Statements that are instructions, and A64's literal pools.
+//! Statements that are instructions, and Arm's literal pools.
 
 use std::collections::HashMap;
 
 use super::data::Datum;
 use super::directives::is_directive;
 use super::{Form, Reader, Written};
+use crate::aarch32::Mnemonic;
 use crate::expansion::Expansion;
 use crate::expression::{Site, Value};
 use crate::problem::{Outcome, Problem, quoted};
@@ -36,6 +37,9 @@ struct Literal {
 
 impl Reader<'_> {
     pub(super) fn is_mnemonic(&self, word: &str) -> bool {
+        if self.syntax.set.is_aarch32() {
+            return Mnemonic::block(word).is_some() || Mnemonic::parse(word, self.syntax.set).is_some();
+        }
         self.syntax.table().has_mnemonic(word) || self.syntax.pseudo_instruction(word).is_some()
     }
 
@@ -63,7 +67,7 @@ impl Reader<'_> {
         if !is_known {
             return Err(self.unknown_mnemonic(parts));
         }
-        self.align_with_labels(4)?;
+        self.align_with_labels(self.syntax.set.alignment())?;
         let site = self.site();
         let renamed = self.with_real_registers(parts.operands)?;
         let operands = renamed.as_deref().unwrap_or(parts.operands);
@@ -73,9 +77,12 @@ impl Reader<'_> {
                 "these operands are too long or too deeply nested: the limit is {most} characters"
             )));
         }
-        let expansion = self.expand(&mnemonic, operands)?;
-        for text in expansion.into_instructions() {
-            self.defer(site, text, Form::Instruction)?;
+        if self.syntax.set.is_aarch32() {
+            self.aarch32_instruction(&mnemonic, operands)?;
+        } else {
+            for text in self.expand(&mnemonic, operands)?.into_instructions() {
+                self.defer(site, text, Form::Instruction)?;
+            }
         }
         self.note_written(mnemonic, site);
         Ok(())
@@ -119,7 +126,11 @@ impl Reader<'_> {
     fn unknown_mnemonic(&self, parts: &Parts) -> Problem {
         let word = parts.word;
         if !word.starts_with(|it: char| is_in_name(it) && !it.is_ascii_digit()) {
-            let comment = if self.syntax.set == InstructionSet::A64 { "//" } else { "#" };
+            let comment = match self.syntax.set {
+                InstructionSet::A64 => "//",
+                InstructionSet::Mips => "#",
+                InstructionSet::A32 | InstructionSet::T32 => "@",
+            };
             return Problem::unexpected(parts.body, "an instruction, a directive or a label")
                 .suggest(format!("a comment starts with `{comment}`"));
         }
@@ -145,7 +156,7 @@ impl Reader<'_> {
     }
 
     /// The label that a value will have in the current section's pool.
-    fn literal(&mut self, text: &str, size: usize) -> Outcome<String> {
+    pub(super) fn literal(&mut self, text: &str, size: usize) -> Outcome<String> {
         let site = self.site();
         let key = match self.known(text)? {
             Some(Value { number, section }) => Some(format!("{section:?}{number}")),

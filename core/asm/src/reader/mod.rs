@@ -1,5 +1,6 @@
 //! The one pass over the source. It lays everything out, and leaves instructions and addresses to be filled in.
 
+mod aarch32;
 mod blocks;
 pub(crate) mod data;
 mod directives;
@@ -11,6 +12,7 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use crate::aarch32::{Choices, Encoding};
 use crate::diagnostic::Report;
 use crate::expression::{Evaluator, Failure, Site, Value};
 use crate::problem::{Outcome, Problem};
@@ -19,7 +21,7 @@ use crate::source::{Files, Line, Place};
 use crate::symbols::{Formula, Meaning, Symbols};
 use crate::text::statement::Statement;
 use crate::text::{Syntax, encoding, m4};
-use crate::{Dialect, Options, Target, limits};
+use crate::{Dialect, InstructionSet, Options, Target, limits};
 
 /// The section that holds the library's code, apart so that a program cannot run on into it.
 pub(crate) const LIBRARY: &str = ".library";
@@ -33,11 +35,19 @@ pub(crate) struct Pending {
 }
 
 impl Pending {
+    pub(crate) fn address(&self, evaluator: Evaluator) -> u64 {
+        evaluator.placement.map_or(0, |placement| placement.address(self.at))
+    }
+
+    pub(crate) fn mnemonic(&self) -> &str {
+        self.text.split_once(' ').map_or(&self.text, |(mnemonic, _)| mnemonic)
+    }
+
     /// The text without an instruction's mnemonic.
     pub(crate) fn operands(&self) -> &str {
         match self.form {
-            Form::Instruction => self.text.split_once(' ').map_or("", |(_, operands)| operands),
             Form::Integers { .. } => &self.text,
+            _ => self.text.split_once(' ').map_or("", |(_, operands)| operands),
         }
     }
 }
@@ -45,6 +55,8 @@ impl Pending {
 #[derive(Clone, Copy)]
 pub(crate) enum Form {
     Instruction,
+    /// `doubt` is its count, if [`Choices`] may have to change it.
+    Aarch32 { encoding: Encoding, doubt: Option<u32> },
     Integers { size: usize, count: u64 },
 }
 
@@ -66,6 +78,8 @@ pub(crate) struct Reader<'a> {
     pub written: Vec<Written>,
     pub report: Report,
     pub effort: Cell<usize>,
+    pub choices: Choices,
+    aarch32_instructions: u32,
     unit: Unit,
     place: Place,
     statements: usize,
@@ -92,10 +106,11 @@ struct Unit {
     no_reorder: bool,
     pushed_reorder: Vec<bool>,
     literals: instructions::Literals,
+    aarch32: aarch32::State,
 }
 
 impl<'a> Reader<'a> {
-    pub(crate) fn new(options: &'a Options, target: Target) -> Self {
+    pub(crate) fn new(options: &'a Options, target: Target, choices: Choices) -> Self {
         Self {
             options,
             syntax: Syntax { dialect: target.dialect, set: target.instruction_set },
@@ -107,6 +122,8 @@ impl<'a> Reader<'a> {
             written: Vec::new(),
             report: Report::default(),
             effort: Cell::new(0),
+            choices,
+            aarch32_instructions: 0,
             unit: Unit::default(),
             place: Place::default(),
             statements: 0,
@@ -120,6 +137,7 @@ impl<'a> Reader<'a> {
     pub(crate) fn read_unit(&mut self, file: u32, is_library: bool) {
         self.unit = Unit { is_library, ..Unit::default() };
         self.place = Place::whole_file(file);
+        self.syntax.set = self.target.instruction_set;
         self.symbols.begin_unit(is_library);
         let outcome = self.enter_section(".text", None, None).and_then(|()| self.read_file(file));
         if let Err(problem) = outcome.and_then(|()| self.place_all_literals()) {
@@ -273,8 +291,12 @@ impl<'a> Reader<'a> {
         let at = self.sections.here();
         self.sections.reserve(match form {
             Form::Instruction => 4,
+            Form::Aarch32 { encoding, .. } => encoding.size() as u64,
             Form::Integers { size, count } => count.saturating_mul(size as u64),
         })?;
+        if let Form::Aarch32 { encoding, .. } = form {
+            self.sections.part().note_code(at.number as u64, encoding.set());
+        }
         self.pending.push(Pending { site, at, text, form });
         Ok(())
     }
@@ -284,6 +306,9 @@ impl<'a> Reader<'a> {
             Meaning::Label { value: self.sections.here(), is_code: self.sections.content() == Content::Code };
         self.define(name, meaning)?;
         let id = self.symbols.declare(name);
+        let symbol = self.symbols.get(id);
+        symbol.is_thumb = self.syntax.set == InstructionSet::T32;
+        symbol.is_function |= std::mem::take(&mut self.unit.aarch32.labels_function);
         self.sections.part().last_labels.push(id);
         Ok(())
     }

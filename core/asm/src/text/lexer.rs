@@ -120,6 +120,7 @@ impl<'a> Tokens<'a> {
         let Syntax { dialect, set } = self.syntax;
         match rest.as_bytes() {
             [b'#', ..] => set == InstructionSet::Mips || self.starts_line,
+            [b'@', ..] => set.is_aarch32() && !self.text[..self.at].ends_with('\\'),
             [b';', ..] => dialect.has_separate_spaces() || dialect == Dialect::Legv8,
             [b'/', b'/', ..] => true,
             _ => false,
