@@ -31,7 +31,13 @@ pub(crate) fn element_access<E: ArmOps>(e: &E, size: Size, element: Size) -> Acc
 
 /// Faults at `address` unless `base` is a multiple of `bytes`, as the distance between them is.
 #[inline(always)]
-pub(crate) fn require_alignment<E: ArmOps>(e: &mut E, kind: AccessKind, base: E::Int, address: E::Int, bytes: u8) -> Step {
+pub(crate) fn require_alignment<E: ArmOps>(
+    e: &mut E,
+    kind: AccessKind,
+    base: E::Int,
+    address: E::Int,
+    bytes: u8,
+) -> Step {
     let is_misaligned = e.any_bits(base, u64::from(bytes - 1));
     if !e.rarely(is_misaligned) {
         return Ok(());

@@ -203,7 +203,9 @@ impl<'a> Parser<'a> {
                 let value = self.symbol(name)?;
                 match &*operator {
                     "plt" => return Ok(value),
-                    "got_prel" => self.relocate(":got:", value)?.wrapping_sub(self.evaluator.placed(self.site.here).number),
+                    "got_prel" => self
+                        .relocate(":got:", value)?
+                        .wrapping_sub(self.evaluator.placed(self.site.here).number),
                     _ => self.relocate(&format!("({operator})"), value)?,
                 }
             }

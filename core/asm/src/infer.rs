@@ -62,7 +62,9 @@ pub(crate) fn guess(sources: &[Source], options: &Options) -> Guess {
     let set = match options.dialect {
         Some(Dialect::Legv8) => InstructionSet::A64,
         Some(dialect) if dialect != Dialect::Gnu => InstructionSet::Mips,
-        _ if evidence.aarch32 > evidence.not_aarch32 => options.instruction_set.unwrap_or(InstructionSet::A32),
+        _ if evidence.aarch32 > evidence.not_aarch32 => {
+            options.instruction_set.unwrap_or(InstructionSet::A32)
+        }
         _ if evidence.a64 > evidence.mips => options.instruction_set.unwrap_or(InstructionSet::A64),
         _ => options.instruction_set.unwrap_or(InstructionSet::Mips),
     };
@@ -122,7 +124,8 @@ impl Evidence {
         let code = operands.split('@').next().unwrap_or_default();
         let first = NEUTRAL.tokens(code).find(|it| it.kind == Kind::Name).map_or("", |it| it.text);
         let is_numbered = first.starts_with(['r', 'R']) && aarch32::general(first).is_some();
-        let takes_registers = ["ldr", "str", "ldm", "stm", "cmp", "push", "pop"].iter().any(|it| word.starts_with(it));
+        let takes_registers =
+            ["ldr", "str", "ldm", "stm", "cmp", "push", "pop"].iter().any(|it| word.starts_with(it));
         self.aarch32 += usize::from(
             is_numbered && (takes_registers || matches!(word, "mov" | "movs" | "movw"))
                 || code.starts_with('{') && takes_registers

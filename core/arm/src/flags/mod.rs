@@ -90,7 +90,8 @@ pub(crate) fn nzcv<E: Ops>(e: &mut E) -> E::Int {
 /// The flags for an [`orrery_float::Relation`], with N in bit 3.
 #[inline(always)]
 pub(crate) fn nzcv_of_relation<E: Ops>(e: &mut E, relation: E::Int) -> E::Int {
-    let nibbles = RELATIONS.iter().fold(0, |nibbles, &(relation, nzcv)| nibbles | u64::from(nzcv) << (4 * relation));
+    let nibbles =
+        RELATIONS.iter().fold(0, |nibbles, &(relation, nzcv)| nibbles | u64::from(nzcv) << (4 * relation));
     let place = e.shl(relation, 2);
     let shifted = e.shr(nibbles, place);
     e.and(shifted, 15)

@@ -82,7 +82,8 @@ impl Encoding {
     }
 
     pub(crate) fn attempt(self, statement: &Statement, pc: u64, scope: &mut dyn Scope) -> Option<u32> {
-        self.candidates(statement).find_map(|(mnemonic, operands)| self.table().attempt(&mnemonic, &operands, pc, scope))
+        self.candidates(statement)
+            .find_map(|(mnemonic, operands)| self.table().attempt(&mnemonic, &operands, pc, scope))
     }
 
     /// For when [`Self::attempt`] has failed. A spelling with only a value at fault is the likeliest.

@@ -68,8 +68,9 @@ impl<'a> Mnemonic<'a> {
     /// From a word in lower case, if it names an instruction of `set`.
     pub(crate) fn parse(word: &'a str, set: InstructionSet) -> Option<Self> {
         static A32: LazyLock<HashSet<&str>> = LazyLock::new(|| names_in(&[Encoding::A32]));
-        static T32: LazyLock<HashSet<&str>> =
-            LazyLock::new(|| names_in(&[Width::Narrow, Width::Wide].map(|width| Encoding::T32 { width, is_in_block: false })));
+        static T32: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+            names_in(&[Width::Narrow, Width::Wide].map(|width| Encoding::T32 { width, is_in_block: false }))
+        });
         let names = if set == InstructionSet::A32 { &A32 } else { &T32 };
 
         let (stem, suffix) = split_types(word);

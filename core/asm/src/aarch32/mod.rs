@@ -66,8 +66,10 @@ impl<'a> Statement<'a> {
             _ if target.starts_with(".Lliteral") => Problem::new("the literal pool is too far from here")
                 .suggest("put `.ltorg` nearer, after a return or a branch"),
             _ if self.is_branch() => Problem::about(target, "is not an address that this branch can reach"),
-            _ => Problem::about(target, "is too far away, or is not aligned")
-                .suggest(format!("`ldr {}, ={target}` loads any address", if general(t).is_some() { t } else { "r0" })),
+            _ => Problem::about(target, "is too far away, or is not aligned").suggest(format!(
+                "`ldr {}, ={target}` loads any address",
+                if general(t).is_some() { t } else { "r0" }
+            )),
         }
     }
 

@@ -38,20 +38,24 @@ impl Choices {
         for pending in all {
             let Form::Aarch32 { encoding, doubt: Some(instruction) } = pending.form else { continue };
             let Some(mnemonic) = Mnemonic::parse(pending.mnemonic(), encoding.set()) else { continue };
-            let (statement, site) = (Statement::new(mnemonic, pending.operands(), evaluator.syntax), &pending.site);
+            let (statement, site) =
+                (Statement::new(mnemonic, pending.operands(), evaluator.syntax), &pending.site);
             let callee = statement.callee(evaluator, site);
             let is_thumb = encoding.set() == InstructionSet::T32;
-            let can_exchange = statement.mnemonic.name != "b" && (is_thumb || statement.mnemonic.suffix().is_empty());
+            let can_exchange =
+                statement.mnemonic.name != "b" && (is_thumb || statement.mnemonic.suffix().is_empty());
             if callee.is_some_and(|it| it.is_function && it.is_thumb != is_thumb) && !can_exchange {
                 self.veneered.insert(instruction);
             }
             // As in GNU as, a narrow instruction reaches only what no linker could move or replace.
             let is_near = |target| {
                 let value = Evaluator { placement: None, ..evaluator }.value(target, site);
-                value.is_ok_and(|value| value.section == pending.at.section) && !callee.is_some_and(|it| it.is_global)
+                value.is_ok_and(|value| value.section == pending.at.section)
+                    && !callee.is_some_and(|it| it.is_global)
             };
             let mut surroundings = Surroundings { evaluator, site };
-            let mut fits = || encoding.attempt(&statement, pending.address(evaluator), &mut surroundings).is_some();
+            let mut fits =
+                || encoding.attempt(&statement, pending.address(evaluator), &mut surroundings).is_some();
             if encoding.is_narrow() && !(statement.target().is_none_or(is_near) && fits()) {
                 self.wide.insert(instruction);
             }

@@ -6,7 +6,8 @@ use crate::text::lexer::is_in_name;
 const SHIFTS: [&str; 5] = ["lsl", "lsr", "asr", "ror", "rrx"];
 const COMMUTATIVE: [&str; 6] = ["add", "adc", "and", "eor", "orr", "mul"];
 /// These, and most of those that start with `v`, may leave out a destination that is also the first source.
-const THREE_OPERANDS: &str = "add addw adc sub subw sbc rsb rsc and bic eor orr orn mul lsl lsr asr ror sdiv udiv";
+const THREE_OPERANDS: &str =
+    "add addw adc sub subw sbc rsb rsc and bic eor orr orn mul lsl lsr asr ror sdiv udiv";
 /// Pairs that do the same if the immediate is negated or inverted.
 const OPPOSITES: [(&str, &str, char); 9] = [
     ("add", "sub", '-'),
@@ -38,7 +39,9 @@ pub(super) fn spellings(statement: &Statement, encoding: Encoding) -> Vec<Spelli
         None => written,
     };
     let steps = [Spelling::equivalents, Spelling::operand_counts, Spelling::immediates, Spelling::data_types];
-    steps.into_iter().fold(vec![first], |all, step| all.into_iter().flat_map(|it| step(it, encoding)).collect())
+    steps
+        .into_iter()
+        .fold(vec![first], |all, step| all.into_iter().flat_map(|it| step(it, encoding)).collect())
 }
 
 fn is_same_register(a: &str, b: &str) -> bool {
@@ -95,7 +98,8 @@ impl Spelling {
     /// Instructions that have two names.
     fn equivalents(self, encoding: Encoding) -> Vec<Self> {
         let (name, fields) = (self.operation().0, self.fields());
-        let is_stack = |base: &str| base.strip_suffix('!').and_then(|base| general(base.trim_end())) == Some(13);
+        let is_stack =
+            |base: &str| base.strip_suffix('!').and_then(|base| general(base.trim_end())) == Some(13);
         let only_one = |list: &str| {
             let inside = list.strip_prefix('{')?.strip_suffix('}')?.trim();
             (general(inside).is_some() && !encoding.is_narrow()).then(|| inside.to_string())
@@ -113,16 +117,26 @@ impl Spelling {
             (_, &[d, amount] | &[d, _, amount]) if SHIFTS.contains(&name) => {
                 vec![self.with("mov", &[d, fields[fields.len() - 2], &format!("{name} {amount}")])]
             }
-            ("push", &[list]) if let Some(t) = only_one(list) => return vec![self.with("str", &[&t, "[sp, #-4]!"])],
-            ("pop", &[list]) if let Some(t) = only_one(list) => return vec![self.with("ldr", &[&t, "[sp]", "#4"])],
+            ("push", &[list]) if let Some(t) = only_one(list) => {
+                return vec![self.with("str", &[&t, "[sp, #-4]!"])];
+            }
+            ("pop", &[list]) if let Some(t) = only_one(list) => {
+                return vec![self.with("ldr", &[&t, "[sp]", "#4"])];
+            }
             ("push", &[list]) => vec![self.with("stmdb", &["sp!", list])],
             ("pop", &[list]) => vec![self.with("ldm", &["sp!", list]), self.with("ldmia", &["sp!", list])],
             ("stmdb", &[base, list]) if is_stack(base) => vec![self.with("push", &[list])],
-            ("ldm", &[base, list]) if is_stack(base) => vec![self.with("ldmia", &fields), self.with("pop", &[list])],
+            ("ldm", &[base, list]) if is_stack(base) => {
+                vec![self.with("ldmia", &fields), self.with("pop", &[list])]
+            }
             ("ldm" | "stm", _) => vec![self.with(&format!("{name}ia"), &fields)],
             ("ldrd" | "strd", &[t, second, ref rest @ ..]) => match (general(t), general(second)) {
-                (Some(first), None) => vec![self.with(name, &[&[t, &format!("r{}", first + 1), second], rest].concat())],
-                (Some(first), Some(second)) if second == first + 1 => vec![self.with(name, &[&[t], rest].concat())],
+                (Some(first), None) => {
+                    vec![self.with(name, &[&[t, &format!("r{}", first + 1), second], rest].concat())]
+                }
+                (Some(first), Some(second)) if second == first + 1 => {
+                    vec![self.with(name, &[&[t], rest].concat())]
+                }
                 _ => Vec::new(),
             },
             ("dmb" | "dsb" | "isb", []) => vec![self.with(name, &["sy"])],
@@ -150,9 +164,13 @@ impl Spelling {
         }
         let longer = self.with(name, &fields);
         match fields[..] {
-            [d, n, m] if is_same_register(d, n) && self.immediate().is_some() => vec![self.with(name, &[d, m]), longer],
+            [d, n, m] if is_same_register(d, n) && self.immediate().is_some() => {
+                vec![self.with(name, &[d, m]), longer]
+            }
             [d, n, m] if is_same_register(d, n) => vec![longer, self.with(name, &[d, m])],
-            [d, n, m] if is_same_register(d, m) && COMMUTATIVE.contains(&name) => vec![longer, self.with(name, &[d, n])],
+            [d, n, m] if is_same_register(d, m) && COMMUTATIVE.contains(&name) => {
+                vec![longer, self.with(name, &[d, n])]
+            }
             _ => vec![longer],
         }
     }
@@ -166,14 +184,19 @@ impl Spelling {
             let opposite = if name == one { other } else { (name == other).then_some(one)? };
             Some((opposite, operator))
         });
-        if let Some((opposite, operator)) = opposite.filter(|_| !name.starts_with('v') || self.types.starts_with(".i")) {
+        if let Some((opposite, operator)) =
+            opposite.filter(|_| !name.starts_with('v') || self.types.starts_with(".i"))
+        {
             let mask = if self.types == ".i16" { "0xffff" } else { "0xffffffff" };
             let changed = format!("#({operator}({value}))&{mask}");
             fields.pop();
             all.push(self.with(opposite, &[&fields[..], &[&changed]].concat()));
         }
         if s.is_empty() && matches!(name, "mov" | "add" | "sub") {
-            let plain = all.iter().filter(|it| it.name != "mvn").map(|it| Self { name: it.name.clone() + "w", ..it.clone() });
+            let plain = all
+                .iter()
+                .filter(|it| it.name != "mvn")
+                .map(|it| Self { name: it.name.clone() + "w", ..it.clone() });
             all.extend(plain.collect::<Vec<_>>());
         }
         all

@@ -18,7 +18,9 @@ pub(crate) fn suggestion(
     let culprit = &operands[refusal.place.clone()];
     let advice = match set {
         InstructionSet::A64 => for_a64(&mnemonic, operands, culprit, &refusal.reason),
-        InstructionSet::A32 | InstructionSet::T32 => for_aarch32(&mnemonic, operands, culprit, &refusal.reason),
+        InstructionSet::A32 | InstructionSet::T32 => {
+            for_aarch32(&mnemonic, operands, culprit, &refusal.reason)
+        }
         InstructionSet::Mips => None,
     };
     advice.or_else(|| matches!(refusal.reason, Reason::Operand(_)).then(|| forms(set, &mnemonic)))
@@ -77,7 +79,9 @@ fn for_aarch32(mnemonic: &str, operands: &str, culprit: &str, reason: &Reason) -
     let is_number = value.starts_with(|c: char| c.is_ascii_digit() || c == '-');
     let is = |names: &[&str]| names.iter().any(|name| mnemonic.starts_with(name));
     Some(match reason {
-        Reason::Value(_) if is(&["mov", "mvn"]) => format!("`ldr {target}, ={value}` loads any number or address"),
+        Reason::Value(_) if is(&["mov", "mvn"]) => {
+            format!("`ldr {target}, ={value}` loads any number or address")
+        }
         Reason::Value(_) if is(&["add", "sub", "rsb", "cmp", "cmn", "and", "orr", "eor", "bic", "tst"]) => {
             format!("load it into a register first, as in `ldr r3, ={value}`")
         }

@@ -20,7 +20,9 @@ pub struct Help {
 pub fn help(set: InstructionSet, mnemonic: &str) -> Option<Help> {
     let mut mnemonic = mnemonic.to_ascii_lowercase();
     let mut forms = table(set).examples(&mnemonic);
-    if set.is_aarch32() && let Some(parts) = Mnemonic::parse(&mnemonic, set) {
+    if set.is_aarch32()
+        && let Some(parts) = Mnemonic::parse(&mnemonic, set)
+    {
         if forms.is_empty() {
             forms = table(set).examples(&[&parts.name, parts.types].concat());
         }
@@ -35,6 +37,9 @@ pub fn help(set: InstructionSet, mnemonic: &str) -> Option<Help> {
         InstructionSet::A32 | InstructionSet::T32 => AARCH32,
         InstructionSet::Mips => MIPS,
     };
-    let line = text.lines().filter_map(|line| line.split_once(": ")).find(|(names, _)| names.split(' ').any(is_named));
+    let line = text
+        .lines()
+        .filter_map(|line| line.split_once(": "))
+        .find(|(names, _)| names.split(' ').any(is_named));
     (line.is_some() || !forms.is_empty()).then(|| Help { meaning: line.map(|(_, meaning)| meaning), forms })
 }

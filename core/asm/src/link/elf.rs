@@ -105,7 +105,10 @@ pub(super) fn symbols<'a>(evaluator: Evaluator<'a>, layout: &Layout) -> Vec<Symb
         };
         // Before placement, a Thumb function's address is still even.
         let size = symbol.size.as_deref().and_then(|(text, site)| {
-            Evaluator { placement: None, ..evaluator }.number(text, site).or_else(|_| evaluator.number(text, site)).ok()
+            Evaluator { placement: None, ..evaluator }
+                .number(text, site)
+                .or_else(|_| evaluator.number(text, site))
+                .ok()
         });
         Some(Symbol {
             name: &symbol.name,

@@ -26,7 +26,7 @@ fn usual_origin(name: &str, dialect: Dialect) -> Option<u64> {
         ".text" if dialect.has_separate_spaces() => Quirks::CODE_BASE,
         ".text" => 0x40_0000,
         ".data" if dialect.has_separate_spaces() => 0,
-        _ if !dialect.is_32_bit32() => return None,
+        _ if !dialect.is_mips32() => return None,
         ".extern" => 0x1000_0000,
         ".data" => 0x1001_0000,
         ".ktext" => 0x8000_0000,
@@ -111,7 +111,7 @@ pub(super) fn lay_out(parts: &[Part], target: &Target) -> Outcome<Layout> {
 fn check_overlaps(sections: &[Section], target: &Target) -> Outcome {
     for (index, a) in sections.iter().enumerate() {
         let clashes = |b: &&Section| {
-            let is_tolerated = target.dialect.is_32_bit32() && !a.is_code && !b.is_code;
+            let is_tolerated = target.dialect.is_mips32() && !a.is_code && !b.is_code;
             !is_tolerated && a.address.max(b.address) < (a.address + a.size).min(b.address + b.size)
         };
         if let Some(b) = sections[..index].iter().find(clashes) {

@@ -27,7 +27,10 @@ use crate::symbols::Meaning;
 use crate::{Assembled, Diagnostics, Dialect, InstructionSet, Mnemonic};
 
 /// Goes on, with better choices, if the sources have to be read again.
-pub(crate) fn link(mut reader: Reader, starts_at_main: bool) -> ControlFlow<Result<Assembled, Diagnostics>, Choices> {
+pub(crate) fn link(
+    mut reader: Reader,
+    starts_at_main: bool,
+) -> ControlFlow<Result<Assembled, Diagnostics>, Choices> {
     let library_files = library::read(&mut reader);
     let layout = match layout::lay_out(&reader.sections.parts, &reader.target) {
         Ok(layout) => layout,
@@ -92,7 +95,12 @@ fn entry(reader: &Reader, layout: &Layout, starts_at_main: bool) -> u64 {
     };
     let first_instruction = || {
         let is_in_text = |at: &Value| at.section.is_some_and(|part| layout.section_of(part).name == ".text");
-        reader.written.iter().map(|it| it.at).filter(is_in_text).min_by_key(|&at| layout.placement.address(at))
+        reader
+            .written
+            .iter()
+            .map(|it| it.at)
+            .filter(is_in_text)
+            .min_by_key(|&at| layout.placement.address(at))
     };
     let Some(start) = starts.iter().chain(main).find_map(label).or_else(first_instruction) else {
         return layout.sections[0].address;

@@ -34,7 +34,7 @@ impl Placement {
     }
 
     /// Where something is, in the form that the program counter has.
-    pub(super) fn address(&self, value: Value) -> u64 {
+    pub(crate) fn address(&self, value: Value) -> u64 {
         let address = value.section.map_or(0, |part| self.base(part)).wrapping_add_signed(value.number);
         let is_n32 = self.dialect == Dialect::Gnu && self.set == InstructionSet::Mips;
         if is_n32 && value.section.is_some() { address as i32 as u64 } else { address }
@@ -71,8 +71,10 @@ impl Placement {
     pub(super) fn offset_table(&self, target: &Target) -> Option<Section> {
         let mut entries: Vec<(i64, usize)> = self.table.take().into_iter().collect();
         entries.sort_by_key(|&(_, index)| index);
-        let bytes: Vec<u8> =
-            entries.iter().flat_map(|&(value, _)| target.bytes_of(value as u64, self.set.address_size())).collect();
+        let bytes: Vec<u8> = entries
+            .iter()
+            .flat_map(|&(value, _)| target.bytes_of(value as u64, self.set.address_size()))
+            .collect();
         let (address, size) = (self.table_address, bytes.len() as u64);
         (size > 0).then(|| Section {
             name: ".got".into(),

@@ -64,8 +64,9 @@ impl Reader<'_> {
         let is_thumb = self.syntax.set == T32;
         if is_thumb && !self.unit.aarch32.is_unified {
             self.unit.aarch32.is_unified = true;
-            return Err(Problem::new("Thumb code must be in the unified syntax")
-                .suggest("put `.syntax unified` first, and write the `s` of each instruction that sets the flags"));
+            return Err(Problem::new("Thumb code must be in the unified syntax").suggest(
+                "put `.syntax unified` first, and write the `s` of each instruction that sets the flags",
+            ));
         }
         if let Some(letters) = Mnemonic::block(word) {
             return if is_thumb { self.open_block(word, letters, operands) } else { Ok(()) };
@@ -80,7 +81,8 @@ impl Reader<'_> {
         let first = condition(&operand.to_ascii_lowercase());
         let first = first.ok_or_else(|| Problem::unexpected(operand, "a condition such as `eq`"))?;
         let conditions = letters.chars().map(|letter| first ^ u8::from(letter == 'e'));
-        let old = std::mem::replace(&mut self.unit.aarch32.block, [first].into_iter().chain(conditions).collect());
+        let old =
+            std::mem::replace(&mut self.unit.aarch32.block, [first].into_iter().chain(conditions).collect());
         if !old.is_empty() {
             return Err(Problem::about(word, "is inside another IT block"));
         }
@@ -93,19 +95,33 @@ impl Reader<'_> {
         let Some(code) = self.unit.aarch32.block.pop_front() else {
             let stray = || Problem::about(word, "has a condition, but is not in an IT block");
             let is_allowed = written.is_empty() || mnemonic.name == "b";
-            return if is_allowed { Ok(false) } else { Err(stray().suggest(format!("put `it {written}` before it"))) };
+            return if is_allowed {
+                Ok(false)
+            } else {
+                Err(stray().suggest(format!("put `it {written}` before it")))
+            };
         };
         let wanted = Mnemonic { condition: Some(code.min(14)), ..mnemonic.clone() }.suffix();
         if mnemonic.name != "bkpt" && written != wanted {
-            return Err(Problem::about(word, &format!("must have the condition `{wanted}`, which its IT block gives it")));
+            return Err(Problem::about(
+                word,
+                &format!("must have the condition `{wanted}`, which its IT block gives it"),
+            ));
         }
         Ok(mnemonic.name != "bkpt")
     }
 
     /// Turns `ldr r0, =value` into a move where GNU as does, and otherwise into a load from the pool.
-    fn without_literal(&mut self, word: &str, mnemonic: &Mnemonic, operands: &str) -> Outcome<(String, String)> {
-        let load = operands.split_once(',').and_then(|(t, rest)| Some((t.trim(), rest.trim().strip_prefix('=')?)));
-        let Some((t, text)) = load.filter(|_| matches!(&*mnemonic.name, "ldr" | "ldrh" | "ldrb" | "ldrsh" | "ldrsb" | "vldr"))
+    fn without_literal(
+        &mut self,
+        word: &str,
+        mnemonic: &Mnemonic,
+        operands: &str,
+    ) -> Outcome<(String, String)> {
+        let load =
+            operands.split_once(',').and_then(|(t, rest)| Some((t.trim(), rest.trim().strip_prefix('=')?)));
+        let Some((t, text)) =
+            load.filter(|_| matches!(&*mnemonic.name, "ldr" | "ldrh" | "ldrb" | "ldrsh" | "ldrsb" | "vldr"))
         else {
             return Ok((word.into(), operands.into()));
         };
@@ -155,12 +171,16 @@ impl Reader<'_> {
             None if !wide.has_mnemonic(&statement) && statement.mnemonic.name != "blx" => (narrow, false),
             None => match self.fits(narrow, &statement).filter(|_| statement.target().is_none()) {
                 Some(true) => (narrow, false),
-                None if statement.mnemonic.name != "blx" && self.choices.may_be_narrow(count) => (narrow, true),
+                None if statement.mnemonic.name != "blx" && self.choices.may_be_narrow(count) => {
+                    (narrow, true)
+                }
                 _ => (wide, statement.is_branch()),
             },
         };
         let text = match statement.target() {
-            Some(target) if self.choices.has_veneer(count) => format!("{word} {}", self.veneer(count, target)?),
+            Some(target) if self.choices.has_veneer(count) => {
+                format!("{word} {}", self.veneer(count, target)?)
+            }
             _ => format!("{word} {operands}"),
         };
         let encoding = if self.choices.has_veneer(count) && encoding.is_narrow() { wide } else { encoding };
@@ -187,7 +207,11 @@ impl Reader<'_> {
         for text in self.syntax.fields(operands) {
             let word = self.constant(text)? as u32;
             let width = width.unwrap_or(if word >> 16 == 0 { Width::Narrow } else { Width::Wide });
-            let encoding = if self.syntax.set == A32 { Encoding::A32 } else { Encoding::T32 { width, is_in_block: false } };
+            let encoding = if self.syntax.set == A32 {
+                Encoding::A32
+            } else {
+                Encoding::T32 { width, is_in_block: false }
+            };
             self.align_with_labels(self.syntax.set.alignment())?;
             self.note_written(".word".into(), self.site());
             self.unit.aarch32.block.pop_front();

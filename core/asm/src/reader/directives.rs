@@ -111,7 +111,10 @@ static AARCH32_ACTIONS: LazyLock<HashMap<&str, Action>> =
     LazyLock::new(|| by_name(&[TABLE, aarch32::DIRECTIVES].concat()));
 
 fn by_name(table: &[(&'static str, Action)]) -> HashMap<&'static str, Action> {
-    table.iter().flat_map(|&(names, action)| names.split_whitespace().map(move |name| (name, action))).collect()
+    table
+        .iter()
+        .flat_map(|&(names, action)| names.split_whitespace().map(move |name| (name, action)))
+        .collect()
 }
 
 pub(super) fn is_directive(name: &str) -> bool {

@@ -56,8 +56,14 @@ impl Pending {
 pub(crate) enum Form {
     Instruction,
     /// `doubt` is its count, if [`Choices`] may have to change it.
-    Aarch32 { encoding: Encoding, doubt: Option<u32> },
-    Integers { size: usize, count: u64 },
+    Aarch32 {
+        encoding: Encoding,
+        doubt: Option<u32>,
+    },
+    Integers {
+        size: usize,
+        count: u64,
+    },
 }
 
 /// An instruction of the user's, before it was expanded.

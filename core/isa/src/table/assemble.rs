@@ -27,26 +27,23 @@ impl Table {
         pc: u64,
         scope: &mut dyn Scope,
     ) -> Result<u32, Refusal> {
-        let entries = self.entries(mnemonic);
-        let Some(first) = entries.first() else {
+        let Some(first) = self.entries(mnemonic).first() else {
             return Err(Refusal { place: 0..0, reason: Reason::Mnemonic });
         };
-        let line = Line::new(operands, &self.notation, scope);
-        let mut search = Search { table: self, form: &first.form, line: &line, pc, scope, diagnosis: None };
-        loop {
-            let word = entries.iter().find_map(|entry| {
-                search.form = &entry.form;
-                search.pieces(
-                    self.operands_of(entry),
-                    Path { draft: entry.draft, at: 0, faults: 0, fault: None },
-                )
-            });
-            match (word, search.diagnosis.replace(Diagnosis::default())) {
-                (Some(word), _) => return Ok(word),
-                (None, Some(diagnosis)) => return Err(diagnosis.refusal(&line)),
-                (None, None) => {}
-            }
+        if let Some(word) = self.attempt(mnemonic, operands, pc, scope) {
+            return Ok(word);
         }
+        let (line, diagnosis) = (Line::new(operands, &self.notation, scope), Some(Diagnosis::default()));
+        let mut search = Search { table: self, form: &first.form, line: &line, pc, scope, diagnosis };
+        search.run(mnemonic);
+        Err(search.diagnosis.unwrap_or_default().refusal(&line))
+    }
+
+    /// The same, without the time that it takes to say why not.
+    pub fn attempt(&self, mnemonic: &str, operands: &str, pc: u64, scope: &mut dyn Scope) -> Option<u32> {
+        let (form, line) =
+            (&self.entries(mnemonic).first()?.form, Line::new(operands, &self.notation, scope));
+        Search { table: self, form, line: &line, pc, scope, diagnosis: None }.run(mnemonic)
     }
 }
 
@@ -70,6 +67,14 @@ struct Path<'a> {
 }
 
 impl Search<'_> {
+    fn run(&mut self, mnemonic: &str) -> Option<u32> {
+        let table = self.table;
+        table.entries(mnemonic).iter().find_map(|entry| {
+            self.form = &entry.form;
+            self.pieces(table.operands_of(entry), Path { draft: entry.draft, at: 0, faults: 0, fault: None })
+        })
+    }
+
     fn pieces(&mut self, pieces: &[Piece], path: Path<'_>) -> Option<u32> {
         match pieces {
             [] => self.finish(path),

@@ -65,9 +65,13 @@ impl Table {
             }
             Piece::Operand(kind, fields) => {
                 let drafts = entry.draft.completions(entry.draft.unknown(&fields));
-                for draft in drafts.filter(|draft| entry.form.matches(draft.word)) {
-                    let text =
-                        kind.print(&Operand { fields: &extract(&fields, draft.word), pc: 0, block: 0 });
+                for draft in drafts.filter(|draft| draft.sparse_words().any(|word| entry.form.matches(word)))
+                {
+                    let text = kind.print(&Operand {
+                        fields: &extract(&fields, draft.word),
+                        pc: 0,
+                        block: self.block,
+                    });
                     self.spell(start.clone() + &text, Entry { draft, tail, ..entry.clone() }, index);
                 }
             }
@@ -107,7 +111,7 @@ impl Table {
             let words =
                 (0..256).flat_map(|attempt| entries.iter().map(move |entry| self.example(entry, attempt)));
             let form = &entries[0].form;
-            let example = words.flatten().next().map(|word| self.print(form, word, None, 0));
+            let example = words.flatten().next().map(|word| self.print(form, word, None, self.block));
             examples.extend(example.filter(|example| !examples.contains(example)));
         }
         examples
@@ -116,11 +120,15 @@ impl Table {
     /// Registers count up from 4. Other fields are small at the first attempt, and then scattered.
     fn example(&self, entry: &Entry, attempt: u32) -> Option<u32> {
         let (mut draft, mut registers, mut scatter) = (entry.draft, 4.., attempt);
-        for &field in self.operands_of(entry).iter().flat_map(Piece::fields) {
+        let pieces = self.operands_of(entry).iter();
+        for (piece, &field) in pieces.flat_map(|piece| piece.fields().iter().map(move |field| (piece, field)))
+        {
+            let is_register = matches!(piece, Piece::Operand(kind, _) if kind.name == "r");
             scatter = scatter.wrapping_mul(0x9e37_79b9).rotate_left(13);
             let value = match field.width {
                 _ if draft.unknown(&[field]) == 0 => continue,
                 5 => registers.next()?,
+                3 | 4 if is_register => registers.next()?,
                 width if attempt == 0 || width > 13 => width.min(2),
                 _ => scatter,
             };

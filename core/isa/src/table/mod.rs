@@ -62,6 +62,8 @@ impl RowId {
 pub struct Table {
     /// The id of its first row.
     first: u16,
+    /// The [block](crate::Mode::block) in which it reads instructions.
+    block: u8,
     rows: Vec<Row>,
     aliases: Vec<Form>,
     operands: Vec<OperandKind>,
@@ -74,12 +76,21 @@ impl Table {
     /// An alias is another spelling of some words. The first that matches is the one printed.
     pub fn new(rows: Vec<Row>, aliases: Vec<Form>, operands: Vec<OperandKind>, notation: Notation) -> Self {
         let (decoder, mnemonics) = (Decoder::new(&rows), OnceLock::new());
-        Self { first: 0, decoder, rows, aliases, operands, notation, mnemonics }
+        Self { first: 0, block: 0, decoder, rows, aliases, operands, notation, mnemonics }
     }
 
     /// Numbers its rows on from those of another of the guest's tables.
     pub fn after(self, other: &Self) -> Self {
         Self { first: other.first + other.rows.len() as u16, ..self }
+    }
+
+    /// For assembling with only some of its forms, and as in a [block](crate::Mode::block).
+    pub fn part(&self, keeps: impl Fn(&Form) -> bool, block: u8) -> Self {
+        let rows = self.rows.iter().copied().filter(|row| keeps(&row.form)).collect();
+        let [aliases, spellings] = [&self.aliases[..], self.notation.spellings]
+            .map(|forms| forms.iter().copied().filter(&keeps).collect::<Vec<_>>());
+        let notation = Notation { spellings: &[], ..self.notation };
+        Self { block, ..Self::new(rows, [aliases, spellings].concat(), self.operands.clone(), notation) }
     }
 
     pub fn rows(&self) -> impl Iterator<Item = (RowId, &Row)> {

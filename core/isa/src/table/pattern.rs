@@ -166,6 +166,13 @@ impl Draft {
         fields.iter().fold(0, |mask, field| mask | field.mask()) & !self.known
     }
 
+    /// The word with no unknown bit set, and with each one. A guard that takes any word takes one of these.
+    pub(super) fn sparse_words(self) -> impl Iterator<Item = u32> {
+        [0].into_iter()
+            .chain(crate::set_bits(!self.known).map(|bit| 1 << bit))
+            .map(move |bit| self.word | bit)
+    }
+
     /// Each way to settle the unknown bits of `mask`, zeros first.
     pub(super) fn completions(self, mask: u32) -> impl Iterator<Item = Self> {
         let free = mask & !self.known;

@@ -60,7 +60,11 @@ fn item(reader: &mut Reader<'_>) -> Result<(char, Vec<u32>, Part), Stuck> {
             Part::Lane(index.ok_or(Stuck::Expected("an index and `]`"))?)
         }
     };
-    Ok(if letter == 'q' { ('d', vec![2 * number, 2 * number + 1], part) } else { (letter, vec![number], part) })
+    Ok(if letter == 'q' {
+        ('d', vec![2 * number, 2 * number + 1], part)
+    } else {
+        (letter, vec![number], part)
+    })
 }
 
 impl fmt::Display for List {
@@ -89,7 +93,11 @@ pub(super) fn run(operand: &Operand<'_>) -> String {
 
 pub(super) fn read_run(reader: &mut Reader<'_>) -> Result<Reading, Stuck> {
     let list @ List { first, count, .. } = List::read(reader)?;
-    let fields = if list.letter == 'd' { [1, first >> 4, first & 15, 2 * count] } else { [0, first & 1, first >> 1, count] };
+    let fields = if list.letter == 'd' {
+        [1, first >> 4, first & 15, 2 * count]
+    } else {
+        [0, first & 1, first >> 1, count]
+    };
     fields.into_iter().enumerate().for_each(|(index, value)| reader.set(index, value));
     Ok(Reading::Text(list.to_string()))
 }

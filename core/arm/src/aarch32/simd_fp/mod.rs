@@ -13,7 +13,7 @@ use super::{R, add32, as_a32};
 use crate::Arm;
 use crate::ops::{ArmOps, require_fp};
 use fields::*;
-pub(super) use operands::{OPERANDS, is_register};
+pub(super) use operands::OPERANDS;
 
 orrery_isa::instruction_groups!(Arm;
     vfp::arithmetic, vfp::convert, vfp::moves, vfp::load_store,

@@ -8,7 +8,7 @@ use super::lists::*;
 use super::neon::structures::Structures;
 use super::neon::{scalar, shift};
 use super::number;
-use crate::aarch32::operands::{general, name};
+use crate::aarch32::operands::{self, general};
 use crate::simd::Shift;
 use crate::simd::immediate::{byte_mask, expand_float};
 use crate::simd::reading::{read_byte_mask, read_float, read_zero};
@@ -19,10 +19,14 @@ pub(in crate::aarch32) const OPERANDS: &[Kind] = &[
     Kind::text("v", vector_register, read_vector_register),
     Kind::text("next_single", |o| format!("s{}", o.unsigned(0) + 1), read_word),
     Kind::text("scalar", scalar, read_scalar),
-    Kind::text("apsr_nzcv", |_| "APSR_nzcv".into(), |r| match r.word() {
-        "apsr_nzcv" => Ok(Reading::Done),
-        _ => Err(Stuck::Expected("`APSR_nzcv`")),
-    }),
+    Kind::text(
+        "apsr_nzcv",
+        |_| "APSR_nzcv".into(),
+        |r| match r.word() {
+            "apsr_nzcv" => Ok(Reading::Done),
+            _ => Err(Stuck::Expected("`APSR_nzcv`")),
+        },
+    ),
     // The size of a lane, from `z` or from the top of a shift's immediate.
     Kind::number("bits", Decimal, |o| 8 << o.unsigned(0)),
     Kind::number("shifted_bits", Decimal, |o| shift::lane_bits(o.fields[0].value)),
@@ -39,6 +43,7 @@ pub(in crate::aarch32) const OPERANDS: &[Kind] = &[
     Kind::text("float", |o| format!("{:?}", expand_float(o.fields[0].value as u8)), read_float),
     Kind::text("float_zero", |_| "0.0".into(), read_zero),
     Kind::number("zero", Decimal, |_| 0),
+    Kind::text("float_offset", float_offset, read_float_offset),
     // Lists.
     Kind::text("run", run, read_run),
     Kind::text("spaced_run", spaced_run, read_spaced_run),
@@ -47,7 +52,11 @@ pub(in crate::aarch32) const OPERANDS: &[Kind] = &[
     // The rest of a structure load or store.
     Kind::number("members", Decimal, |o| form(o).map_or(0, |form| form.members.into())),
     Kind::number("member_bits", Decimal, |o| form(o).map_or(0, |form| form.size.bits().into())),
-    Kind::text("alignment", |o| alignment(form(o).map_or(8, |form| 8 * i64::from(form.alignment))), read_alignment),
+    Kind::text(
+        "alignment",
+        |o| alignment(form(o).map_or(8, |form| 8 * i64::from(form.alignment))),
+        read_alignment,
+    ),
     Kind::text("step", |o| step(o.fields[0].value), read_step),
 ];
 
@@ -56,10 +65,6 @@ pub(super) fn register(word: &str) -> Option<(char, u32)> {
     let letter = word.chars().next().filter(|letter| "sdq".contains(*letter))?;
     let number = word[1..].parse().ok()?;
     (number < if letter == 'q' { 16 } else { 32 }).then_some((letter, number))
-}
-
-pub(in crate::aarch32) fn is_register(word: &str) -> bool {
-    register(word).is_some()
 }
 
 fn read_word(reader: &mut Reader<'_>) -> Result<Reading, Stuck> {
@@ -127,6 +132,24 @@ fn read_byte_and_ones(reader: &mut Reader<'_>) -> Result<Reading, Stuck> {
     Ok(Reading::Number(value))
 }
 
+/// `{float_offset:u,i}` counts words, up if `u` is set.
+fn float_offset(operand: &Operand<'_>) -> String {
+    match operand.values() {
+        [1, 0] => String::new(),
+        [up, words] => format!(", #{}{}", if up == 0 { "-" } else { "" }, 4 * words),
+    }
+}
+
+fn read_float_offset(reader: &mut Reader<'_>) -> Result<Reading, Stuck> {
+    let (is_up, bytes) = if reader.eat(",") { reader.signed_number()? } else { (true, 0) };
+    if bytes % 4 != 0 || bytes > 1020 {
+        return Ok(Reading::Unfit("a multiple of 4 from -1020 to 1020"));
+    }
+    reader.set(0, is_up.into());
+    reader.set(1, bytes as u32 / 4);
+    Ok(Reading::Done)
+}
+
 fn form(operand: &Operand<'_>) -> Option<Structures> {
     Structures::new(operand.fields[0].value)
 }
@@ -143,13 +166,15 @@ fn step(m: u32) -> String {
     match m {
         15 => String::new(),
         13 => "!".into(),
-        _ => format!(", {}", name(m)),
+        _ => format!(", {}", operands::register(m)),
     }
 }
 
 fn read_step(reader: &mut Reader<'_>) -> Result<Reading, Stuck> {
     let m = match reader.eat(",") {
-        true => general(reader.word()).filter(|m| m & 13 != 13).ok_or(Stuck::Expected("a general register"))?,
+        true => {
+            general(reader.word()).filter(|m| m & 13 != 13).ok_or(Stuck::Expected("a general register"))?
+        }
         false if reader.eat("!") => 13,
         false => 15,
     };

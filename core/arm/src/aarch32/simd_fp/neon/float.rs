@@ -108,7 +108,15 @@ fn fixed(unsigned: bool, whole_bits: u8) -> Integer {
     Integer { bits: 32, signed: !unsigned, fraction_bits: WHOLE - whole_bits }
 }
 
-fn to_fixed<E: ArmOps>(e: &mut E, direction: Direction, unsigned: bool, whole_bits: u8, quad: bool, d: Vreg, m: Vreg) -> Step {
+fn to_fixed<E: ArmOps>(
+    e: &mut E,
+    direction: Direction,
+    unsigned: bool,
+    whole_bits: u8,
+    quad: bool,
+    d: Vreg,
+    m: Vreg,
+) -> Step {
     convert(e, Op::ToInteger(fixed(unsigned, whole_bits)), Some(direction.0), singles(quad), d, m)
 }
 
@@ -125,11 +133,13 @@ fn newton_step<E: ArmOps>(e: &mut E, square_root: bool, shape: Shape, d: Vreg, n
         let (infinity, smallest) = (splat(e, f32::INFINITY), splat(e, f32::MIN_POSITIVE));
         let [a, b] = [(a, b), (b, a)].map(|(this, other)| {
             let (magnitude, other) = (shape.absolute(e, this), shape.absolute(e, other));
-            let (is_infinite, meets_zero) = (WORDS.equal(e, magnitude, infinity), WORDS.less(e, other, smallest));
+            let (is_infinite, meets_zero) =
+                (WORDS.equal(e, magnitude, infinity), WORDS.less(e, other, smallest));
             let vanishes = WORDS.and(e, is_infinite, meets_zero);
             WORDS.and_not(e, this, vanishes)
         });
-        let (product, constant) = (shape.apply(e, Op::Mul, a, b), splat(e, if square_root { 3.0 } else { 2.0 }));
+        let (product, constant) =
+            (shape.apply(e, Op::Mul, a, b), splat(e, if square_root { 3.0 } else { 2.0 }));
         let difference = shape.apply(e, Op::Sub, constant, product);
         if !square_root {
             return difference;

@@ -57,7 +57,14 @@ fn vmul<E: ArmOps>(e: &mut E, shape: float::Shape, d: Vreg, n: Vreg, Element(m):
     })
 }
 
-fn vmla<E: ArmOps>(e: &mut E, subtract: bool, shape: float::Shape, d: Vreg, n: Vreg, Element(m): Element) -> Step {
+fn vmla<E: ArmOps>(
+    e: &mut E,
+    subtract: bool,
+    shape: float::Shape,
+    d: Vreg,
+    n: Vreg,
+    Element(m): Element,
+) -> Step {
     compute(e, d, [n, d], |e, [a, addend]| {
         let b = broadcast(e, m);
         multiply_then_add(e, subtract, shape, [a, b, addend])

@@ -166,7 +166,8 @@ fn single<E: ArmOps>(e: &mut E, kind: AccessKind, form: Structures, base: E::Int
 fn whole<E: ArmOps>(e: &mut E, kind: AccessKind, form: Structures, base: E::Int, first: u8) -> Step {
     let in_pairs = (form.registers / form.members).is_multiple_of(2);
     let (registers, stride) = if in_pairs { (form.registers / 2, 2) } else { (form.registers, form.stride) };
-    let multiple = Multiple { shape: Shape::vector(form.size, in_pairs), registers, interleaving: form.members };
+    let multiple =
+        Multiple { shape: Shape::vector(form.size, in_pairs), registers, interleaving: form.members };
     if kind == Write {
         return multiple.store(e, base, |e, at| read_run(e, in_pairs, first + at * stride));
     }

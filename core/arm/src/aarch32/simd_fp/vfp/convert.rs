@@ -49,7 +49,9 @@ instructions! { Arm;
 
 /// The field `RM`.
 pub(in crate::aarch32::simd_fp) fn directed(field: u8) -> Direction {
-    Direction([Rounding::NearestAway, Rounding::NearestEven, Rounding::Up, Rounding::Down][usize::from(field)])
+    Direction(
+        [Rounding::NearestAway, Rounding::NearestEven, Rounding::Up, Rounding::Down][usize::from(field)],
+    )
 }
 
 fn rounding(field: u8) -> Option<Rounding> {

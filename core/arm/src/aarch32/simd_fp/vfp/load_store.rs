@@ -9,9 +9,9 @@ use crate::ops::{element_access, require_alignment};
 use crate::simd::{Vreg, read, write_all};
 
 instructions! { Arm;
-    FloatLoad "cccc 1101 uD01 nnnn dddd 101z iiiiiiii" "vldr{c:c} {f:z,D,d}, {words_from:n,u,i}"
+    FloatLoad "cccc 1101 uD01 nnnn dddd 101z iiiiiiii" "vldr{c:c} {f:z,D,d}, [{r:n}{float_offset:u,i}]"
         => single({Read}, f(z, D, d), n, u, i);
-    Store "cccc 1101 uD00 nnnn dddd 101z iiiiiiii" "vstr{c:c} {f:z,D,d}, {words_from:n,u,i}"
+    Store "cccc 1101 uD00 nnnn dddd 101z iiiiiiii" "vstr{c:c} {f:z,D,d}, [{r:n}{float_offset:u,i}]"
         => single({Write}, f(z, D, d), n, u, i);
 
     LoadMultiple "cccc 1100 1Dw1 nnnn dddd 101z iiiiiiii" "vldmia{c:c} {r:n}{|!:w}, {run:z,D,d,i}"
@@ -41,7 +41,9 @@ aliases! {
 
 fn is_run(double: bool, apart: u8, four: u8, words: u32) -> bool {
     let count = words >> u32::from(double);
-    (1..=32).contains(&words) && u32::from(number(double, apart, four)) + count <= 32 && (!double || words.is_multiple_of(2))
+    (1..=32).contains(&words)
+        && u32::from(number(double, apart, four)) + count <= 32
+        && (!double || words.is_multiple_of(2))
 }
 
 fn fits(double: bool, apart: u8, four: u8, words: u32, n: u8, write_back: bool) -> bool {
