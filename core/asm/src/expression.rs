@@ -198,16 +198,7 @@ impl<'a> Parser<'a> {
                 self.relocate(name, value)?
             }
             (Kind::Name, name) if set.is_aarch32() && self.tokens.next_if(|it| it.text == "(").is_some() => {
-                let operator = self.tokens.next().map_or("", |it| it.text).to_ascii_lowercase();
-                self.expect(")")?;
-                let value = self.symbol(name)?;
-                match &*operator {
-                    "plt" => return Ok(value),
-                    "got_prel" => self
-                        .relocate(":got:", value)?
-                        .wrapping_sub(self.evaluator.placed(self.site.here).number),
-                    _ => self.relocate(&format!("({operator})"), value)?,
-                }
+                return self.qualified(name);
             }
             (Kind::Name, name) => return self.symbol(name),
             (_, ":") if set != InstructionSet::Mips => {
@@ -224,6 +215,18 @@ impl<'a> Parser<'a> {
             _ => return Err(self.unexpected(Some(token), "a number or a label")),
         };
         Ok(number.into())
+    }
+
+    /// The rest of AArch32's `name(GOT)`.
+    fn qualified(&mut self, name: &str) -> Result<Value, Failure> {
+        let operator = self.tokens.next().map_or("", |it| it.text).to_ascii_lowercase();
+        self.expect(")")?;
+        let (value, here) = (self.symbol(name)?, self.evaluator.placed(self.site.here));
+        Ok(match &*operator {
+            "plt" => value,
+            "got_prel" => self.relocate(":got:", value)?.wrapping_sub(here.number).into(),
+            _ => self.relocate(&format!("({operator})"), value)?.into(),
+        })
     }
 
     fn bracketed(&mut self) -> Result<Value, Failure> {

@@ -10,6 +10,7 @@ use object::read::elf::{CompressionHeader, FileHeader, SectionHeader, SectionTab
 use object::{Endian, Endianness};
 
 use crate::Symbol;
+use crate::mapping::{Content, Mapping};
 
 const CLASS: usize = 4;
 const EF_MIPS_ABI2: u32 = 0x20;
@@ -37,6 +38,8 @@ pub(crate) struct Sections {
     pub(crate) eh_frame_address: u64,
     /// Where the instructions are, once loaded.
     code: Vec<Range<u64>>,
+    /// In an AArch32 file, where each stretch of the code starts.
+    starts: Vec<(u64, Content)>,
     endian: RunTimeEndian,
     pub(crate) is_64_bit: bool,
     /// Only o32 saves half of each register.
@@ -59,6 +62,15 @@ impl Sections {
     /// The linker leaves the DWARF of discarded functions behind, at addresses where there is no code.
     pub(crate) fn is_code(&self, placed: u64) -> bool {
         self.code.iter().any(|code| code.contains(&placed))
+    }
+
+    /// Code before the first mark is taken to be like that after it.
+    pub(crate) fn content_at(&self, placed: u64) -> Option<Content> {
+        let before = self.starts.partition_point(|&(start, _)| start <= placed);
+        self.starts
+            .get(before.saturating_sub(1))
+            .filter(|_| self.is_code(placed))
+            .map(|&(_, content)| content)
     }
 }
 
@@ -86,7 +98,10 @@ fn read_as<H: FileHeader<Endian = Endianness>>(
     let table = header.sections(endian, data)?;
     let named = |name: &str| table.section_by_name(endian, name.as_bytes()).map(|(_, section)| section);
     let code = table.iter().filter(|section| section.sh_flags(endian).contains(elf::SHF_EXECINSTR));
+    let mut mapping = (header.e_machine(endian) == elf::EM_ARM).then(Mapping::default);
+    let symbols = symbols(&table, endian, data, bias, mapping.as_mut()).unwrap_or_default();
     let sections = Sections {
+        starts: mapping.map(Mapping::starts).unwrap_or_default(),
         contents: WANTED
             .map(|name| named(name).and_then(|it| contents::<H>(it, endian, data)).unwrap_or_default()),
         eh_frame_address: named(".eh_frame").map_or(0, |section| section.sh_addr(endian).into()),
@@ -96,7 +111,7 @@ fn read_as<H: FileHeader<Endian = Endianness>>(
         is_o32: !is_64_bit && header.e_flags(endian).0 & EF_MIPS_ABI2 == 0,
         bias,
     };
-    Ok((symbols(&table, endian, data, bias).unwrap_or_default(), sections))
+    Ok((symbols, sections))
 }
 
 fn span<H: FileHeader>(section: &H::SectionHeader, endian: H::Endian, bias: u64) -> Range<u64> {
@@ -118,6 +133,7 @@ fn symbols<H: FileHeader>(
     endian: H::Endian,
     data: &[u8],
     bias: u64,
+    mut mapping: Option<&mut Mapping>,
 ) -> object::Result<Vec<Symbol>> {
     let mut table = sections.symbols(endian, data, elf::SHT_SYMTAB)?;
     if table.is_empty() {
@@ -126,7 +142,12 @@ fn symbols<H: FileHeader>(
     let symbols = table.enumerate().filter_map(|(index, symbol)| {
         let section = sections.section(table.symbol_section(endian, symbol, index).ok()??).ok()?;
         let name = text(table.symbol_name(endian, symbol).ok()?);
-        let address = place(symbol.st_value(endian).into(), H::is_type_64_sized(), bias);
+        let mut address = place(symbol.st_value(endian).into(), H::is_type_64_sized(), bias);
+        let is_code = section.sh_flags(endian).contains(elf::SHF_EXECINSTR);
+        if let Some(mapping) = mapping.as_mut().filter(|_| is_code) {
+            address =
+                mapping.note(&name, address, matches!(symbol.st_type(), elf::STT_FUNC | elf::STT_GNU_IFUNC));
+        }
         let size = symbol.st_size(endian).into();
         // Arm's `$x` and `$d` only mark where code and data start.
         let is_named = !name.is_empty() && !name.starts_with('$') && symbol.st_type() != elf::STT_TLS;
@@ -134,7 +155,7 @@ fn symbols<H: FileHeader>(
             name,
             address,
             size,
-            is_code: section.sh_flags(endian).contains(elf::SHF_EXECINSTR),
+            is_code,
             is_global: symbol.st_bind() != elf::STB_LOCAL,
             is_indirect: symbol.st_type() == elf::STT_GNU_IFUNC,
             section_offset: section.sh_offset(endian).into() as usize,

@@ -5,6 +5,7 @@
 
 mod elf;
 mod lines;
+mod mapping;
 mod names;
 mod unwind;
 
@@ -12,6 +13,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 pub use lines::Line;
+pub use mapping::Content;
 pub use names::Symbol;
 pub use unwind::Frame;
 
@@ -81,6 +83,11 @@ impl Symbols {
             0 => name.clone(),
             _ => format!("{name}+{offset:#x}"),
         })
+    }
+
+    /// For an address in the code of an AArch32 file that has symbols.
+    pub fn content_at(&self, address: u64) -> Option<Content> {
+        self.images.iter().find_map(|image| image.sections.content_at(address))
     }
 
     pub fn line_at(&self, address: u64) -> Option<Line<'_>> {
