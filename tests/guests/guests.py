@@ -4,6 +4,7 @@ import fcntl
 import hashlib
 import lzma
 import os
+import re
 import shlex
 import shutil
 import struct
@@ -70,13 +71,35 @@ def unpack(arch: str, dest: Path, packages: Sequence[str], suite: str = SUITE) -
                    stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
 
 
-def kernel(board: Board) -> Path:
-    def make(image: Path) -> None:
-        tree = image.with_name("tree")
-        unpack(board.debian, tree, [board.kernel])
-        next(tree.glob("boot/vmlinuz-*")).rename(image)
+def kernel_package(board: Board) -> Path:
+    return cached(f"{board.name}-linux", lambda tree: unpack(board.debian, tree, [board.kernel]))
 
-    return cached(f"{board.name}-vmlinuz", make)
+
+def kernel(board: Board) -> Path:
+    return next(kernel_package(board).glob("boot/vmlinuz-*"))
+
+
+def modules(board: Board, names: Sequence[str]) -> dict[str, bytes]:
+    """These modules and all that they need, as files that `init` loads in the order of their names."""
+    paths = {path.stem.replace("-", "_"): path for path in kernel_package(board).glob("lib/modules/**/*.ko")}
+    ordered: dict[str, bytes] = {}
+
+    def add(name: str) -> None:
+        contents = paths[name].read_bytes()
+        for needed in re.findall(r"[^,]+", re.findall(rb"\0depends=([^\0]*)", contents)[0].decode()):
+            add(needed.replace("-", "_"))
+        ordered[name] = contents
+
+    for name in names:
+        for module in virtio_modules(board) if name == "virtio" else [name]:
+            add(module)
+    return {f"modules/{index:02}-{name}.ko": contents for index, (name, contents) in enumerate(ordered.items())}
+
+
+def virtio_modules(board: Board) -> list[str]:
+    """The board's transport, and all that a disk, a console, entropy and a shared folder need."""
+    return ["virtio_pci" if board.name == "malta" else "virtio_mmio", "virtio_blk", "virtio_console", "virtio_rng",
+            "9pnet_virtio", "9p", "crc32c_generic", "ext4"]
 
 
 def unpacked_kernel(board: Board) -> Path:
@@ -95,7 +118,7 @@ def unpacked_kernel(board: Board) -> Path:
         segment = struct.pack("<IIQQQQQQ", 1, 7, headers, base, base, len(payload), len(payload), headers)
         image.write_bytes((elf + segment).ljust(headers, b"\0") + payload)
 
-    return cached(f"{board.name}-vmlinux", make)
+    return cached(f"{board.name}-{kernel(board).name.replace('vmlinuz', 'vmlinux')}", make)
 
 
 def debian_tree(board: Board, packages: Sequence[str]) -> Path:
@@ -132,6 +155,17 @@ def initramfs(folder: Path) -> Path:
     script = "find . | LC_ALL=C sort | cpio --create --format=newc --owner=0:0 --quiet"
     return cached(f"{folder.name}.cpio",
                   lambda archive: archive.write_bytes(subprocess.check_output(script, shell=True, cwd=folder)))
+
+
+def disk(folder: Path) -> Path:
+    """An ext4 image of a root folder. Copy it before writing through to it."""
+    def make(image: Path) -> None:
+        image.touch()
+        subprocess.run([shutil.which("mke2fs") or "/sbin/mke2fs", "-q", "-t", "ext4", "-d", folder, image, "128M"],
+                       check=True, stdout=subprocess.DEVNULL)
+        image.chmod(0o444)
+
+    return cached(f"{folder.name}.ext4", make)
 
 
 def qemu(version: str) -> Path:
