@@ -8,15 +8,14 @@ use orrery_memory::{Frame, PAGE_MASK};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::allocate::Location;
-use crate::backend::Emitted;
+use crate::allocate::{Allocation, Location};
+use crate::backend::{Backend, Emitted, Job, Place, Routines};
 use crate::buffer::Buffer;
 use crate::frontend::Plan;
-use crate::ir::Variable;
+use crate::ir::{Ir, Variable};
 use crate::jump_cache::JumpCache;
 use crate::ledger::Ledger;
 use crate::site::Site;
-use crate::x64::{self, Features, Routines};
 use crate::{Beacon, Invalidation, Tier};
 
 /// Most of what fills the buffer in a long run is dead or forgotten, so it is emptied at this size
@@ -98,6 +97,7 @@ impl Region {
 }
 
 pub(crate) struct Cache {
+    pub(crate) backend: Backend,
     pub(crate) buffer: Buffer,
     pub(crate) beacon: Beacon,
     pub(crate) routines: Routines,
@@ -110,20 +110,22 @@ pub(crate) struct Cache {
     by_frame: FxHashMap<Frame, Residents>,
     /// Where regions start in the buffer, and where the next one will.
     first: usize,
-    pub(crate) next: usize,
+    next: usize,
     /// How much of the buffer may be used for now.
     room: usize,
 }
 
 impl Cache {
     /// `size` is the room for regions.
-    pub(crate) fn new(size: usize, features: Features, beacon: Beacon) -> io::Result<Self> {
-        let (routines, code) = Routines::generate(features);
-        let first = code.len().next_multiple_of(64);
+    pub(crate) fn new(size: usize, backend: Backend, beacon: Beacon) -> io::Result<Self> {
+        let (routines, code) = backend.target().routines(backend.features);
+        let first = code.len();
+        let size = size.min(backend.target().reach() - first);
         let mut buffer = Buffer::new(first + size)?;
         buffer.write(0, &code);
         Ok(Self {
             jumps: JumpCache::new(buffer.address(routines.leave_to_dispatch)),
+            backend,
             buffer,
             beacon,
             routines,
@@ -167,12 +169,49 @@ impl Cache {
         self.room = self.buffer.bytes().len().min(2 * self.room);
     }
 
-    /// The code was emitted for this place, and for the next numbers of regions, sites and links.
-    pub(crate) fn add(&mut self, region: Region, emitted: Emitted) -> RegionId {
-        let id = RegionId(self.regions.len() as u32);
-        self.buffer.write(self.next, &emitted.code);
+    pub(crate) fn job<'a>(
+        &'a self,
+        key: Key,
+        plan: &'a Plan,
+        ir: &'a Ir,
+        allocation: &'a Allocation,
+    ) -> Job<'a> {
+        Job {
+            ir,
+            allocation,
+            key,
+            pages: &plan.pages,
+            routines: &self.routines,
+            features: self.backend.features,
+            is_counted: self.ledger.is_open,
+            notes_sources: false,
+        }
+    }
+
+    /// There must be [room](Self::has_room_for) for it.
+    pub(crate) fn add(&mut self, key: Key, tier: Tier, plan: Box<Plan>, mut emitted: Emitted) -> RegionId {
+        let (id, origin, salt) =
+            (RegionId(self.regions.len() as u32), self.next as u32, self.jumps.salt(key.mode));
+        let (first_site, first_link) = (self.sites.len() as u32, self.links.len() as u32);
+        let place = Place { origin, region: id, first_site, first_link, salt, pages: &plan.pages };
+        emitted.relocate(self.backend.target(), &place);
+        let region = Region {
+            key,
+            is_movable: plan.is_movable,
+            tier,
+            guest_instructions: plan.words().count() as u16,
+            salt,
+            longest: emitted.longest,
+            code: origin..origin + emitted.literal_start,
+            entry: origin + emitted.entry,
+            cold_start: origin + emitted.cold_start,
+            constants: emitted.constants,
+            unsaved: emitted.unsaved,
+            plan: Ok(plan),
+            incoming: SmallVec::new(),
+        };
+        self.buffer.append(self.next, &emitted.code);
         self.next += emitted.code.len();
-        self.buffer.grown_to(self.next);
         self.sites.extend(emitted.sites);
         self.links.extend(emitted.links);
         self.by_key.insert(region.name(), id);
@@ -197,14 +236,19 @@ impl Cache {
         }
         if from.is_movable != to.is_movable {
             // Only the jump cache can tell which region suits the address at the time.
-            return self.aim(link.stub.end, self.routines.look_up_target as u32);
+            return self.aim(link.stub.end, self.routines.look_up_target);
         }
         self.aim(link.end, if link.frame.is_some() { to.entry } else { to.code.start });
         self.regions[id.index()].incoming.push(link_id);
     }
 
     fn aim(&mut self, end: u32, target: u32) {
-        self.buffer.write(end as usize - x64::JUMP_LENGTH, &x64::jump(end as usize, target as usize));
+        let mut jump = SmallVec::<[u8; 8]>::from_slice(self.backend.target().jump());
+        self.backend
+            .target()
+            .lengthen(&mut jump, target as isize - end as isize)
+            .expect("a jump crosses the buffer");
+        self.buffer.write(end as usize - jump.len(), &jump);
     }
 
     /// Sends all that jumps straight to the region back to the dispatcher.
@@ -225,8 +269,8 @@ impl Cache {
             self.by_key.remove(&region.name());
             if region.is_movable {
                 // The jump cache may have it under any number of addresses.
-                let end = region.code.start + x64::JUMP_LENGTH as u32;
-                self.aim(end, self.routines.leave_to_dispatch as u32);
+                let end = region.code.start + self.backend.target().jump().len() as u32;
+                self.aim(end, self.routines.leave_to_dispatch);
             }
             self.cut_off(id);
         }

@@ -5,7 +5,7 @@ use orrery_isa::Guest;
 use crate::allocate::{Allocation, allocate};
 use crate::frontend::{Builder, Plan};
 use crate::ir::{Ir, Variable};
-use crate::{Optimisations, passes, x64};
+use crate::{Backend, Optimisations, passes};
 
 pub(crate) struct Compiler<G: Guest> {
     builder: Builder<G>,
@@ -29,9 +29,9 @@ impl<G: Guest> Compiler<G> {
     }
 
     /// Gives `None` for a region too large to compile. A debug build proves each result.
-    pub(crate) fn compile(&mut self, plan: &Plan) -> Option<(Ir, Allocation)> {
+    pub(crate) fn compile(&mut self, plan: &Plan, backend: Backend) -> Option<(Ir, Allocation)> {
         let ir = self.build(plan)?;
-        let allocation = allocate(&ir, &x64::REGISTER_FILE)?;
+        let allocation = allocate(&ir, backend.target().registers())?;
         if cfg!(debug_assertions)
             && let Err(fault) = ir.verify().and_then(|()| allocation.check(&ir))
         {

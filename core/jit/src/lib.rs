@@ -1,11 +1,13 @@
 //! The JIT. It names no guest: it runs any [`Guest`]'s semantics on symbols.
 //!
 //! `frontend` chooses a region and builds its `ir`, `passes` trim and analyse that, `allocate` gives
-//! it registers, and `x64` emits it into the `buffer`. The `cache` finds and links regions.
+//! it registers, and a `backend`, `x64` or `a64`, emits it for the `buffer`.
+//! The `cache` finds and links regions.
 //!
 //! Generated code does only what touches registers and plain memory. Anything else, it leaves to the
 //! interpreter, with the guest's state exactly as it was before that instruction.
 
+mod a64;
 mod allocate;
 mod backend;
 mod budget;
@@ -24,6 +26,7 @@ mod regions;
 mod site;
 mod x64;
 
+pub use backend::{A64Text, Backend};
 pub use cache::{Key, RegionId};
 pub use counters::{Activity, Beacon, Counters, Exits};
 pub use frontend::{Fetched, Source, Tier};
@@ -39,15 +42,13 @@ use orrery_isa::{Guest, Mode, Summariser};
 use orrery_memory::{Frame, table};
 use rustc_hash::FxHashMap;
 
-use allocate::Allocation;
-use backend::Job;
+use backend::Emitted;
 use cache::{Cache, Region};
 use compiler::Compiler;
 use frontend::{Plan, Planner};
-use ir::Ir;
 use site::Departure;
 
-/// Positions in the buffer must fit a 32-bit jump.
+/// A back end whose jumps do not reach this far uses less.
 pub const MAX_BUFFER: usize = 1 << 30;
 
 /// What a stretch of generated code did.
@@ -69,7 +70,6 @@ pub struct Jit<G: Guest> {
     summariser: Summariser<G>,
     compiler: Compiler<G>,
     taken_branch: i32,
-    features: x64::Features,
     optimisations: Optimisations,
     samples: FxHashMap<Key, u32>,
     cache: Cache,
@@ -81,27 +81,27 @@ pub struct Jit<G: Guest> {
 }
 
 impl<G: Guest> Jit<G> {
-    /// It keeps at most `buffer` bytes of code.
+    /// It keeps at most `buffer` bytes of code. Gives `None` on a host with no back end.
     pub fn new(
         timing: &FastTiming,
         buffer: usize,
         optimisations: Optimisations,
         beacon: Beacon,
-    ) -> io::Result<Self> {
-        let features = x64::Features::detect(optimisations.host_extensions);
+    ) -> io::Result<Option<Self>> {
+        let Some(backend) = Backend::native() else { return Ok(None) };
+        let backend = if optimisations.host_extensions { backend } else { backend.without_extensions() };
         let taken_branch = timing.taken_branch as i32;
-        Ok(Self {
+        Ok(Some(Self {
             summariser: Summariser::default(),
             compiler: Compiler::new(taken_branch, optimisations),
             taken_branch,
-            features,
             optimisations,
             samples: FxHashMap::default(),
-            cache: Cache::new(buffer.min(MAX_BUFFER), features, beacon)?,
+            cache: Cache::new(buffer.min(MAX_BUFFER), backend, beacon)?,
             departure: None,
             counters: Counters::default(),
             run_since_flush: 0,
-        })
+        }))
     }
 
     pub fn counters(&self) -> Counters {
@@ -138,7 +138,8 @@ impl<G: Guest> Jit<G> {
         let plan =
             Planner { summariser: &mut self.summariser, source, has_region, tier, inlines_calls, is_movable }
                 .plan(key)?;
-        self.install(key, tier, Box::new(plan))
+        let emitted = self.emit(key, &plan)?;
+        self.install(key, tier, Box::new(plan), emitted)
     }
 
     /// Has regions count their runs and cycles, from zero, or stops that. Those that are live are
@@ -151,31 +152,20 @@ impl<G: Guest> Jit<G> {
         self.cache.clear();
         self.departure = None;
         for Region { key, tier, plan, .. } in regions {
-            plan.ok().and_then(|plan| self.install(key, tier, plan));
+            if let Ok(plan) = plan
+                && let Some(emitted) = self.emit(key, &plan)
+            {
+                self.install(key, tier, plan, emitted);
+            }
         }
     }
 
-    /// For the next region in the buffer. The salt is still to be chosen.
-    fn job<'a>(&self, key: Key, ir: &'a Ir, allocation: &'a Allocation) -> Job<'a> {
-        let cache = &self.cache;
-        Job {
-            ir,
-            allocation,
-            key,
-            salt: 0,
-            origin: cache.next,
-            region: RegionId(cache.regions.len() as u32),
-            first_site: cache.sites.len() as u32,
-            first_link: cache.links.len() as u32,
-            is_counted: cache.ledger.is_open,
-            notes_sources: false,
-        }
+    fn emit(&mut self, key: Key, plan: &Plan) -> Option<Emitted> {
+        let (ir, allocation) = self.compiler.compile(plan, self.cache.backend)?;
+        self.cache.backend.target().emit(&self.cache.job(key, plan, &ir, &allocation))
     }
 
-    fn install(&mut self, key: Key, tier: Tier, plan: Box<Plan>) -> Option<RegionId> {
-        let (ir, allocation) = self.compiler.compile(&plan)?;
-        let job = Job { salt: self.cache.jumps.salt(key.mode), ..self.job(key, &ir, &allocation) };
-        let emitted = x64::emit(&job, &self.cache.routines, self.features);
+    fn install(&mut self, key: Key, tier: Tier, plan: Box<Plan>, emitted: Emitted) -> Option<RegionId> {
         if !self.cache.has_room_for(&emitted) {
             if self.run_since_flush < WORTH_A_FLUSH {
                 self.cache.widen();
@@ -187,29 +177,14 @@ impl<G: Guest> Jit<G> {
         self.counters.hot_regions += u64::from(tier == Tier::Hot);
         self.counters.compiled_instructions += plan.nodes.len() as u64;
         self.counters.code_bytes += emitted.code.len() as u64;
-        let region = Region {
-            key,
-            is_movable: plan.is_movable,
-            tier,
-            guest_instructions: plan.words().count() as u16,
-            salt: job.salt,
-            longest: ir.longest as u32,
-            code: job.origin as u32..emitted.literal_start as u32,
-            entry: emitted.entry as u32,
-            cold_start: emitted.cold_start as u32,
-            constants: ir.constants.into(),
-            unsaved: allocation.unsaved.into(),
-            plan: Ok(plan),
-            incoming: Default::default(),
-        };
-        Some(self.cache.add(region, emitted))
+        Some(self.cache.add(key, tier, plan, emitted))
     }
 
     /// Runs from the region that [`Self::find`] has just given for `key`, the guest's present state,
     /// for no longer than `budget`. Gives `None` if its longest path would not fit.
     pub fn run(&mut self, key: Key, id: RegionId, budget: Ticks, host: &mut impl Host) -> Option<Run> {
         let &Region { salt, longest, ref code, .. } = self.cache.region(id);
-        let entry = self.cache.buffer.address(code.start as usize);
+        let entry = self.cache.buffer.address(code.start);
         let departure = self.departure.take();
         // Next time, generated code should get here by itself.
         if self.optimisations.link {
@@ -247,7 +222,7 @@ impl<G: Guest> Jit<G> {
         let position = host.registers().pc;
         host.registers().go_to(position);
         self.cache.beacon.show(Activity::Interpreter);
-        host.registers().float_flags |= u64::from(x64::guest_float_flags(returned.float_status).0);
+        host.registers().float_flags |= u64::from(returned.float_flags);
         let (departure, exits) = (Departure::decode(returned.departure), &mut self.counters.exits);
         *match departure {
             Departure::Dispatch => &mut exits.indirect,

@@ -8,11 +8,11 @@ use std::fmt;
 use orrery_isa::{Guest, Mode};
 
 use crate::allocate::{Allocation, Location, Step};
-use crate::backend::Job;
+use crate::backend::{A64Text, Backend, Disassembled, Job, Place, Target};
 use crate::compiler::Compiler;
 use crate::frontend::Plan;
 use crate::ir::{Ir, Line, Value, Variable};
-use crate::{Jit, Optimisations, RegionId, RegionLink, RegionSummary, x64};
+use crate::{Jit, Optimisations, RegionId, RegionLink, RegionSummary};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Listing {
@@ -39,54 +39,60 @@ pub struct ListingLine {
 }
 
 impl<G: Guest> Jit<G> {
-    /// Gives `None` unless the region is live.
-    pub fn listing(&self, id: RegionId) -> Option<Listing> {
+    /// Gives `None` unless the region is live. The host code is what runs, unless another back end is asked for.
+    pub fn listing(&self, id: RegionId, other: Option<Backend>, a64: A64Text) -> Option<Listing> {
         let region = self.cache.regions.get(id.index())?;
-        let plan = region.plan.as_deref().ok()?;
+        let (plan, backend) = (region.plan.as_deref().ok()?, other.unwrap_or(self.cache.backend));
         let compiler = |optimisations| Compiler::<G>::new(self.taken_branch, optimisations);
-        let (ir, allocation) = compiler(self.optimisations).compile(plan)?;
+        let (ir, allocation) = compiler(self.optimisations).compile(plan, backend)?;
         let plain = compiler(Optimisations::PLAIN_IR).build(plan);
-        let job = Job {
-            origin: region.code.start as usize,
-            salt: region.salt,
-            region: id,
-            notes_sources: true,
-            ..self.job(region.key, &ir, &allocation)
+
+        let (target, features) = (backend.target(), backend.features);
+        let (routines, routine_code) = target.routines(features);
+        let job = self.cache.job(region.key, plan, &ir, &allocation);
+        let mut emitted = target.emit(&Job { routines: &routines, features, notes_sources: true, ..job })?;
+        let origin = if other.is_some() { routine_code.len() as u32 } else { region.code.start };
+        let place =
+            Place { origin, region: id, first_site: 0, first_link: 0, salt: region.salt, pages: &plan.pages };
+        emitted.relocate(target, &place);
+        let code =
+            if other.is_some() { &emitted.code } else { &self.cache.buffer.bytes()[origin as usize..] };
+
+        let note = |line: &Disassembled| match line.target {
+            None => line.variable.map(Variable::name::<G>),
+            Some(aim) if aim < routine_code.len() => Some(routines.name(aim as u32).into()),
+            Some(aim) => {
+                let elsewhere = self.region_at(aim).filter(|&found| other.is_none() && found != id)?;
+                Some(format!("region {:#x}", self.cache.region(elsewhere).key.address()))
+            }
         };
-        let sources = x64::emit(&job, &self.cache.routines, self.features).sources;
+        let line = |line: Disassembled| {
+            let after =
+                emitted.sources.partition_point(|&(start, _)| (origin + start) as usize <= line.position);
+            ListingLine {
+                pc: emitted.sources[..after]
+                    .last()
+                    .and_then(|&(_, instruction)| owner(plan, &ir, instruction?)),
+                address: Some(line.position as u64),
+                note: note(&line).unwrap_or_default(),
+                text: line.text,
+            }
+        };
         let host = |from: u32, to: u32| {
-            let code =
-                x64::disassemble(&self.cache.buffer.bytes()[from as usize..to as usize], from as usize);
-            let line = |line: x64::Disassembled| {
-                let before = &sources[..sources.partition_point(|&(start, _)| start <= line.position)];
-                let source = before.last().and_then(|&(_, source)| source);
-                ListingLine {
-                    pc: source.and_then(|instruction| owner(plan, &ir, instruction)),
-                    address: Some(line.position as u64),
-                    note: self.host_note(id, &line).unwrap_or_default(),
-                    text: line.text,
-                }
-            };
-            code.into_iter().map(line).collect()
+            let lines = target.disassemble(&code[from as usize..to as usize], (origin + from) as usize, a64);
+            lines.into_iter().map(line).collect()
         };
         Some(Listing {
             summary: self.summary(id),
             guest: guest_code::<G>(plan),
-            plain_ir: plain.map(|ir| ir_lines::<G>(plan, &ir, &Allocation::default())).unwrap_or_default(),
-            ir: ir_lines::<G>(plan, &ir, &allocation),
-            hot: host(region.code.start, region.cold_start),
-            cold: host(region.cold_start, region.code.end),
+            plain_ir: plain
+                .map(|ir| ir_lines::<G>(plan, &ir, &Allocation::default(), target))
+                .unwrap_or_default(),
+            ir: ir_lines::<G>(plan, &ir, &allocation, target),
+            hot: host(0, emitted.cold_start),
+            cold: host(emitted.cold_start, emitted.literal_start),
             links: self.links_from(id).collect(),
         })
-    }
-
-    fn host_note(&self, id: RegionId, line: &x64::Disassembled) -> Option<String> {
-        let Some(target) = line.target else { return line.variable.map(Variable::name::<G>) };
-        match self.region_at(target) {
-            Some(other) if other == id => None,
-            Some(other) => Some(format!("region {:#x}", self.cache.region(other).key.address())),
-            None => Some(self.cache.routines.name(target).into()),
-        }
     }
 }
 
@@ -110,7 +116,12 @@ fn guest_code<G: Guest>(plan: &Plan) -> Vec<ListingLine> {
     words.into_iter().map(line).collect()
 }
 
-fn ir_lines<G: Guest>(plan: &Plan, ir: &Ir, allocation: &Allocation) -> Vec<ListingLine> {
+fn ir_lines<G: Guest>(
+    plan: &Plan,
+    ir: &Ir,
+    allocation: &Allocation,
+    target: &dyn Target,
+) -> Vec<ListingLine> {
     // A value is shown in the first register that it is seen in.
     let mut registers = vec![None; ir.instructions.len()];
     for step in allocation.steps.iter().rev() {
@@ -125,7 +136,7 @@ fn ir_lines<G: Guest>(plan: &Plan, ir: &Ir, allocation: &Allocation) -> Vec<List
     let line = |(line, text)| match line {
         Line::Label(block) => {
             let residents = allocation.residents(block).iter().map(|&(variable, register)| {
-                format!("{} in {}", variable.name::<G>(), x64::register_name(register))
+                format!("{} in {}", variable.name::<G>(), target.register_name(register))
             });
             ListingLine { text, note: residents.collect::<Vec<_>>().join(", "), ..ListingLine::default() }
         }
@@ -133,7 +144,7 @@ fn ir_lines<G: Guest>(plan: &Plan, ir: &Ir, allocation: &Allocation) -> Vec<List
             pc: owner(plan, ir, index),
             address: None,
             text,
-            note: registers[index].map(x64::register_name).unwrap_or_default(),
+            note: registers[index].map(|register| target.register_name(register)).unwrap_or_default(),
         },
     };
     ir.lines(Variable::name::<G>).into_iter().map(line).collect()

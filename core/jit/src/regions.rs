@@ -6,7 +6,7 @@ use orrery_isa::timing::TICKS_PER_CYCLE;
 use orrery_isa::{Cycles, Guest, Mode};
 
 use crate::cache::Link;
-use crate::{Jit, RegionId, Tier, x64};
+use crate::{Jit, RegionId, Tier};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RegionSummary {
@@ -65,7 +65,7 @@ impl<G: Guest> Jit<G> {
 
     /// Where each region's code is in the host's address space, and the guest address that it starts at.
     pub fn code_map(&self) -> impl Iterator<Item = (Range<usize>, u64)> {
-        let address = |position: u32| self.cache.buffer.address(position as usize);
+        let address = |position: u32| self.cache.buffer.address(position);
         self.cache
             .regions
             .iter()
@@ -96,10 +96,11 @@ impl<G: Guest> Jit<G> {
     }
 
     pub(crate) fn links_from(&self, id: RegionId) -> impl ExactSizeIterator<Item = RegionLink> {
-        let links = &self.cache.links;
+        let (links, code, target) =
+            (&self.cache.links, self.cache.buffer.bytes(), self.cache.backend.target());
         let [first, end] = [id.0, id.0 + 1].map(|bound| links.partition_point(|link| link.from.0 < bound));
         links[first..end].iter().map(move |&Link { pc, end, ref stub, .. }| {
-            let aim = x64::jump_target(self.cache.buffer.bytes(), end as usize);
+            let aim = (end as usize).wrapping_add_signed(target.jump_distance(&code[..end as usize]));
             let (target, _) = self.cache.region(id).key.mode.at(pc);
             RegionLink { target, region: self.region_at(aim).filter(|_| aim != stub.start as usize) }
         })

@@ -8,11 +8,10 @@ use orrery_isa::{Access, Registers, Slot};
 use orrery_memory::AccessKind;
 
 use crate::allocate::{Located, Location};
-use crate::backend::Job;
+use crate::backend::{Relocated, StackFrame};
 use crate::budget;
 use crate::cache::{Region, RegionId};
-use crate::ir::{AFTER_DELAY, Bank, Cost, Op};
-use crate::x64::{ADDEND_REGISTER, BUDGET_REGISTER, StackFrame};
+use crate::ir::{AFTER_DELAY, Bank, Cost, Ir, Op};
 
 /// The machine, as generated code sees it.
 pub trait Host {
@@ -50,26 +49,37 @@ pub(crate) enum Departure {
 }
 
 impl Departure {
+    /// The number of a link or a region is above these.
+    pub(crate) const KIND_BITS: u32 = 3;
+
+    pub(crate) fn relocated(self) -> Option<Relocated> {
+        match self {
+            Self::Link(_) => Some(Relocated::FirstLink),
+            Self::Moved(_) => Some(Relocated::Region),
+            _ => None,
+        }
+    }
+
     pub(crate) fn encode(self) -> u32 {
         match self {
             Self::Dispatch => 0,
             Self::Interpret => 1,
             Self::Fault => 2,
             Self::OutOfTime => 3,
-            Self::Link(link) => link << 3 | 4,
-            Self::Moved(region) => region.0 << 3 | 5,
+            Self::Link(link) => link << Self::KIND_BITS | 4,
+            Self::Moved(region) => region.0 << Self::KIND_BITS | 5,
         }
     }
 
     #[inline]
     pub(crate) fn decode(code: u32) -> Self {
-        match code & 7 {
+        match code % (1 << Self::KIND_BITS) {
             0 => Self::Dispatch,
             1 => Self::Interpret,
             2 => Self::Fault,
             3 => Self::OutOfTime,
-            4 => Self::Link(code >> 3),
-            _ => Self::Moved(RegionId(code >> 3)),
+            4 => Self::Link(code >> Self::KIND_BITS),
+            _ => Self::Moved(RegionId(code >> Self::KIND_BITS)),
         }
     }
 }
@@ -96,24 +106,24 @@ pub(crate) struct Site {
 }
 
 impl Site {
-    pub(crate) fn new(job: &Job<'_>, located: &Located) -> Self {
-        let instruction = &job.ir.instructions[located.instruction];
-        let mut point = job.ir.point(instruction);
+    pub(crate) fn new(ir: &Ir, located: &Located) -> Self {
+        let instruction = &ir.instructions[located.instruction];
+        let mut point = ir.point(instruction);
         if matches!(instruction.op, Op::Loop) {
-            point.owed = point.owed - job.ir.edge_cost(job.ir.block_of(located.instruction));
+            point.owed = point.owed - ir.edge_cost(ir.block_of(located.instruction));
         }
         Self {
-            region: job.region,
+            region: RegionId(0),
             task: match instruction.op {
                 op if let Some((kind, access, offset)) = op.access() => Task::Translate(kind, access, offset),
                 Op::BailIf(_) | Op::Interpret => Task::Bail(Departure::Interpret),
-                Op::CheckPage(..) => Task::Bail(Departure::Moved(job.region)),
+                Op::CheckPage(..) => Task::Bail(Departure::Moved(RegionId(0))),
                 Op::Loop => Task::Bail(Departure::OutOfTime),
                 op => Task::Evaluate(op, located.result),
             },
             operands: located.operands,
-            pc: point.pc.wrapping_sub(job.ir.planned_page.unwrap_or(0)),
-            settlement: job.ir.settlement(point),
+            pc: point.pc.wrapping_sub(ir.planned_page.unwrap_or(0)),
+            settlement: ir.settlement(point),
             cost: point.cost,
             unsaved: located.unsaved.clone(),
         }
@@ -129,13 +139,14 @@ impl Site {
                 let address = base.wrapping_add_signed(offset.into());
                 match host.resolve(kind, access, address) {
                     Resolution::Memory(found) => {
-                        frame.set_register(ADDEND_REGISTER, (found as u64).wrapping_sub(address).into());
+                        frame.reply = (found as u64).wrapping_sub(address);
                         return false;
                     }
                     Resolution::Fault => Departure::Fault,
                     Resolution::Interpret => Departure::Interpret,
                 }
             }
+            Task::Bail(Departure::Moved(_)) => Departure::Moved(self.region),
             Task::Bail(departure) => departure,
             Task::Evaluate(op, result) => {
                 let value = evaluate(op, [0, 1, 2].map(operand), frame, host.registers());
@@ -148,9 +159,8 @@ impl Site {
         self.restore(region, frame, host.registers());
         let faulted = Cost { ticks: self.cost.into(), instructions: 1 };
         let charge = self.settlement + if departure == Departure::Fault { faulted } else { Cost::default() };
-        let left = frame.register(BUDGET_REGISTER) as i64 - budget::amount(charge);
-        frame.set_register(BUDGET_REGISTER, left as u128);
-        frame.set_register(ADDEND_REGISTER, departure.encode().into());
+        frame.budget -= budget::amount(charge);
+        frame.reply = departure.encode().into();
         true
     }
 

@@ -6,7 +6,7 @@ use orrery_bus::{Bus, RestoreError};
 use orrery_isa::inspect::{Register, Walk};
 use orrery_isa::timing::Ticks;
 use orrery_isa::{Cycles, Flow, Guest, Registers, Summariser, Table};
-use orrery_jit::{Jit, Listing, RegionId, RegionSummary};
+use orrery_jit::{A64Text, Backend, Jit, Listing, RegionId, RegionSummary};
 use orrery_memory::{Memory, RamAddress};
 use orrery_symbols::{Frame, Symbols};
 
@@ -121,7 +121,7 @@ pub trait AnyMachine: Send {
 
     fn regions(&self) -> Vec<RegionSummary>;
 
-    fn listing(&self, region: RegionId) -> Option<Listing>;
+    fn listing(&self, region: RegionId, other: Option<Backend>, a64: A64Text) -> Option<Listing>;
 
     fn count_regions(&mut self, on: bool);
 
@@ -316,8 +316,8 @@ impl<G: Guest> AnyMachine for Machine<G> {
         self.engines.jit.iter().flat_map(Jit::regions).collect()
     }
 
-    fn listing(&self, region: RegionId) -> Option<Listing> {
-        self.engines.jit.as_ref()?.listing(region)
+    fn listing(&self, region: RegionId, other: Option<Backend>, a64: A64Text) -> Option<Listing> {
+        self.engines.jit.as_ref()?.listing(region, other, a64)
     }
 
     fn count_regions(&mut self, on: bool) {

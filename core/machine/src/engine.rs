@@ -38,7 +38,7 @@ impl<G: Guest> Engines<G> {
                 decoder: Decoder::new(core.timing.clone()),
             },
             meanings: None,
-            jit: (options.engine != Engine::Interpreter).then(jit).transpose()?,
+            jit: (options.engine != Engine::Interpreter).then(jit).transpose()?.flatten(),
             beacon,
             threshold: options.threshold,
             lockstep: options.engine == Engine::Lockstep,

@@ -27,9 +27,9 @@ const IMPLIED: u64 = (1 << (INDEX_BITS + PAGE_BITS)) - 1;
 pub struct Entry {
     /// The virtual page, if it may be read.
     pub read_tag: u64,
-    pub write_tag: u64,
-    /// Added to a virtual address, gives the host's.
+    /// Added to a virtual address, gives the host's. Between the tags, it can be loaded with either.
     pub addend: u64,
+    pub write_tag: u64,
     /// [`fetch_key`], if the page may be executed, or zero.
     pub fetch_key: u64,
 }

@@ -3,7 +3,10 @@
 
 use std::ops::Range;
 
-use crate::{Address, FlatEntry, Listing, Machine, RegionId, RegionSummary, Tracking};
+use crate::{
+    Address, Architecture, Backend, FlatEntry, Listing, Machine, RegionId, RegionSummary, Tracking,
+    instruction_set,
+};
 
 impl Machine {
     /// Every region compiled since all code was last discarded, dead ones too, oldest first.
@@ -13,7 +16,17 @@ impl Machine {
 
     /// A live region's guest code, IR and host code. This compiles it again, so keep the result.
     pub fn region_listing(&self, region: RegionId) -> Option<Listing> {
-        let (mut listing, spelling) = (self.core.listing(region)?, self.spelling());
+        self.list_region(region, None)
+    }
+
+    /// As [`Self::region_listing`], with the code that another host would run.
+    pub fn region_listing_for(&self, region: RegionId, backend: Backend) -> Option<Listing> {
+        self.list_region(region, Some(backend))
+    }
+
+    fn list_region(&self, region: RegionId, other: Option<Backend>) -> Option<Listing> {
+        let a64 = |word, address| instruction_set(Architecture::Arm).disassemble(word, address);
+        let (mut listing, spelling) = (self.core.listing(region, other, a64)?, self.spelling());
         let Listing { guest, plain_ir, ir, hot, cold, .. } = &mut listing;
         for line in [guest, plain_ir, ir, hot, cold].into_iter().flatten() {
             (line.text, line.note) = (spelling.apply(&line.text), spelling.apply(&line.note));

@@ -118,7 +118,7 @@ pub use orrery_isa::inspect::{BitField, Register, RegisterGroup, Walk, WalkStep}
 pub use orrery_isa::observe::{Jump, Observer, Retired, Transfer, Trap};
 pub use orrery_isa::{Cycles, Delay, Flow, NEVER, Table, timing::Ticks};
 pub use orrery_jit::{
-    Invalidation, Listing, ListingLine, RegionCounts, RegionId, RegionLink, RegionSummary, Tier,
+    Backend, Invalidation, Listing, ListingLine, RegionCounts, RegionId, RegionLink, RegionSummary, Tier,
 };
 pub use orrery_machine::{
     Address, Counters, Engine, Exits, HostTimes, Limits, Optimisations, Options, Outcome, Pauser, Raised,

@@ -12,6 +12,7 @@ mod cores;
 mod debugging;
 mod disassembly;
 mod hosted;
+mod hosts;
 mod process;
 mod prototypes;
 mod roms;
@@ -66,5 +67,6 @@ fn main() -> ExitCode {
     roms::add(&mut suite);
     hosted::add(&mut suite);
     classroom::add(&mut suite);
+    hosts::add(&mut suite);
     libtest_mimic::run(&harness, suite.trials).exit_code()
 }

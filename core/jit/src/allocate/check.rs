@@ -179,7 +179,6 @@ mod tests {
     use super::*;
     use crate::allocate::{Register, allocate};
     use crate::ir::{Bank, Block, Cost, Instruction, Point};
-    use crate::x64::REGISTER_FILE;
 
     /// `r1 = r0 + r0; r2 = [r1]`, so the load may fault while `r1` is only in a register.
     fn region() -> (Ir, Allocation) {
@@ -206,7 +205,7 @@ mod tests {
             points: vec![Point { pc: 0, owed: Cost::default(), cost: 1, after: None }],
             ..Ir::default()
         };
-        let allocation = allocate(&ir, &REGISTER_FILE).unwrap();
+        let allocation = allocate(&ir, crate::Backend::X86_64.target().registers()).unwrap();
         assert_eq!((ir.verify(), allocation.check(&ir)), (Ok(()), Ok(())));
         (ir, allocation)
     }

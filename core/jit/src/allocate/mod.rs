@@ -74,6 +74,12 @@ pub(crate) enum Location {
     Constant(u16),
 }
 
+impl Location {
+    pub(crate) fn register(self) -> Option<Register> {
+        if let Self::Register(register) = self { Some(register) } else { None }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum Step {
     Move { to: Location, from: Location, instruction: usize },
@@ -214,13 +220,10 @@ impl Allocator<'_> {
     ) -> Register {
         let replaced = destination.map_or(0, Variable::bit);
         let allocatable = self.file.bank(bank);
-        let in_register = |location: &Location| match *location {
-            Location::Register(register) => Some(register),
-            _ => None,
-        };
         let pinned = destination.and_then(|variable| self.pinned_register(variable));
         let old = destination.and_then(|variable| self.state.register_of(self.state.value_of(variable)));
-        let mut preferred = pinned.into_iter().chain(old).chain(operands.iter().filter_map(in_register));
+        let mut preferred =
+            pinned.into_iter().chain(old).chain(operands.iter().copied().filter_map(Location::register));
         let is_free = |register: &Register| {
             let value = self.state.value_in(*register);
             let kept = self.state.variables_in(*register) & !replaced;

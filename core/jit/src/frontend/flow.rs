@@ -106,8 +106,7 @@ impl<G: Guest> Walk<'_, G> {
         };
         let node = &self.plan.nodes[usize::from(id)];
         for index in set_bits(node.pages & !self.builder.path.checked_pages) {
-            let (page, frame) = self.plan.pages[usize::from(index)];
-            self.builder.push(Op::CheckPage(page, frame), &[], None);
+            self.builder.push(Op::CheckPage(index), &[], None);
         }
         self.builder.path.checked_pages |= node.pages;
         if !node.is_join {

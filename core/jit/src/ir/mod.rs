@@ -143,8 +143,8 @@ pub(crate) enum Op {
     Store(Access, i32),
     Touch(AccessKind, Access, i32),
     BailIf(Test),
-    /// Leaves unless this page is still fetched from this frame.
-    CheckPage(u64, Frame),
+    /// Leaves unless this page of the plan is still fetched from its frame.
+    CheckPage(u8),
     /// Operands: its low and high halves.
     VectorConstant,
     VectorFrom,
@@ -208,7 +208,7 @@ impl Sub for Cost {
 }
 
 /// A boundary between guest instructions.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Point {
     pub(crate) pc: u64,
     /// What has run and is not yet charged to the budget.

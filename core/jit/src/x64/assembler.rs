@@ -2,11 +2,7 @@
 
 use orrery_isa::{Size, Width};
 
-/// A register's number in its bank.
-pub(super) type Reg = u8;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Label(u32);
+use super::{Assembler, Label, Reg, Relocated};
 
 /// What a ModRM byte can name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,69 +63,14 @@ impl std::ops::Not for Cc {
     }
 }
 
-#[derive(Default)]
-pub(super) struct Assembler {
-    /// Where the code will lie in the buffer. All positions are the buffer's.
-    origin: usize,
-    code: Vec<u8>,
-    labels: Vec<Option<usize>>,
-    /// The end of each 32-bit displacement, which is added to its present contents.
-    fixups: Vec<(usize, Label)>,
-}
-
 impl Assembler {
-    pub(super) fn new(origin: usize) -> Self {
-        Self { origin, code: Vec::with_capacity(4096), ..Self::default() }
-    }
-
-    pub(super) fn position(&self) -> usize {
-        self.origin + self.code.len()
-    }
-
-    pub(super) fn label(&mut self) -> Label {
-        self.labels.push(None);
-        Label(self.labels.len() as u32 - 1)
-    }
-
-    pub(super) fn label_at(&mut self, position: usize) -> Label {
-        self.labels.push(Some(position));
-        Label(self.labels.len() as u32 - 1)
-    }
-
-    pub(super) fn bind(&mut self, label: Label) {
-        self.labels[label.0 as usize] = Some(self.position());
-    }
-
-    pub(super) fn here(&mut self) -> Label {
-        self.label_at(self.position())
-    }
-
-    pub(super) fn finish(mut self) -> Vec<u8> {
-        for (end, label) in self.fixups {
-            let target = self.labels[label.0 as usize].expect("every label is bound");
-            let field = self.code[..end].last_chunk_mut().expect("a fixup follows its field");
-            let distance = target.wrapping_sub(self.origin + end) as i32;
-            *field = (i32::from_le_bytes(*field) + distance).to_le_bytes();
-        }
-        self.code
-    }
-
-    pub(super) fn bytes(&mut self, bytes: &[u8]) {
-        self.code.extend_from_slice(bytes);
-    }
-
     pub(super) fn byte(&mut self, byte: u8) {
         self.code.push(byte);
     }
 
-    /// Pads with breakpoints, so only where nothing falls through.
-    pub(super) fn align(&mut self, alignment: usize) {
-        self.code.resize(self.position().next_multiple_of(alignment) - self.origin, 0xcc);
-    }
-
     fn reference(&mut self, label: Label) {
         self.bytes(&[0; 4]);
-        self.fixups.push((self.code.len(), label));
+        self.refer(label);
     }
 
     /// The REX bits R, X and B.
@@ -215,7 +156,7 @@ impl Assembler {
     /// Ends an instruction with a one-byte immediate.
     pub(super) fn immediate(&mut self, byte: u8) {
         let end = self.code.len();
-        if self.fixups.last().is_some_and(|&(field_end, _)| field_end == end) {
+        if self.ends_in_reference() {
             self.code[end - 4..].copy_from_slice(&(-1i32).to_le_bytes());
         }
         self.byte(byte);
@@ -262,6 +203,20 @@ impl Assembler {
         }
     }
 
+    /// The low half of `value` is relocated.
+    pub(super) fn load_number(&mut self, to: Reg, value: u64, what: Relocated) {
+        let is_wide = value >> 32 != 0;
+        self.short(0xb8, if is_wide { Width::W64 } else { Width::W32 }, to);
+        self.number(value as u32, what);
+        self.bytes(&value.to_le_bytes()[4..if is_wide { 8 } else { 4 }]);
+    }
+
+    /// Leaves room for any immediate, which is relocated.
+    pub(super) fn alu_number(&mut self, op: Alu, to: Rm, value: i32, what: Relocated) {
+        self.op(plain(0x81), Width::W64, op as u8, to);
+        self.number(value as u32, what);
+    }
+
     /// An instruction whose last opcode byte holds its register.
     pub(super) fn short(&mut self, opcode: u16, width: Width, reg: Reg) {
         let rex = u8::from(width == Width::W64) << 3 | reg >> 3;
@@ -305,7 +260,7 @@ impl Assembler {
 
     /// The distance to `label` from the end of a two-byte jump, if it is known and near.
     fn near(&self, label: Label) -> Option<u8> {
-        let distance = self.labels[label.0 as usize]?.wrapping_sub(self.position() + 2) as isize;
+        let distance = self.bound(label)?.wrapping_sub(self.position() + 2) as i32;
         i8::try_from(distance).ok().map(|distance| distance as u8)
     }
 

@@ -7,17 +7,21 @@
 
 use std::mem::offset_of;
 
-use orrery_float::{Format, Integer, Op, Relation, Rounding};
+use orrery_float::{Flags, Format, Integer, Op, Relation, Rounding};
 use orrery_isa::Width::{W32, W64};
 use orrery_isa::{FloatOp, Size, Width};
 
-use super::assembler::{Alu, Cc, Label, Opcode, Rm, escaped, plain};
-use super::emitter::{Emitter, reg};
-use super::integer::SHL;
+use super::assembler::{Alu, Cc, Opcode, Rm, escaped, plain};
+use super::integer::{SHL, SHR};
 use super::routines::in_frame;
 use super::vector::{INSERTPS, LOAD_VECTOR, MOVD_OUT, MOVQ, PAND, POR, PXOR, packed};
 use super::*;
 use crate::allocate::Located;
+
+/// Every invalid operation takes a cold path, and hosts and guests disagree on which NaNs signal, so
+/// the host's invalid flag is ignored.
+pub(super) const TRUSTED_FLAGS: u8 =
+    Flags::DIVIDE_BY_ZERO.0 | Flags::OVERFLOW.0 | Flags::UNDERFLOW.0 | Flags::INEXACT.0;
 
 const MXCSR: Opcode = escaped(0xae);
 const LOAD_MXCSR: u8 = 2;
@@ -127,34 +131,28 @@ fn is_inline(FloatOp { op, format, lanes, environment }: FloatOp) -> bool {
         }
 }
 
-impl<'a> Emitter<'a> {
-    fn clear_host_flags(&mut self) {
-        let default = self.asm.label_at(self.routines.default_mxcsr);
-        self.asm.op(MXCSR, W32, LOAD_MXCSR, Rm::Label(default));
-    }
+/// Gives where it has put them.
+pub(super) fn save_host_flags(asm: &mut Assembler) -> Rm {
+    let flags = in_frame(offset_of!(StackFrame, host_flags));
+    asm.op(MXCSR, W32, STORE_MXCSR, flags);
+    asm.op(plain(0xd1), W32, SHR, flags);
+    flags
+}
 
-    /// Reading and writing MXCSR is slow, so only runs that reach floating point do it.
-    pub(super) fn activate_floats(&mut self) {
-        let (active, done) = (in_frame(offset_of!(StackFrame, floats_active)), self.asm.label());
-        let activate = self.cold(move |emitter| {
-            emitter.clear_host_flags();
-            emitter.asm.store_immediate(Size::B4, active, 1);
-            emitter.asm.jump(done);
-        });
-        self.asm.alu_immediate(Alu::Cmp, W32, active, 0);
-        self.asm.jump_if(Cc::ZERO, activate);
-        self.asm.bind(done);
+impl<'a> Emitter<'a> {
+    pub(super) fn clear_host_flags(&mut self) {
+        self.asm.op(MXCSR, W32, LOAD_MXCSR, Rm::Label(routines::DEFAULT_MXCSR));
     }
 
     pub(super) fn float_flags(&mut self, located: &Located) {
-        self.asm.op(MXCSR, W32, STORE_MXCSR, in_frame(offset_of!(StackFrame, float_status)));
+        save_host_flags(&mut self.asm);
         self.clear_host_flags();
         self.call_site(located);
     }
 
     /// Gives `None`, having emitted nothing, if the operation is not done inline.
     pub(super) fn float(&mut self, float: FloatOp, located: &'a Located) -> Option<()> {
-        (self.features.modern && is_inline(float)).then_some(())?;
+        (self.job.features.avx2 && is_inline(float)).then_some(())?;
         let shape = Shape { double: float.format == Format::Double, lanes: float.lanes };
         let (to, done) = (reg(located.result), self.asm.label());
         let repair = self.cold(move |emitter| {
@@ -176,7 +174,7 @@ impl<'a> Emitter<'a> {
                 self.convert_integer(shape, integer, located, repair)
             }
             _ => {
-                let shape = self.compute(float, shape, located, repair);
+                let shape = self.lanes(float, shape, located, repair);
                 match u64::from(shape.lanes) * shape.size().bytes() {
                     16 => self.avx(LOAD_VECTOR, to, 0, Rm::Reg(XMM15)),
                     8 => self.avx(MOVQ, to, 0, Rm::Reg(XMM15)),
@@ -209,7 +207,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Leaves the result in `xmm15`, so that the repair still has the operands. Gives its shape.
-    fn compute(&mut self, float: FloatOp, shape: Shape, located: &Located, repair: Label) -> Shape {
+    fn lanes(&mut self, float: FloatOp, shape: Shape, located: &Located, repair: Label) -> Shape {
         let [a, b, c] = [0, 1, 2].map(|position| reg(located.operands[position.min(float.op.arity() - 1)]));
         // Two singles fill half a register. Repeating them keeps the other half from raising flags.
         let is_half = !shape.double && shape.lanes == 2;

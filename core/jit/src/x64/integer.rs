@@ -4,7 +4,7 @@ use orrery_isa::Width::{W32, W64};
 use orrery_isa::{Binary, Condition, Size, Unary, Width};
 
 use super::assembler::{Alu, Cc, Opcode, Rm, escaped, plain};
-use super::emitter::{Emitter, Source, reg};
+use super::compute::Source;
 use super::*;
 use crate::allocate::Located;
 use crate::ir::Test;
@@ -160,7 +160,7 @@ impl Emitter<'_> {
                 self.asm.op(plain(0xc1), width, extension, Rm::Reg(to));
                 self.asm.immediate(amount as u8);
             }
-            (_, Some(opcode)) if self.features.modern => {
+            (_, Some(opcode)) if self.job.features.avx2 => {
                 let (a, amount) = (self.as_rm(a, RAX), self.in_register(b, RDX));
                 self.asm.vex(opcode, width, to, amount, a);
             }
@@ -179,7 +179,7 @@ impl Emitter<'_> {
         let a = self.as_rm(a, RAX);
         match op {
             Unary::SignExtend(size) => self.asm.load_extended(size, true, to, a),
-            Unary::LeadingZeros(width) if self.features.modern => self.asm.op(LZCNT, width, to, a),
+            Unary::LeadingZeros(width) if self.job.features.avx2 => self.asm.op(LZCNT, width, to, a),
             Unary::LeadingZeros(width) => {
                 let top = width.bits() - 1;
                 self.asm.op(BSR, width, to, a);

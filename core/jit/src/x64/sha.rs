@@ -6,7 +6,6 @@ use orrery_isa::Width::W32;
 use orrery_isa::{Function, Size, sha};
 
 use super::assembler::{Opcode, Rm, escaped};
-use super::emitter::{Emitter, reg};
 use super::routines::in_frame;
 use super::vector::{LOAD_VECTOR, PAND, STORE_VECTOR, packed};
 use super::*;
@@ -29,7 +28,7 @@ impl Emitter<'_> {
     /// Gives `None`, having emitted nothing, if the function is not done inline.
     pub(super) fn sha(&mut self, function: &Function, variant: u32, located: &Located) -> Option<()> {
         let (to, operands) = (reg(located.result), [0, 1, 2].map(|position| reg(located.operands[position])));
-        let is = |known| self.features.sha && std::ptr::eq(function, known);
+        let is = |known| self.job.features.sha && std::ptr::eq(function, known);
         if is(&sha::SHA1_ROUNDS) {
             self.sha1_rounds(to, operands, variant);
         } else if is(&sha::SHA256_ROUNDS) {

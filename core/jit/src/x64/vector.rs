@@ -5,9 +5,8 @@ use orrery_isa::Width::{W32, W64};
 use orrery_isa::{Size, VectorOp};
 
 use super::assembler::{Opcode, Rm, escaped};
-use super::emitter::{Emitter, Source, reg};
 use super::*;
-use crate::allocate::{Located, Location};
+use crate::allocate::Located;
 use crate::ir::Op;
 
 /// A packed integer instruction. Those of the `0f 38` and `0f 3a` maps are written with that byte.
@@ -113,16 +112,17 @@ impl Emitter<'_> {
     pub(super) fn vector(&mut self, op: Op, located: &Located) -> Option<()> {
         let (to, [a, b, ..]) = (reg(located.result), located.operands);
         match op {
-            Op::VectorConstant => self.vector_constant(to, [a, b]),
-            Op::VectorFrom if matches!(a, Location::Constant(_)) => self.vector_constant(to, [a]),
+            Op::VectorConstant | Op::VectorFrom if let Some(value) = self.constant_vector(located) => {
+                self.vector_constant(to, value)
+            }
             Op::VectorFrom => self.asm.op(MOVD_IN, W64, to, Rm::Reg(reg(a))),
             Op::Lane(size @ (Size::B4 | Size::B8), 0) => self.asm.sized(MOVD_OUT, size, reg(a), Rm::Reg(to)),
-            Op::Lane(size, index) if self.features.modern => {
+            Op::Lane(size, index) if self.job.features.avx2 => {
                 let opcode = packed([0x3a14, 0x3a15, 0x3a16, 0x3a16][size.log2() as usize]);
                 self.asm.vex(opcode, if size == Size::B8 { W64 } else { W32 }, reg(a), 0, Rm::Reg(to));
                 self.asm.immediate(index);
             }
-            Op::Vector(op, size) if self.features.modern => {
+            Op::Vector(op, size) if self.job.features.avx2 => {
                 return self.lanewise(op, size, to, reg(a), if op.is_unary() { reg(a) } else { reg(b) });
             }
             _ => return None,
@@ -130,12 +130,10 @@ impl Emitter<'_> {
         Some(())
     }
 
-    fn vector_constant<const N: usize>(&mut self, to: Reg, halves: [Location; N]) {
-        let half =
-            |location| if let Source::Constant(half) = self.source(location) { u128::from(half) } else { 0 };
-        match halves.into_iter().rev().fold(0, |high: u128, low| high << 64 | half(low)) {
+    fn vector_constant(&mut self, to: Reg, value: u128) {
+        match value {
             0 => self.asm.op(PXOR, W32, to, Rm::Reg(to)),
-            value => {
+            _ => {
                 let literal = self.literal(value);
                 self.asm.op(LOAD_VECTOR, W32, to, literal);
             }
@@ -160,17 +158,17 @@ impl Emitter<'_> {
                 let opcode = packed(if op == VectorOp::ShiftLeftEach { 0x3847 } else { 0x3845 });
                 self.asm.vex(opcode, if size == Size::B8 { W64 } else { W32 }, to, a, Rm::Reg(b));
             }
-            (VectorOp::MulCarryless, _) if self.features.crypto => {
+            (VectorOp::MulCarryless, _) if self.job.features.aes => {
                 self.avx(packed(0x3a44), to, a, Rm::Reg(b));
                 self.asm.immediate(0);
             }
-            (VectorOp::AesSubstitute { inverse }, _) if self.features.crypto => {
+            (VectorOp::AesSubstitute { inverse }, _) if self.job.features.aes => {
                 self.avx_literal(if inverse { AESDECLAST } else { AESENCLAST }, to, a, 0);
             }
-            (VectorOp::AesMix { inverse: true }, _) if self.features.crypto => {
+            (VectorOp::AesMix { inverse: true }, _) if self.job.features.aes => {
                 self.avx(AESIMC, to, 0, Rm::Reg(a))
             }
-            (VectorOp::AesMix { inverse: false }, _) if self.features.crypto => {
+            (VectorOp::AesMix { inverse: false }, _) if self.job.features.aes => {
                 // The host mixes only as part of a round, so undo the rest of one first.
                 self.avx_literal(AESDECLAST, to, a, 0);
                 self.avx_literal(AESENC, to, to, 0);

@@ -1,4 +1,6 @@
-use orrery_api::{Address, Invalidation, Limits, ListingLine, Machine, RegionCounts, RegionSummary, Tier};
+use orrery_api::{
+    Address, Backend, Invalidation, Limits, ListingLine, Machine, RegionCounts, RegionSummary, Tier,
+};
 
 use crate::{CORES, address, counter};
 
@@ -64,10 +66,15 @@ fn each_line_of_a_listing_names_its_guest_instruction() {
         assert_eq!(listing.guest.len(), 4);
         assert!(has(&listing.plain_ir, increment, "add.32") && has(&listing.ir, increment, "add.32"));
         assert!(has(&listing.ir, load, "load.32") && !has(&listing.ir, load, "add.32"));
-        assert!(has(&listing.hot, increment, "1") && has(&listing.cold, load, "call"), "{listing}");
-        let sum = listing.ir.iter().find(|line| line.text.contains("add.32")).unwrap();
-        assert!(sum.note.starts_with('r'), "{listing}");
-        assert!(listing.hot.iter().any(|line| line.text.contains("[rbp") && !line.note.is_empty()));
+        for (backend, call, register, home) in
+            [(Backend::X86_64, "call", 'r', "[rbp"), (Backend::AARCH64, "bl ", 'x', "[x28")]
+        {
+            let listing = machine.region_listing_for(listing.summary.id, backend).unwrap();
+            assert!(has(&listing.hot, increment, "1") && has(&listing.cold, load, call), "{listing}");
+            let sum = listing.ir.iter().find(|line| line.text.contains("add.32")).unwrap();
+            assert!(sum.note.starts_with(register), "{listing}");
+            assert!(listing.hot.iter().any(|line| line.text.contains(home) && !line.note.is_empty()));
+        }
     }
 }
 

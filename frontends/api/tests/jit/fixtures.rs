@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use expect_test::expect_file;
-use orrery_api::{Architecture, Limits, Optimisations, Options, instruction_set};
+use orrery_api::{Architecture, Backend, Limits, Listing, Optimisations, Options, instruction_set};
 
 struct Fixture {
     path: PathBuf,
@@ -35,8 +35,8 @@ fn fixtures(folder: &str) -> Vec<Fixture> {
 }
 
 impl Fixture {
-    /// One part of the listing of the region that starts at the fixture's code.
-    fn compile(&self, optimisations: Optimisations, from: &str, to: &str) -> String {
+    /// The region that starts at the fixture's code.
+    fn compile(&self, optimisations: Optimisations, backend: Backend) -> Listing {
         // After a system instruction, a new region starts with nothing known.
         let barrier: &[u32] = match self.architecture {
             // msr daif, xzr; mrs x0, cntvct_el0
@@ -47,13 +47,11 @@ impl Fixture {
         let before = [super::prologue(self.architecture), barrier].concat();
         let options = Options { threshold: 0, optimisations, ..Options::default() };
         let mut machine = super::machine(self.architecture, &[&before, &self.words[..]].concat(), options);
-        let start = format!("{:x},", 4 * before.len());
-        let listing = (1..=before.len() as u64 + 1).find_map(|instructions| {
+        let region = (1..=before.len() as u64 + 1).find_map(|instructions| {
             machine.run(Limits { instructions, ..Limits::NONE });
-            machine.dump_regions().find(|listing| listing.lines().next().unwrap().contains(&start))
+            machine.regions().into_iter().find(|region| region.start % 0x1000 == 4 * before.len() as u64)
         });
-        let listing = listing.unwrap();
-        listing.split_once(from).unwrap().1.split_once(to).unwrap().0.to_owned()
+        machine.region_listing_for(region.unwrap().id, backend).unwrap()
     }
 
     fn expect(&self, expected: &str) {
@@ -77,8 +75,12 @@ fn each_optimisation_changes_the_ir_as_expected() {
             other => panic!("no optimisation is called {other}"),
         } = false;
         let ir = |optimisations| -> String {
-            let text = fixture.compile(optimisations, "\nir:\n", "host:\n");
-            text.lines().map(|line| format!("{}\n", line.split(" ; ").next().unwrap().trim_end())).collect()
+            fixture
+                .compile(optimisations, Backend::X86_64)
+                .ir
+                .into_iter()
+                .map(|line| line.text + "\n")
+                .collect()
         };
         let (before, after) = (ir(without), ir(Optimisations::ALL));
         assert_ne!(before, after, "{:?}", fixture.path);
@@ -89,13 +91,12 @@ fn each_optimisation_changes_the_ir_as_expected() {
 /// A speed test without noise. It counts the whole hot part, with the region's entry and exits.
 #[test]
 fn common_sequences_take_as_many_host_instructions_as_before() {
-    use std::arch::is_x86_feature_detected as has;
-    assert!(has!("avx2") && has!("fma") && has!("bmi2"), "the expected counts are for a host with AVX2");
+    let (mut on_x86, mut on_arm) = (0, 0);
     for fixture in fixtures("counts") {
-        let count = |host_extensions| {
-            let optimisations = Optimisations { host_extensions, ..Optimisations::ALL };
-            fixture.compile(optimisations, "\nhost:\n", "host, cold:").lines().count()
-        };
-        fixture.expect(&format!("x86-64 with AVX2: {}\nx86-64 baseline: {}\n", count(true), count(false)));
+        let [avx2, baseline, arm] = [Backend::X86_64_AVX2, Backend::X86_64, Backend::AARCH64]
+            .map(|backend| fixture.compile(Optimisations::ALL, backend).hot.len());
+        fixture.expect(&format!("x86-64 with AVX2: {avx2}\nx86-64 baseline: {baseline}\nAArch64: {arm}\n"));
+        (on_x86, on_arm) = (on_x86 + avx2, on_arm + arm);
     }
+    assert!(4 * on_arm <= 5 * on_x86, "AArch64 takes {on_arm} instructions, and x86-64 {on_x86}");
 }

@@ -34,7 +34,7 @@ fn a_model_can_time_one_function_of_a_compiled_run() {
     let stats =
         desk.measure("--timing five-stage --timing-from work --timing-until return --record run work.s");
     assert_eq!([count(&stats, "timed.instructions"), count(&stats, "stalls.raw")], [3, 1]);
-    assert!(count(&stats, "jit.instructions") > 390_000 || !cfg!(target_arch = "x86_64"));
+    assert!(count(&stats, "jit.instructions") > 390_000);
     assert_eq!(desk.measure("--replay run")["state_hash"], stats["state_hash"]);
 
     let stats = desk.measure("--timing five-stage --timing-from 1000 --timing-until 2_000 work.s");
