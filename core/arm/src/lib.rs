@@ -10,6 +10,7 @@ mod exception;
 mod flags;
 mod float;
 mod inspect;
+mod integer;
 mod mmu;
 mod mode;
 mod ops;

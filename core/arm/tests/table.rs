@@ -62,6 +62,12 @@ fn rows_are_distinct_and_survive_reassembly() {
 }
 
 #[test]
+fn aarch32_rows_are_distinct_and_survive_reassembly() {
+    let mistakes = [Arm::A32, Arm::T32].map(|set| Arm::table_for(set).mistakes());
+    assert!(mistakes.iter().all(Vec::is_empty), "{mistakes:#?}");
+}
+
+#[test]
 fn disassembly_agrees_with_objdump() {
     for (pc, &(word, text)) in (0..).step_by(4).zip(OBJDUMP) {
         assert_eq!(Arm::table().disassemble(word, pc), text);

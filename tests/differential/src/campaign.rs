@@ -42,7 +42,7 @@ pub fn run<T: Target>(target: T, plan: Plan) -> Result<Report, Error> {
     let (mut coverage, mut failures) = (Coverage::new(target), Vec::new());
     let shortfall = |coverage: &Coverage| -> u64 {
         let short = coverage.short_of(plan.inputs_per_row);
-        short.iter().map(|row| plan.inputs_per_row - coverage.rows[row.index()].inputs).sum()
+        short.iter().map(|&row| plan.inputs_per_row - coverage.rows[row].inputs).sum()
     };
     while failures.len() < plan.max_failures {
         let (wanted, before) = (coverage.short_of(plan.inputs_per_row), shortfall(&coverage));
@@ -115,7 +115,7 @@ impl Display for Report {
         }
         // A run that failures cut short leaves most rows short.
         for row in self.coverage.short_of(self.inputs_per_row).iter().filter(|_| self.failures.is_empty()) {
-            let row = &rows[row.index()];
+            let row = &rows[*row];
             writeln!(f, "TOO FEW INPUTS ({}) {}", row.inputs, row.syntax)?;
         }
         let compared: Vec<u64> =

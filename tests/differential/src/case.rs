@@ -1,8 +1,10 @@
 //! Cases, how they end, and their form as a line of text.
 
-use orrery_isa::Guest;
+use std::ops::Range;
 
-use crate::layout::{CODE_WORDS, DATA_BYTES, code_address, code_index};
+use orrery_isa::{Encoding, Guest};
+
+use crate::layout::{DATA_BYTES, code_address, code_index, code_places, place_bytes};
 use crate::target::{Signal, each_register, to_bytes};
 use crate::{Error, Target};
 
@@ -19,7 +21,7 @@ pub(crate) struct State {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Case {
     pub(crate) start: State,
-    pub(crate) code: [u32; CODE_WORDS],
+    pub(crate) code: Vec<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,27 +52,42 @@ pub(crate) fn cell_names(target: impl Target) -> Vec<String> {
 }
 
 impl Case {
-    pub(crate) fn code_bytes(&self, big_endian: bool) -> Vec<u8> {
-        self.code.iter().flat_map(|&word| to_bytes(big_endian, word.into(), 4)).collect()
+    pub(crate) fn empty<T: Target>(start: State) -> Self {
+        Self { start, code: vec![T::TRAP; code_places::<T>()] }
     }
 
-    /// The places that hold an instruction.
+    pub(crate) fn code_bytes<T: Target>(&self, target: T) -> Vec<u8> {
+        self.code.iter().flat_map(|&word| to_bytes(target.is_big_endian(), word.into(), place_bytes::<T>())).collect()
+    }
+
+    /// The places of the instruction that starts at `index`, as far as the code has them.
+    pub(crate) fn places<T: Target>(&self, index: usize) -> Range<usize> {
+        let is_long = T::ENCODING == Encoding::Compact && T::Guest::is_long(self.code[index] as u16);
+        index..self.code.len().min(index + 1 + usize::from(is_long))
+    }
+
+    pub(crate) fn word<T: Target>(&self, index: usize) -> u32 {
+        self.code[self.places::<T>(index)].iter().fold(0, |word, part| word << 16 | part)
+    }
+
+    /// The places at which an instruction starts.
     pub(crate) fn filled<T: Target>(&self) -> impl Iterator<Item = usize> {
-        (0..CODE_WORDS).filter(|&index| self.code[index] != T::TRAP)
+        let next = |&index: &usize| Some(self.places::<T>(index).end).filter(|&next| next < self.code.len());
+        std::iter::successors(Some(0), next).filter(|&index| self.code[index] != T::TRAP)
     }
 
     pub(crate) fn listing<T: Target>(&self) -> String {
-        let text = |index| T::Guest::table().disassemble(self.code[index], code_address(index));
+        let text = |index| T::table().disassemble(self.word::<T>(index), code_address::<T>(index));
         self.filled::<T>().map(text).collect::<Vec<_>>().join("; ")
     }
 
     /// Leaves out whatever is zero.
     pub(crate) fn line<T: Target>(&self, target: T) -> String {
         let mut line = format!("pc={:x}", self.start.pc);
-        for index in self.filled::<T>() {
+        for index in (0..self.code.len()).filter(|&index| self.code[index] != T::TRAP) {
             let follows = index > 0 && self.code[index - 1] != T::TRAP;
-            line += &if follows { ",".into() } else { format!(" @{:x}=", code_address(index)) };
-            line += &format!("{:08x}", self.code[index]);
+            line += &if follows { ",".into() } else { format!(" @{:x}=", code_address::<T>(index)) };
+            line += &format!("{:01$x}", self.code[index], 2 * place_bytes::<T>());
         }
         let cells = cell_names(target).into_iter().zip(self.start.cells()).filter(|&(_, value)| value != 0);
         line.extend(cells.map(|(name, value)| format!(" {name}={value:x}")));
@@ -79,17 +96,17 @@ impl Case {
 
     pub(crate) fn parse<T: Target>(target: T, line: &str) -> Result<Self, Error> {
         let masks: Vec<u128> = each_register(&target.banks()).map(|(bank, _)| bank.mask()).collect();
-        let start = State { pc: code_address(0), registers: vec![0; masks.len()], data: [0; _] };
-        let (mut case, names) = (Self { start, code: [T::TRAP; _] }, cell_names(target));
+        let start = State { pc: code_address::<T>(0), registers: vec![0; masks.len()], data: [0; _] };
+        let (mut case, names) = (Self::empty::<T>(start), cell_names(target));
         let mut assign = |item: &str| {
             let (name, value) = item.split_once('=')?;
             if let Some(address) = name.strip_prefix('@') {
-                let first = code_index(u64::from_str_radix(address, 16).ok()?)?;
+                let first = code_index::<T>(u64::from_str_radix(address, 16).ok()?)?;
                 for (index, word) in (first..).zip(value.split(',')) {
                     *case.code.get_mut(index)? = u32::from_str_radix(word, 16).ok()?;
                 }
             } else if name == "pc" {
-                case.start.pc = code_address(code_index(u64::from_str_radix(value, 16).ok()?)?);
+                case.start.pc = code_address::<T>(code_index::<T>(u64::from_str_radix(value, 16).ok()?)?);
             } else {
                 let cell = names.iter().position(|known| known == name)?;
                 let fits = |value: &u128| masks.get(cell).is_none_or(|mask| value <= mask);

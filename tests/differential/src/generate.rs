@@ -3,11 +3,11 @@
 
 use std::collections::BTreeMap;
 
-use orrery_isa::table::{Field, Pattern, RowId};
-use orrery_isa::{Class, Guest, Slot, SlotSet};
+use orrery_isa::table::{Field, Pattern};
+use orrery_isa::{Class, Encoding, Guest, Slot, SlotSet};
 
 use crate::case::{Case, State};
-use crate::layout::{CODE_WORDS, DATA, DATA_BYTES, IMAGE, code_address};
+use crate::layout::{DATA, DATA_BYTES, IMAGE, code_address, code_places, place_bytes};
 use crate::referee::{Checkpoint, ENDLESS, Miss, Referee, Verdict};
 use crate::rule::Executed;
 use crate::values::Values;
@@ -44,13 +44,13 @@ pub(crate) struct Generator<T: Target> {
 impl<T: Target> Generator<T> {
     pub(crate) fn new(target: T, seed: u64) -> Result<Self, Error> {
         let (mut rows, mut by_class) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
-        for (id, row) in T::Guest::table().rows() {
+        for (index, (_, row)) in T::table().rows().enumerate() {
             let pattern = row.form.pattern;
             rows.push((
                 pattern,
                 pattern.letters().map(|letter| pattern.field(&letter.to_string())).collect(),
             ));
-            by_class.entry(row.class).or_default().push(id.index());
+            by_class.entry(row.class).or_default().push(index);
         }
         Ok(Self {
             referee: Referee::new(target)?,
@@ -63,13 +63,13 @@ impl<T: Target> Generator<T> {
     }
 
     /// A new case and what it runs. It favours the `wanted` rows.
-    pub(crate) fn case(&mut self, wanted: &[RowId]) -> (Case, &[Executed]) {
+    pub(crate) fn case(&mut self, wanted: &[usize]) -> (Case, &[Executed]) {
         self.values.begin_case();
         // Short cases show each instruction's flags, and long ones give the JIT something to get wrong.
         let longest = self.values.pick(&[3, MAX_LENGTH, MAX_LENGTH]);
         let (length, everyday) = (1 + self.values.below(longest), self.values.below(4));
         let start = self.start(length);
-        self.referee.begin(Case { start, code: [T::TRAP; _] });
+        self.referee.begin(Case::empty::<T>(start));
         (self.used, self.may_loop) = (0, true);
 
         let mut store = None;
@@ -118,15 +118,16 @@ impl<T: Target> Generator<T> {
         }
         let mut data = [0; DATA_BYTES];
         data.as_chunks_mut().0.fill_with(|| values.vector().to_le_bytes());
-        State { pc: code_address(values.below(CODE_WORDS as u64 - length - 4) as usize), registers, data }
+        let room = code_places::<T>() - (length as usize + 4) * 4 / place_bytes::<T>();
+        State { pc: code_address::<T>(values.below(room as u64) as usize), registers, data }
     }
 
     /// `everyday` is how many draws in four are of everyday instructions.
-    fn row(&mut self, wanted: &[RowId], everyday: u64) -> usize {
+    fn row(&mut self, wanted: &[usize], everyday: u64) -> usize {
         let class = (self.values.below(4) < everyday).then(|| self.values.pick(&EVERYDAY));
         match class.and_then(|class| self.by_class.get(&class)) {
             Some(rows) => self.values.pick(rows),
-            None if !wanted.is_empty() && self.values.one_in(2) => self.values.pick(wanted).index(),
+            None if !wanted.is_empty() && self.values.one_in(2) => self.values.pick(wanted),
             None => self.values.below(self.rows.len() as u64) as usize,
         }
     }
@@ -135,12 +136,18 @@ impl<T: Target> Generator<T> {
     fn word_of(&mut self, row: usize) -> u32 {
         let (pattern, fields) = &self.rows[row];
         let word = pattern.blank() | self.values.sometimes(2, pattern.mask_of(b'-').into()) as u32;
-        fields.iter().fold(word, |word, field| field.insert(word, self.values.field(field.width)))
+        let word = fields.iter().fold(word, |word, field| field.insert(word, self.values.field(field.width)));
+        let always = T::unconditional(word);
+        if always == word || self.values.one_in(4) { word } else { always }
     }
 
     /// Tries `word` at the next place, and leaves all as it was if that does not work out.
     fn append(&mut self, word: u32, may_end: bool) -> Option<Verdict> {
         let (index, mut checkpoint) = (self.referee.position()?, self.referee.checkpoint());
+        let code = self.referee.case.code.clone();
+        if !self.referee.has_room(index, word) {
+            return None;
+        }
         let (start, steps) = (self.referee.case.start.registers.clone(), self.referee.trace.len());
         let (mut verdict, mut miss) = self.attempt(index, word, &checkpoint);
         let as_drawn = checkpoint.registers.clone();
@@ -167,7 +174,7 @@ impl<T: Target> Generator<T> {
         }
         checkpoint.registers = as_drawn;
         self.referee.restore(&checkpoint);
-        self.referee.place(index, T::TRAP);
+        self.referee.set_code(code);
         self.referee.case.start.registers = start;
         None
     }
@@ -185,7 +192,7 @@ impl<T: Target> Generator<T> {
     /// A summary ends where an instruction hands over to the interpreter, so then any field counts.
     fn uses(&self, step: &Executed) -> SlotSet {
         let fields =
-            step.row.iter().filter(|_| step.summary.stops).flat_map(|(row, _)| &self.rows[row.index()].1);
+            step.row.iter().filter(|_| step.summary.stops).flat_map(|(row, _)| &self.rows[*row].1);
         let named =
             fields.fold(0, |named, field| named | Slot(field.extract(step.word).value as u8 % 32).bit());
         named | step.summary.reads | step.summary.writes
@@ -206,7 +213,7 @@ impl<T: Target> Generator<T> {
         let numbers = self.referee.runner.banks[0].numbers.clone();
         let unused = numbers.filter(|&number| summary.reads & !self.used & Slot(number).bit() != 0);
         let mut knobs: Vec<Knob> = unused.map(Knob::Register).collect();
-        let offset = self.rows[row?.0.index()]
+        let offset = self.rows[row?.0]
             .1
             .iter()
             .filter(|field| field.width > 5)
@@ -231,11 +238,12 @@ impl<T: Target> Generator<T> {
 
     fn goal(&mut self, index: usize, miss: Miss, may_end: bool) -> u64 {
         let alignment: u64 = self.values.pick(&[1, 2, 4, 8, 8, 16, 16, 16]);
+        let bit = u64::from(T::ENCODING == Encoding::Compact);
         match miss {
             _ if may_end && self.values.one_in(4) => self.values.below(IMAGE.start) & !(alignment - 1),
             Miss::Data(_) => DATA.start + (self.values.below(DATA_BYTES as u64) & !(alignment - 1)),
-            Miss::Branch(_) if self.values.one_in(3) => code_address(index) - 4 * self.values.below(8),
-            Miss::Branch(_) => code_address(index + 1) + 4 * self.values.below(4),
+            Miss::Branch(_) if self.values.one_in(3) => code_address::<T>(index) - place_bytes::<T>() as u64 * self.values.below(8) + bit,
+            Miss::Branch(_) => code_address::<T>(index) + 4 + 4 * self.values.below(4) + bit,
         }
     }
 

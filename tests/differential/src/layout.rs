@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
+use orrery_isa::Encoding;
 use orrery_memory::PAGE_SIZE;
+
+use crate::Target;
 
 /// All that is mapped. Its first page holds the ELF header and the harness.
 pub(crate) const IMAGE: Range<u64> = 0x1800_0000..0x1800_0000 + 16 * PAGE_SIZE;
@@ -11,7 +14,6 @@ pub(crate) const IMAGE: Range<u64> = 0x1800_0000..0x1800_0000 + 16 * PAGE_SIZE;
 pub(crate) const CODE: Range<u64> = page(2) - 160..page(2) + 96;
 pub(crate) const DATA: Range<u64> = page(4) - 128..page(4) + 128;
 
-pub(crate) const CODE_WORDS: usize = (CODE.end - CODE.start) as usize / 4;
 pub(crate) const DATA_BYTES: usize = (DATA.end - DATA.start) as usize;
 
 /// The harness's own data, and the stack on which it takes signals.
@@ -27,11 +29,21 @@ pub(crate) fn is_unmapped(address: u64) -> bool {
     address < 0x2800_0000 && !(IMAGE.start - PAGE_SIZE..IMAGE.end + PAGE_SIZE).contains(&address)
 }
 
-/// The place in a case's code of the instruction at `address`.
-pub(crate) fn code_index(address: u64) -> Option<usize> {
-    (CODE.contains(&address) && address.is_multiple_of(4)).then(|| (address - CODE.start) as usize / 4)
+/// The bytes in each place of a case's code. A long compact instruction takes two places.
+pub(crate) const fn place_bytes<T: Target>() -> usize {
+    if matches!(T::ENCODING, Encoding::Compact) { 2 } else { 4 }
 }
 
-pub(crate) fn code_address(index: usize) -> u64 {
-    CODE.start + 4 * index as u64
+pub(crate) const fn code_places<T: Target>() -> usize {
+    (CODE.end - CODE.start) as usize / place_bytes::<T>()
+}
+
+/// The place in a case's code of the instruction at `address`.
+pub(crate) fn code_index<T: Target>(address: u64) -> Option<usize> {
+    let offset = CODE.contains(&address).then(|| (address - CODE.start) as usize)?;
+    offset.is_multiple_of(place_bytes::<T>()).then(|| offset / place_bytes::<T>())
+}
+
+pub(crate) fn code_address<T: Target>(index: usize) -> u64 {
+    CODE.start + (place_bytes::<T>() * index) as u64
 }

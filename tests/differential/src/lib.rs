@@ -6,6 +6,7 @@
 //! and one on which they disagree is shrunk to a line.
 
 mod a64;
+mod aarch32;
 mod campaign;
 mod case;
 mod compare;
@@ -25,6 +26,7 @@ mod tests;
 mod values;
 
 pub use a64::A64;
+pub use aarch32::{A32, T32};
 pub use campaign::{Plan, Report, replay, run};
 pub use mips::Mips;
 pub use rule::Rule;

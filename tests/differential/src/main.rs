@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
-use orrery_differential::{A64, Error, Mips, Plan, Target, replay, run};
+use orrery_differential::{A32, A64, Error, Mips, Plan, T32, Target, replay, run};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -19,6 +19,10 @@ could not run.";
 enum Name {
     /// A Cortex-A53
     A64,
+    /// Its A32, against QEMU's `max`
+    A32,
+    /// Its T32, likewise
+    T32,
     /// A little-endian 5KEf
     Mips64el,
     /// A big-endian 5KEf
@@ -85,6 +89,8 @@ fn main() -> ExitCode {
     let passed = names.iter().try_fold(true, |passed, name| {
         let result = match name {
             Name::A64 => test(A64, &arguments),
+            Name::A32 => test(A32, &arguments),
+            Name::T32 => test(T32, &arguments),
             Name::Mips64el => test(Mips::Little, &arguments),
             Name::Mips64 => test(Mips::Big, &arguments),
             Name::O32 => test(Mips::O32, &arguments),

@@ -92,7 +92,7 @@ impl<T: Target> Qemu<T> {
             let bytes = to_bytes(big_endian, value, place.len());
             record[place].iter_mut().zip(bytes).for_each(|(slot, byte)| *slot = byte);
         }
-        [&record[..], &case.start.data, &case.code_bytes(big_endian)].concat()
+        [&record[..], &case.start.data, &case.code_bytes(self.target)].concat()
     }
 
     fn decode(&self, record: &[u8]) -> Option<Ending> {

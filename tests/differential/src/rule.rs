@@ -1,6 +1,6 @@
 //! Rules that keep an instruction out of the comparison, each with its reason.
 
-use orrery_isa::table::{Pattern, RowId};
+use orrery_isa::table::Pattern;
 use orrery_isa::{Class, Registers, Slot, Summary};
 
 use crate::target::Signal;
@@ -9,7 +9,8 @@ use crate::target::Signal;
 #[derive(Clone, Copy)]
 pub(crate) struct Executed {
     pub(crate) word: u32,
-    pub(crate) row: Option<(RowId, Class)>,
+    /// Its place in the target's table.
+    pub(crate) row: Option<(usize, Class)>,
     pub(crate) summary: Summary,
 }
 

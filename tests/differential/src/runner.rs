@@ -82,7 +82,7 @@ impl<T: Target> Runner<T> {
         }
         cpu.registers_mut().pc = case.start.pc;
         self.write(DATA.start, &case.start.data);
-        self.write(CODE.start, &case.code_bytes(self.target.is_big_endian()));
+        self.write(CODE.start, &case.code_bytes(self.target));
     }
 
     /// Returns the signal that stopped it before the limit, and the address that faulted.

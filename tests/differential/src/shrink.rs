@@ -41,7 +41,7 @@ fn restarts<T: Target>(referee: &mut Referee<T>, case: &Case) -> Vec<(usize, Cas
     while let Some(index) = referee.position() {
         let mut start = referee.runner.state();
         start.pc = referee.runner.cpu().registers().pc;
-        restarts.push((index, Case { start, code: case.code }));
+        restarts.push((index, Case { start, code: case.code.clone() }));
         if referee.step().0 != Verdict::Continues {
             break;
         }
@@ -50,9 +50,11 @@ fn restarts<T: Target>(referee: &mut Referee<T>, case: &Case) -> Vec<(usize, Cas
 }
 
 fn lone_instructions<T: Target>(referee: &mut Referee<T>, case: &Case) -> Vec<Case> {
-    let alone = |(index, Case { start, code }): (usize, Case)| Case {
-        start,
-        code: std::array::from_fn(|at| if at == index { code[at] } else { T::TRAP }),
+    let alone = |(index, mut case): (usize, Case)| {
+        let kept = case.places::<T>(index);
+        case.code[..kept.start].fill(T::TRAP);
+        case.code[kept.end..].fill(T::TRAP);
+        case
     };
     restarts(referee, case).into_iter().map(alone).collect()
 }
@@ -65,7 +67,7 @@ fn shorter<T: Target>(referee: &mut Referee<T>, case: &Case) -> Vec<Case> {
     };
     let tails = restarts(referee, case).into_iter().map(|(index, case)| edit(case, 0..index, T::TRAP));
     let cuts = case.filled::<T>().flat_map(|index| {
-        [(index..case.code.len(), T::TRAP), (index..index + 1, T::TRAP), (index..index + 1, T::NOP)]
+        [(index..case.code.len(), T::TRAP), (case.places::<T>(index), T::TRAP), (case.places::<T>(index), T::NOP)]
             .map(|(places, word)| edit(case.clone(), places, word))
     });
     tails.chain(cuts).collect()

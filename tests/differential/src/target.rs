@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use orrery_isa::Guest;
+use orrery_isa::{Encoding, Guest, Table};
 use orrery_memory::Memory;
 
 use crate::Rule;
@@ -57,9 +57,14 @@ pub struct Harness {
 pub trait Target: Copy + Send + 'static {
     type Guest: Guest;
 
+    const ENCODING: Encoding = Encoding::Plain;
     /// Fills the code wherever a case has no instruction.
     const TRAP: u32;
     const NOP: u32;
+
+    fn table() -> &'static Table {
+        Self::Guest::table_for(Self::ENCODING)
+    }
 
     fn name(self) -> &'static str;
 
@@ -85,6 +90,11 @@ pub trait Target: Copy + Send + 'static {
 
     /// Words that drawing a row's fields would seldom find, as fixed bits and bits to draw.
     fn rare_words(self) -> &'static [(u32, u32)];
+
+    /// A word that is like this one, but always runs.
+    fn unconditional(word: u32) -> u32 {
+        word
+    }
 
     /// If `word` is an exclusive load, a store to go with it, as fixed bits and bits to draw.
     fn matching_store(word: u32) -> Option<(u32, u32)>;

@@ -7,7 +7,7 @@ use crate::coverage::Coverage;
 use crate::generate::Generator;
 use crate::referee::Referee;
 use crate::runner::Runner;
-use crate::{A64, Error, Mips, Target};
+use crate::{A32, A64, Error, Mips, T32, Target};
 
 fn engines_agree_on_every_row(target: impl Target) {
     let (mut generator, mut coverage) = (Generator::new(target, 1).unwrap(), Coverage::new(target));
@@ -23,13 +23,19 @@ fn engines_agree_on_every_row(target: impl Target) {
         let ending = interpreter.run_case(&case);
         assert!(ending.is_some() && ending == jit.run_case(&case), "{line}");
     }
-    let missed: Vec<_> = coverage.short_of(1).iter().map(|row| coverage.rows[row.index()].syntax).collect();
+    let missed: Vec<_> = coverage.short_of(1).iter().map(|row| coverage.rows[*row].syntax).collect();
     assert!(missed.is_empty(), "{missed:?}");
 }
 
 #[test]
 fn a64_engines_agree_on_every_row() {
     engines_agree_on_every_row(A64);
+}
+
+#[test]
+fn aarch32_engines_agree_on_every_row() {
+    engines_agree_on_every_row(A32);
+    engines_agree_on_every_row(T32);
 }
 
 #[test]

@@ -25,15 +25,19 @@ pub(super) fn set<E: ArmOps>(e: &mut E, flags: Flags<E::Int>) {
     e.set(SHIFTER_CARRY, NOTHING);
 }
 
-/// N and Z from `result`, and C from bit 0 of `carry`.
+/// N and Z from `result`.
 #[inline]
-pub(super) fn set_logic<E: ArmOps>(e: &mut E, result: E::Int, carry: Option<E::Int>) {
-    let mut cover = |slot, value| {
-        let word = e.and(value, WORD);
-        e.set(slot, word);
-    };
-    cover(LOGIC_RESULT, result);
-    carry.into_iter().for_each(|carry| cover(SHIFTER_CARRY, carry));
+pub(super) fn set_logic<E: ArmOps>(e: &mut E, result: E::Int) {
+    let word = e.and(result, WORD);
+    e.set(LOGIC_RESULT, word);
+}
+
+/// C from bit 0 of `carry`, if `condition` holds.
+#[inline]
+pub(super) fn set_carry<E: ArmOps>(e: &mut E, condition: E::Bool, carry: E::Int) {
+    let (new, old) = (e.and(carry, WORD), e.get(SHIFTER_CARRY));
+    let chosen = e.select(condition, new, old);
+    e.set(SHIFTER_CARRY, chosen);
 }
 
 /// Whether the slot holds something, if that is known now.
@@ -96,10 +100,11 @@ pub(super) fn nzcv<E: ArmOps>(e: &mut E) -> E::Int {
 
 /// As [`nzcv`], outside an instruction.
 pub(crate) fn overlaid(mut nzcv: u32, registers: &Registers) -> u32 {
-    if let result @ ..NOTHING = registers[LOGIC_RESULT] {
+    let (result, carry) = (registers[LOGIC_RESULT], registers[SHIFTER_CARRY]);
+    if result != NOTHING {
         nzcv = nzcv & 0b0011 | (result as u32 >> 31) << 3 | u32::from(result == 0) << 2;
     }
-    if let carry @ ..NOTHING = registers[SHIFTER_CARRY] {
+    if carry != NOTHING {
         nzcv = nzcv & 0b1101 | (carry as u32 & 1) << 1;
     }
     nzcv

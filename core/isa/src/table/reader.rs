@@ -193,6 +193,11 @@ impl<'a> Reader<'a> {
         self.line.source(self.last..self.at)
     }
 
+    /// The word or expression just read, as it was written.
+    pub fn last_expression(&self) -> &'a str {
+        self.line.source(self.last..self.at)
+    }
+
     pub fn number(&mut self) -> Result<i64, Stuck> {
         let text = self.expression();
         if text.is_empty() && self.line.plain[self.at..].starts_with('(') {

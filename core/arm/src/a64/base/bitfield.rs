@@ -1,10 +1,11 @@
 //! Bitfield moves, shifts, and operations on the bits and bytes of one register.
 
-use orrery_isa::{Binary, Size, Step, Unary, Width, aliases, instructions};
+use orrery_isa::{Binary, Size, Step, Width, aliases, instructions};
 
 use super::{fits, shift_type};
 use crate::Arm;
 use crate::a64::{ArmOps, Reg};
+use crate::integer::{clz, rbit, rev, rev16};
 
 instructions! { Arm;
     Shift "s 00 100110 N rrrrrr iiiiii nnnnn ddddd" "sbfm {r:s,d}, {r:s,n}, #{u:r}, #{u:i}"
@@ -147,34 +148,9 @@ fn unary<E: ArmOps>(
     Ok(())
 }
 
-/// Exchanges each group of `bits` bits with its neighbour.
-fn swap_groups<E: ArmOps>(e: &mut E, width: Width, value: E::Int, bits: u64) -> E::Int {
-    let even_groups = width.mask() / ((1 << bits) + 1);
-    let (lowered, even) = (e.shr(value, bits), e.and(value, even_groups));
-    let (odd, raised) = (e.and(lowered, even_groups), e.shl(even, bits));
-    e.or(odd, raised)
-}
-
-fn rbit<E: ArmOps>(e: &mut E, width: Width, value: E::Int) -> E::Int {
-    let bytes = rev(e, width, value);
-    [4, 2, 1].into_iter().fold(bytes, |value, bits| swap_groups(e, width, value, bits))
-}
-
-fn rev16<E: ArmOps>(e: &mut E, width: Width, value: E::Int) -> E::Int {
-    swap_groups(e, width, value, 8)
-}
-
 fn rev32<E: ArmOps>(e: &mut E, width: Width, value: E::Int) -> E::Int {
     let reversed = rev(e, width, value);
     e.binary(Binary::RotateRight, width, reversed, 32)
-}
-
-fn rev<E: ArmOps>(e: &mut E, width: Width, value: E::Int) -> E::Int {
-    e.unary(Unary::SwapBytes(width), value)
-}
-
-fn clz<E: ArmOps>(e: &mut E, width: Width, value: E::Int) -> E::Int {
-    e.unary(Unary::LeadingZeros(width), value)
 }
 
 fn cls<E: ArmOps>(e: &mut E, width: Width, value: E::Int) -> E::Int {
