@@ -57,7 +57,10 @@ impl Case {
     }
 
     pub(crate) fn code_bytes<T: Target>(&self, target: T) -> Vec<u8> {
-        self.code.iter().flat_map(|&word| to_bytes(target.is_big_endian(), word.into(), place_bytes::<T>())).collect()
+        self.code
+            .iter()
+            .flat_map(|&word| to_bytes(target.is_big_endian(), word.into(), place_bytes::<T>()))
+            .collect()
     }
 
     /// The places of the instruction that starts at `index`, as far as the code has them.

@@ -50,7 +50,8 @@ impl Coverage {
 
     /// The rows that have had fewer than `inputs`, and should have had more.
     pub(crate) fn short_of(&self, inputs: u64) -> Vec<usize> {
-        let short = self.rows.iter().enumerate().filter(|(_, row)| row.exemption.is_none() && row.inputs < inputs);
+        let short =
+            self.rows.iter().enumerate().filter(|(_, row)| row.exemption.is_none() && row.inputs < inputs);
         short.map(|(index, _)| index).collect()
     }
 }

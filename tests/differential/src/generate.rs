@@ -191,8 +191,7 @@ impl<T: Target> Generator<T> {
 
     /// A summary ends where an instruction hands over to the interpreter, so then any field counts.
     fn uses(&self, step: &Executed) -> SlotSet {
-        let fields =
-            step.row.iter().filter(|_| step.summary.stops).flat_map(|(row, _)| &self.rows[*row].1);
+        let fields = step.row.iter().filter(|_| step.summary.stops).flat_map(|(row, _)| &self.rows[*row].1);
         let named =
             fields.fold(0, |named, field| named | Slot(field.extract(step.word).value as u8 % 32).bit());
         named | step.summary.reads | step.summary.writes
@@ -213,11 +212,8 @@ impl<T: Target> Generator<T> {
         let numbers = self.referee.runner.banks[0].numbers.clone();
         let unused = numbers.filter(|&number| summary.reads & !self.used & Slot(number).bit() != 0);
         let mut knobs: Vec<Knob> = unused.map(Knob::Register).collect();
-        let offset = self.rows[row?.0]
-            .1
-            .iter()
-            .filter(|field| field.width > 5)
-            .max_by_key(|field| field.width);
+        let offset =
+            self.rows[row?.0].1.iter().filter(|field| field.width > 5).max_by_key(|field| field.width);
         knobs.extend(offset.copied().map(Knob::Field));
 
         for knob in knobs {
@@ -242,7 +238,9 @@ impl<T: Target> Generator<T> {
         match miss {
             _ if may_end && self.values.one_in(4) => self.values.below(IMAGE.start) & !(alignment - 1),
             Miss::Data(_) => DATA.start + (self.values.below(DATA_BYTES as u64) & !(alignment - 1)),
-            Miss::Branch(_) if self.values.one_in(3) => code_address::<T>(index) - place_bytes::<T>() as u64 * self.values.below(8) + bit,
+            Miss::Branch(_) if self.values.one_in(3) => {
+                code_address::<T>(index) - place_bytes::<T>() as u64 * self.values.below(8) + bit
+            }
             Miss::Branch(_) => code_address::<T>(index) + 4 + 4 * self.values.below(4) + bit,
         }
     }

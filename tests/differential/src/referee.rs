@@ -124,7 +124,8 @@ impl<T: Target> Referee<T> {
 
     pub(crate) fn step(&mut self) -> (Verdict, Option<Miss>) {
         // A branch out of the code was judged when it was taken.
-        let Some(word) = self.position().map(|index| self.case.word::<T>(index)).filter(|&word| word != T::TRAP)
+        let Some(word) =
+            self.position().map(|index| self.case.word::<T>(index)).filter(|&word| word != T::TRAP)
         else {
             return (Verdict::Ends, None);
         };
@@ -135,12 +136,11 @@ impl<T: Target> Referee<T> {
         let (signal, fault) = self.runner.run(1).unzip();
 
         let after = self.runner.cpu().registers();
-        let is_astray = after.after_delay.map_or(self.position().is_none(), |next| code_index::<T>(next).is_none());
+        let is_astray =
+            after.after_delay.map_or(self.position().is_none(), |next| code_index::<T>(next).is_none());
         let miss = match (fault, after.after_delay.unwrap_or(after.mode.wrap(after.position()))) {
             (Some(address), _) => address.map(Miss::Data),
-            (None, next) if is_astray && before.after_delay.is_none() => {
-                Some(Miss::Branch(next))
-            }
+            (None, next) if is_astray && before.after_delay.is_none() => Some(Miss::Branch(next)),
             _ => None,
         };
         let strays = match miss {

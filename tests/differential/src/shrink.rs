@@ -67,8 +67,12 @@ fn shorter<T: Target>(referee: &mut Referee<T>, case: &Case) -> Vec<Case> {
     };
     let tails = restarts(referee, case).into_iter().map(|(index, case)| edit(case, 0..index, T::TRAP));
     let cuts = case.filled::<T>().flat_map(|index| {
-        [(index..case.code.len(), T::TRAP), (case.places::<T>(index), T::TRAP), (case.places::<T>(index), T::NOP)]
-            .map(|(places, word)| edit(case.clone(), places, word))
+        [
+            (index..case.code.len(), T::TRAP),
+            (case.places::<T>(index), T::TRAP),
+            (case.places::<T>(index), T::NOP),
+        ]
+        .map(|(places, word)| edit(case.clone(), places, word))
     });
     tails.chain(cuts).collect()
 }

@@ -63,7 +63,8 @@ pub(super) fn frame() -> Frame {
 pub(super) fn program() -> Harness {
     const HANDLER: usize = 128;
     const EABI_HARD_FLOAT: u32 = 0x0500_0400;
-    let set = |base: u64, field: usize, value| [mov(4, base), mov(5, value), vec![store(5, 4, 4 * field)]].concat();
+    let set =
+        |base: u64, field: usize, value| [mov(4, base), mov(5, value), vec![store(5, 4, 4 * field)]].concat();
     let (stack, action) = (SCRATCH, SCRATCH + 64);
     let mut code = [
         set(stack, 0, SIGNAL_STACK.start),
@@ -79,8 +80,11 @@ pub(super) fn program() -> Harness {
     code.resize(HANDLER, Aarch32::<false>::TRAP);
 
     let frame = |number, file| [vec![add(1, 4, 0)], syscall(number, &[(0, file), (2, SIZE as u64)])].concat();
-    let area = |number, file, area: Range<u64>| syscall(number, &[(0, file), (1, area.start), (2, area.end - area.start)]);
-    let (mrc_thread_pointer, mcr_thread_pointer, clrex, bx_lr) = (0xee1d_5f50, 0xee0d_5f50, 0xf57f_f01f, 0xe12f_ff1e);
+    let area = |number, file, area: Range<u64>| {
+        syscall(number, &[(0, file), (1, area.start), (2, area.end - area.start)])
+    };
+    let (mrc_thread_pointer, mcr_thread_pointer, clrex, bx_lr) =
+        (0xee1d_5f50, 0xee0d_5f50, 0xf57f_f01f, 0xe12f_ff1e);
     let exit = syscall(EXIT, &[(0, 0)]);
     let (cmp_r0_0, bne_over_exit) = (0xe350_0000, 0x1a00_0000 | (exit.len() as u32 - 1));
     let handler = [

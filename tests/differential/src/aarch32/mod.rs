@@ -25,7 +25,8 @@ const FLAGS: u64 = 0xf80f_0000;
 /// A case in T32 may start within an IT block.
 fn draw_cpsr<const IS_T32: bool>(values: &mut Values) -> u128 {
     let block = if IS_T32 && values.one_in(4) { values.below(14) << 4 | (1 + values.below(15)) } else { 0 };
-    (values.bits() & FLAGS | (block & 3) << 25 | (block >> 2) << 10 | (T * u64::from(IS_T32)) | USER_MODE).into()
+    (values.bits() & FLAGS | (block & 3) << 25 | (block >> 2) << 10 | (T * u64::from(IS_T32)) | USER_MODE)
+        .into()
 }
 
 impl<const IS_T32: bool> Target for Aarch32<IS_T32> {
@@ -58,7 +59,14 @@ impl<const IS_T32: bool> Target for Aarch32<IS_T32> {
     }
 
     fn banks(self) -> Vec<Bank<Arm>> {
-        let single = |name, offset, draw, get, set| Bank { name, numbers: 0..1, place: (offset, 0, 4), draw, get, set };
+        let single = |name, offset, draw, get, set| Bank {
+            name,
+            numbers: 0..1,
+            place: (offset, 0, 4),
+            draw,
+            get,
+            set,
+        };
         vec![
             Bank {
                 name: "r",
@@ -86,7 +94,12 @@ impl<const IS_T32: bool> Target for Aarch32<IS_T32> {
             single(
                 "fpscr",
                 harness::FPSCR,
-                |values| (values.sometimes(2, 3 << 22) | values.sometimes(2, 7 << 24) | values.sometimes(4, 0xf800_009f)).into(),
+                |values| {
+                    (values.sometimes(2, 3 << 22)
+                        | values.sometimes(2, 7 << 24)
+                        | values.sometimes(4, 0xf800_009f))
+                    .into()
+                },
                 |cpu, _| (cpu.fpcr() | cpu.fpsr()).into(),
                 |cpu, _, value| {
                     cpu.set_fpcr(value as u32);
@@ -119,7 +132,8 @@ impl<const IS_T32: bool> Target for Aarch32<IS_T32> {
 
     /// The thread pointers and the old barriers, and in T32 more of `it`.
     fn rare_words(self) -> &'static [(u32, u32)] {
-        const WORDS: [(u32, u32); 4] = [(0xee0d_0f50, 0x0010_f020), (0xee07_0f9a, 0xf020), (0xbf00, 0xff), (0xbf00, 0xff)];
+        const WORDS: [(u32, u32); 4] =
+            [(0xee0d_0f50, 0x0010_f020), (0xee07_0f9a, 0xf020), (0xbf00, 0xff), (0xbf00, 0xff)];
         &WORDS[..if IS_T32 { 4 } else { 2 }]
     }
 

@@ -1,7 +1,7 @@
 //! What is kept out of the comparison on A32 and T32.
 
 use orrery_arm::Arm;
-use orrery_isa::table::Pattern;
+use orrery_isa::table::{Form, Pattern};
 use orrery_isa::{Class, Guest};
 
 use crate::Rule;
@@ -23,9 +23,8 @@ const COUNTERS: &str = "the counters follow time, and qemu-user lacks most";
 pub(super) const SHARED: &[Rule<Arm>] = &[
     Rule::when(ANY, "CONSTRAINED UNPREDICTABLE: the PC where the manual does not allow it", |step| {
         let allowed = if step.before.mode.is_compact() { T32_WITH_PC } else { A32_WITH_PC };
-        let text = Arm::table_for(step.before.mode.encoding()).disassemble(step.this.word, 0);
-        let names_pc = text.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| word == "pc");
-        names_pc && !allowed.iter().any(|pattern| allows(Pattern::new(pattern), step.this.word))
+        form(step).is_some_and(|form| names_pc(form, step.this.word))
+            && !allowed.iter().any(|pattern| allows(Pattern::new(pattern), step.this.word))
     }),
     Rule::when(ANY, "qemu-user puts an unmapped pc before a misaligned one", |step| {
         let after = step.after.registers();
@@ -37,17 +36,27 @@ pub(super) const SHARED: &[Rule<Arm>] = &[
     Rule::when(ANY, "IMPLEMENTATION DEFINED: whether an exclusive store that fails also faults", |step| {
         is_store_exclusive(step) && step.signal.is_some() && reservation(step).is_none()
     }),
-    Rule::when(ANY, "IMPLEMENTATION DEFINED: whether an undefined word traps when its condition fails", |step| {
-        step.signal.is_none() && (step.this.row.is_none() || step.this.summary.stops && step.this.summary.is_conditional)
-    }),
+    Rule::when(
+        ANY,
+        "IMPLEMENTATION DEFINED: whether an undefined word traps when its condition fails",
+        |step| {
+            step.signal.is_none()
+                && (step.this.row.is_none() || step.this.summary.stops && step.this.summary.is_conditional)
+        },
+    ),
     Rule::when(ANY, "the manual leaves what a faulting instruction has moved UNKNOWN", |step| {
-        let is_dual = Arm::table_for(step.before.mode.encoding()).disassemble(step.this.word, 0).starts_with("ldrd");
-        step.signal.is_some() && (is_dual || matches!(step.this.row, Some((_, Class::LoadMultiple))))
+        let is_dual = form(step).is_some_and(|form| form.syntax.starts_with("ldrd"));
+        step.signal.is_some()
+            && (is_dual || matches!(step.this.row, Some((_, Class::LoadMultiple))))
             && !step.this.summary.stops
     }),
-    Rule::when("---- 11-- ---- ---- ---- pppp ---- ----", LATER, |step| step.this.row.is_none() && step.field("p") >> 1 != 5),
+    Rule::when("---- 11-- ---- ---- ---- pppp ---- ----", LATER, |step| {
+        step.this.row.is_none() && step.field("p") >> 1 != 5
+    }),
     Rule::always("---- 1100 010- ---- ---- 1111 ---- ----", COUNTERS),
-    Rule::when("---- 1110 ooo- nnnn ---- 111p ---1 ----", COUNTERS, |step| step.field("p") == 0 || !matches!(step.field("n"), 7 | 13)),
+    Rule::when("---- 1110 ooo- nnnn ---- 111p ---1 ----", COUNTERS, |step| {
+        step.field("p") == 0 || !matches!(step.field("n"), 7 | 13)
+    }),
 ];
 
 /// In these the PC may be any register but one marked `x`.
@@ -62,25 +71,30 @@ const A32_WITH_PC: &[&str] = &[
     "---- 0101 -10- ---- xxxx ---- ---- ----",
     "---- 0100 -001 xxxx ---- ---- ---- ----",
     "---- 0001 -10- ---- xxxx ---- 1--1 ----",
-    "---- 100- ---- xxxx ---- ---- ---- ----",
     "---- 1101 --0- ---- ---- 101- ---- ----",
 ];
 
 const T32_WITH_PC: &[&str] = &[
     "0100 01-0 ---- ----",
     "0100 0111 0--- ----",
-    "0100 1--- ---- ----",
-    "1010 0--- ---- ----",
-    "1011 110- ---- ----",
     "1111 0-10 -0-0 1111 0--- xxxx ---- ----",
     "1111 100- ---1 1111 ---- ---- ---- ----",
     "1111 1000 1101 ---- 1111 ---- ---- ----",
     "1111 1000 0101 ---- 1111 1--1 ---- ----",
     "1111 1000 0101 ---- 1111 0000 00-- xxxx",
     "1110 1000 1101 ---- 1111 0000 000- xxxx",
-    "1110 100- -0-1 xxxx ---- ---- ---- ----",
     "1110 1101 --01 ---- ---- 101- ---- ----",
 ];
+
+fn form(step: &Step<'_, Arm>) -> Option<&'static Form> {
+    let table = Arm::table_for(step.before.mode.encoding());
+    Some(&table.row(table.decode(step.this.word)?).form)
+}
+
+fn names_pc(form: &Form, word: u32) -> bool {
+    let mut registers = form.syntax.split("{r:").skip(1).map(|rest| form.pattern.field(&rest[..1]));
+    registers.any(|register| register.extract(word).value == 15)
+}
 
 fn allows(pattern: Pattern, word: u32) -> bool {
     let never_pc = pattern.mask_of(b'x');
@@ -93,19 +107,29 @@ pub(super) const A32: &[Rule<Arm>] = &[
     Rule::always("---- 0011 0010 0000 1111 0000 0000 001-", WAITS),
     Rule::always("1111 0001 0000 0001 0000 0010 0000 0000", BIG_ENDIAN),
     Rule::when("---- 01i p--w - nnnn tttt ---- ---- mmmm", WRITE_BACK, |step| {
-        matches!(step.this.row, Some((_, Class::Load | Class::Store))) && writes_back(step) && same(step, "n", "t")
+        matches!(step.this.row, Some((_, Class::Load | Class::Store)))
+            && writes_back(step)
+            && same(step, "n", "t")
     }),
     Rule::when("---- 000 p-iw l nnnn tttt ---- 1oo1 mmmm", WRITE_BACK, |step| {
         let is_dual = step.field("l") == 0 && step.field("o") > 1;
         let moves = |name| step.field(name) | u32::from(is_dual) == step.field("t") | u32::from(is_dual);
-        step.field("o") != 0 && (writes_back(step) && moves("n") || is_dual && (step.field("t") == 14 || step.field("i") == 0 && moves("m")))
+        step.field("o") != 0
+            && (writes_back(step) && moves("n")
+                || is_dual && (step.field("t") == 14 || step.field("i") == 0 && moves("m")))
     }),
     Rule::when("---- 100 ---1 1 nnnn llllllllllllllll", WRITE_BACK, lists_base),
     Rule::when("---- 0000 1--- hhhh llll ---- 1001 ----", SAME_PAIR, |step| same(step, "h", "l")),
-    Rule::when("---- 0--- 0100 hhhh llll ---- ---- ----", SAME_PAIR, |step| is(step, Class::Multiply) && same(step, "h", "l")),
-    Rule::when("---- 0001 101l ---- dddd 111- 1001 tttt", SAME_PAIR, |step| step.field(if step.field("l") == 1 { "d" } else { "t" }) == 14),
+    Rule::when("---- 0--- 0100 hhhh llll ---- ---- ----", SAME_PAIR, |step| {
+        is(step, Class::Multiply) && same(step, "h", "l")
+    }),
+    Rule::when("---- 0001 101l ---- dddd 111- 1001 tttt", SAME_PAIR, |step| {
+        step.field(if step.field("l") == 1 { "d" } else { "t" }) == 14
+    }),
     Rule::when("---- 0001 1zz0 nnnn dddd 111- 1001 tttt", STATUS, |step| {
-        same(step, "d", "n") || same(step, "d", "t") || step.field("z") == 1 && step.field("d") == step.field("t") | 1
+        same(step, "d", "n")
+            || same(step, "d", "t")
+            || step.field("z") == 1 && step.field("d") == step.field("t") | 1
     }),
 ];
 
@@ -122,19 +146,30 @@ pub(super) const T32: &[Rule<Arm>] = &[
     Rule::when(ANY, IN_BLOCK, |step| step.this.summary.flow.is_some() && step.before.mode.block() & 7 != 0),
     Rule::when("1101 ---- --------", IN_BLOCK, in_block),
     Rule::when("1011 -0-1 --------", IN_BLOCK, in_block),
-    Rule::when("11110 ----------- 10 - 0 - -----------", IN_BLOCK, |step| in_block(step) && step.this.summary.flow.is_some()),
+    Rule::when("11110 ----------- 10 - 0 - -----------", IN_BLOCK, |step| {
+        in_block(step) && step.this.summary.flow.is_some()
+    }),
     Rule::when("1111100- 0--- nnnn tttt 1--1 --------", WRITE_BACK, |step| same(step, "n", "t")),
     Rule::when("1110100 p-1w l nnnn tttt ssss --------", WRITE_BACK, |step| {
         step.field("w") == 1 && (same(step, "n", "t") || same(step, "n", "s"))
     }),
     Rule::when("1110100 --01 - nnnn llllllllllllllll", WRITE_BACK, lists_base),
     Rule::when("1110100 --0- o ---- p r s lllllllllllll", LIST, |step| {
-        step.field("prsl").count_ones() < 2 || step.field("s") == 1 || step.field("pr") == 3 || step.field("op") == 1
+        step.field("prsl").count_ones() < 2
+            || step.field("s") == 1
+            || step.field("pr") == 3
+            || step.field("op") == 1
     }),
-    Rule::when("1110100 --1- 1 ---- tttt ssss --------", SAME_PAIR, |step| is(step, Class::Load) && same(step, "t", "s")),
+    Rule::when("1110100 --1- 1 ---- tttt ssss --------", SAME_PAIR, |step| {
+        is(step, Class::Load) && same(step, "t", "s")
+    }),
     Rule::when("11111011 1--- ---- llll hhhh ---- ----", SAME_PAIR, |step| same(step, "h", "l")),
-    Rule::when("11101000 0100 nnnn tttt dddd --------", STATUS, |step| same(step, "d", "n") || same(step, "d", "t")),
-    Rule::when("11101000 1100 nnnn tttt ssss -1-- dddd", STATUS, |step| ["n", "t", "s"].iter().any(|other| same(step, "d", other))),
+    Rule::when("11101000 0100 nnnn tttt dddd --------", STATUS, |step| {
+        same(step, "d", "n") || same(step, "d", "t")
+    }),
+    Rule::when("11101000 1100 nnnn tttt ssss -1-- dddd", STATUS, |step| {
+        ["n", "t", "s"].iter().any(|other| same(step, "d", other))
+    }),
 ];
 
 fn same(step: &Step<'_, Arm>, one: &str, other: &str) -> bool {
@@ -186,7 +221,8 @@ fn matches_load(step: &Step<'_, Arm>, stretch: &[Executed]) -> bool {
         (true, _) => 0x008f_0030,
     };
     let by_base = Step { pattern: Pattern::new("---- ---- ---- nnnn ---- ---- ---- ----"), ..*step };
-    let is_certain = |earlier: &Executed| !earlier.summary.is_conditional && !matches!(earlier.row, Some((_, Class::Nop)));
+    let is_certain =
+        |earlier: &Executed| !earlier.summary.is_conditional && !matches!(earlier.row, Some((_, Class::Nop)));
     (stretch[0].word ^ step.this.word) & size_and_address == 0
         && stretch.iter().all(is_certain)
         && by_base.keeps_reservation(stretch, "n")

@@ -2,8 +2,8 @@
 
 use orrery_isa::{Size, Step, instructions};
 
-use crate::{Arm, integer};
 use crate::a64::{ArmOps, Reg};
+use crate::{Arm, integer};
 
 instructions! { Arm;
     Multiply "s 0 0 11010110 mmmmm 010 c zz nnnnn ddddd" "crc32{|c:c}{b|h|w|x:z} {w:d}, {w:n}, {r:s,m}"

@@ -87,7 +87,8 @@ fn extend<E: ArmOps>(e: &mut E, unsigned: bool, size: Size, d: R, n: R, m: R, ro
 fn extend16<E: ArmOps>(e: &mut E, unsigned: bool, d: R, n: R, m: R, rotation: u64) -> Step {
     let (addends, value) = (or_zero(e, n), rotated(e, m, rotation));
     let [low, high] = [0, 1].map(|half| {
-        let (addend, byte) = (e.shr(addends, u64::from(16 * half)), part(e, value, Size::B1, 2 * half, !unsigned));
+        let (addend, byte) =
+            (e.shr(addends, u64::from(16 * half)), part(e, value, Size::B1, 2 * half, !unsigned));
         e.add(addend, byte)
     });
     let result = halfwords(e, low, high);

@@ -36,11 +36,19 @@ fn word(is_15: u32, op1: u32, crn: u32, crm: u32, op2: u32) -> [u32; 5] {
 /// The syndrome of a trapped access whose condition has passed.
 fn trapped(class: u32, details: u32, t: R, crm: u32, reads: bool) -> Exception {
     const LONG_AND_ALWAYS: u32 = 0x3e << 20;
-    Exception::Aarch32Trapped(class << 26 | LONG_AND_ALWAYS | details | u32::from(t.0) << 5 | crm << 1 | u32::from(reads))
+    Exception::Aarch32Trapped(
+        class << 26 | LONG_AND_ALWAYS | details | u32::from(t.0) << 5 | crm << 1 | u32::from(reads),
+    )
 }
 
 /// Reads the register if there is nothing to write.
-fn transfer(arm: &mut Arm, world: &mut World<'_>, register: SystemRegister, written: Option<u64>, trap: Exception) -> Result<u64, Exception> {
+fn transfer(
+    arm: &mut Arm,
+    world: &mut World<'_>,
+    register: SystemRegister,
+    written: Option<u64>,
+    trap: Exception,
+) -> Result<u64, Exception> {
     let checked = arm.check_access(register, 0, written.is_none());
     checked.map_err(|refusal| if refusal == Exception::Undefined { refusal } else { trap })?;
     match written {
@@ -61,9 +69,17 @@ fn move_word<E: ArmOps>(e: &mut E, reads: bool, t: R, fields @ [op0, op1, crn, c
         }
         ([3, 0, 7, 5, 4] | [3, 0, 7, 10, 4 | 5], false) if e.mode().has(mode::CP15_BARRIERS) => written,
         // The debug channel, the performance counters, and the timers' registers of 32 bits.
-        ([2, 0, 0, 1 | 5, 0] | [3, 0, 9, 12..=14, _] | [3, 0, 14, 8..=15, _] | [3, 0, 14, 0, 0] | [3, 0, 14, 2 | 3, 0 | 1], _) => {
+        (
+            [2, 0, 0, 1 | 5, 0]
+            | [3, 0, 9, 12..=14, _]
+            | [3, 0, 14, 8..=15, _]
+            | [3, 0, 14, 0, 0]
+            | [3, 0, 14, 2 | 3, 0 | 1],
+            _,
+        ) => {
             let register = SystemRegister::new(op0 as u16, 3, crn as u16, crm as u16, op2 as u16);
-            let trap = trapped(if op0 == 3 { 0x03 } else { 0x05 }, op2 << 17 | op1 << 14 | crn << 10, t, crm, reads);
+            let trap =
+                trapped(if op0 == 3 { 0x03 } else { 0x05 }, op2 << 17 | op1 << 14 | crn << 10, t, crm, reads);
             let written = e.known(written).filter(|_| !reads);
             if register.home().is_none() {
                 return undefined(e);

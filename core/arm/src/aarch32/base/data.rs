@@ -238,7 +238,8 @@ fn data<E: ArmOps>(e: &mut E, op: Op, setting: Setting, d: R, n: R, operand: Ope
 #[inline(always)]
 fn logic<E: ArmOps>(e: &mut E, op: Op, sets_flags: bool, n: R, operand: Operand) -> E::Int {
     let value = operand.value(e);
-    let b = if matches!(op, Bic | Orn | Mvn) { e.binary(Binary::Xor, Width::W32, value, WORD) } else { value };
+    let b =
+        if matches!(op, Bic | Orn | Mvn) { e.binary(Binary::Xor, Width::W32, value, WORD) } else { value };
     let binary = match op {
         And | Bic | Tst => Some(Binary::And),
         Orr | Orn => Some(Binary::Or),
@@ -262,7 +263,8 @@ fn arithmetic<E: ArmOps>(e: &mut E, op: Op, sets_flags: bool, n: R, operand: Ope
     let (a, b) = if matches!(op, Rsb | Rsc) { (second, first) } else { (first, second) };
     let (result, flags) = match (op, operand) {
         (Adc | Sbc | Rsc, _) => {
-            let (b, carry) = (if op == Adc { b } else { e.binary(Binary::Xor, Width::W32, b, WORD) }, flags::carry(e));
+            let (b, carry) =
+                (if op == Adc { b } else { e.binary(Binary::Xor, Width::W32, b, WORD) }, flags::carry(e));
             let partial = e.add(a, b);
             (add32(e, partial, carry), Flags::AddWithCarry(Width::W32, a, b, carry))
         }

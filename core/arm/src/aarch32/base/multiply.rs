@@ -75,12 +75,17 @@ const NONE: R = R::PC;
 /// What is multiplied. A number chooses a halfword, and all halfwords are signed.
 #[derive(Clone, Copy)]
 enum Product {
-    Whole { signed: bool },
+    Whole {
+        signed: bool,
+    },
     Halves(u32, u32),
     /// The top 32 bits of the product of a word and a halfword.
     ByHalf(u32),
     /// The sum or difference of two products of halfwords.
-    Dual { subtract: bool, exchange: u32 },
+    Dual {
+        subtract: bool,
+        exchange: u32,
+    },
 }
 
 #[inline(always)]
@@ -145,7 +150,16 @@ fn short<E: ArmOps>(e: &mut E, product: Product, d: R, n: R, m: R, a: R) -> Step
     write_word(e, d, sum)
 }
 
-fn long<E: ArmOps>(e: &mut E, product: Product, accumulates: bool, sets_flags: bool, low: R, high: R, n: R, m: R) -> Step {
+fn long<E: ArmOps>(
+    e: &mut E,
+    product: Product,
+    accumulates: bool,
+    sets_flags: bool,
+    low: R,
+    high: R,
+    n: R,
+    m: R,
+) -> Step {
     let mut result = product.of(e, n, m);
     if accumulates {
         let (low, high) = (low.read(e), high.read(e));

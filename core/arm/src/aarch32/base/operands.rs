@@ -27,7 +27,11 @@ pub(in super::super) const OPERANDS: &[Kind] = &[
     Kind::text("with_pc", |o| list(o, 15), |r| read_list(r, Some(15))),
     // Immediates.
     Kind::text("rotated", rotated, read_rotated),
-    Kind::text("expanded", |o| t32_immediate(o.fields[0].value).to_string(), |r| read_immediate(r, t32_immediate)),
+    Kind::text(
+        "expanded",
+        |o| t32_immediate(o.fields[0].value).to_string(),
+        |r| read_immediate(r, t32_immediate),
+    ),
     Kind::number("times2", Decimal, |o| 2 * o.unsigned(0)),
     Kind::number("times4", Decimal, |o| 4 * o.unsigned(0)),
     Kind::number("plus1", Decimal, |o| o.unsigned(0) + 1),
@@ -57,7 +61,11 @@ pub(in super::super) const OPERANDS: &[Kind] = &[
     Kind::number("forward_label", Address, |o| from_pc(o, 4 + 2 * o.unsigned(0))),
     Kind::number("far_label", Address, far_label),
     // Others.
-    Kind::text("cpsr", |_| "CPSR".into(), |r| Ok(Reading::Text(r.word().replace("apsr", "cpsr").to_uppercase()))),
+    Kind::text(
+        "cpsr",
+        |_| "CPSR".into(),
+        |r| Ok(Reading::Text(r.word().replace("apsr", "cpsr").to_uppercase())),
+    ),
     Kind::text("condition", |o| Cond(o.fields[0].value).name().into(), read_word),
     Kind::text("barrier", barrier, read_barrier),
     Kind::text("masks", |o| letters("aif", o.fields[0]), read_word),
@@ -115,7 +123,8 @@ fn list(operand: &Operand<'_>, extra: u32) -> String {
 }
 
 fn read_list(reader: &mut Reader<'_>, extra: Option<u32>) -> Result<Reading, Stuck> {
-    let number = |reader: &mut Reader<'_>| general(reader.word()).ok_or(Stuck::Expected("a general register"));
+    let number =
+        |reader: &mut Reader<'_>| general(reader.word()).ok_or(Stuck::Expected("a general register"));
     let mut listed = 0;
     while reader.eat(if listed == 0 { "{" } else { "," }) {
         let first = number(reader)?;
@@ -162,7 +171,8 @@ fn read_rotated(reader: &mut Reader<'_>) -> Result<Reading, Stuck> {
 fn read_immediate(reader: &mut Reader<'_>, expand: fn(u32) -> u32) -> Result<Reading, Stuck> {
     let value = Some(reader.number()?).filter(|value| (-1 << 31..1 << 32).contains(value));
     let field = value.and_then(|value| encoding(value as u32, expand));
-    Ok(field.map_or(Reading::Unfit("a constant that is a rotated byte"), |field| Reading::Field(0, field.into())))
+    Ok(field
+        .map_or(Reading::Unfit("a constant that is a rotated byte"), |field| Reading::Field(0, field.into())))
 }
 
 fn distance(kind: u8, amount: i64) -> i64 {
@@ -202,10 +212,17 @@ fn displacement(operand: &Operand<'_>, scale: u32, writes_back: Option<&Bits>) -
 }
 
 fn read_offset(reader: &mut Reader<'_>, scale: i64) -> Result<Reading, Stuck> {
-    let (value, is_minus_zero) =
-        if reader.eat(",") { (reader.number()?, reader.last_expression().starts_with('-')) } else { (0, false) };
+    let (value, is_minus_zero) = if reader.eat(",") {
+        (reader.number()?, reader.last_expression().starts_with('-'))
+    } else {
+        (0, false)
+    };
     reader.set(0, u32::from(value > 0 || value == 0 && !is_minus_zero));
-    Ok(if value % scale == 0 { Reading::Field(1, (value / scale).wrapping_abs()) } else { Reading::Unfit("a multiple of 4") })
+    Ok(if value % scale == 0 {
+        Reading::Field(1, (value / scale).wrapping_abs())
+    } else {
+        Reading::Unfit("a multiple of 4")
+    })
 }
 
 fn from_pc(operand: &Operand<'_>, distance: i64) -> i64 {
@@ -216,7 +233,10 @@ fn from_pc(operand: &Operand<'_>, distance: i64) -> i64 {
 fn far_label(operand: &Operand<'_>) -> i64 {
     let (top, rest) = (operand.fields[0], operand.fields[1]);
     let unaligned = if rest.width == 20 { operand.pc as i64 & 2 } else { 0 };
-    from_pc(operand, 4 - unaligned + far(Bits { value: top.value << rest.width | rest.value, width: 3 + rest.width }))
+    from_pc(
+        operand,
+        4 - unaligned + far(Bits { value: top.value << rest.width | rest.value, width: 3 + rest.width }),
+    )
 }
 
 fn barrier(operand: &Operand<'_>) -> String {
@@ -233,7 +253,14 @@ fn read_barrier(reader: &mut Reader<'_>) -> Result<Reading, Stuck> {
     if !reader.has_more() {
         Ok(Reading::Text("sy".into()))
     } else if reader.peek().starts_with(char::is_alphabetic) {
-        Ok(Reading::Text(match reader.word() { "nsh" => "un", "nshst" => "unst", word => word }.into()))
+        Ok(Reading::Text(
+            match reader.word() {
+                "nsh" => "un",
+                "nshst" => "unst",
+                word => word,
+            }
+            .into(),
+        ))
     } else {
         read_field(reader)
     }
@@ -241,7 +268,11 @@ fn read_barrier(reader: &mut Reader<'_>) -> Result<Reading, Stuck> {
 
 /// A letter for each bit that is set, from the highest.
 fn letters(all: &str, field: Bits) -> String {
-    all.chars().zip((0..field.width).rev()).filter(|(_, bit)| field.value >> bit & 1 != 0).map(|(letter, _)| letter).collect()
+    all.chars()
+        .zip((0..field.width).rev())
+        .filter(|(_, bit)| field.value >> bit & 1 != 0)
+        .map(|(letter, _)| letter)
+        .collect()
 }
 
 fn read_status_fields(reader: &mut Reader<'_>) -> Result<Reading, Stuck> {
@@ -252,5 +283,8 @@ fn read_status_fields(reader: &mut Reader<'_>) -> Result<Reading, Stuck> {
         "cpsr" => "fc",
         word => word.strip_prefix("cpsr_").ok_or(Stuck::Expected("a register such as `APSR_nzcvq`"))?,
     };
-    Ok(Reading::Text(format!("CPSR_{}", "fsxc".chars().filter(|&letter| fields.contains(letter)).collect::<String>())))
+    Ok(Reading::Text(format!(
+        "CPSR_{}",
+        "fsxc".chars().filter(|&letter| fields.contains(letter)).collect::<String>()
+    )))
 }

@@ -63,7 +63,16 @@ const ASX: [bool; 2] = [true, false];
 const SAX: [bool; 2] = [false, true];
 const SUB: [bool; 2] = [true, true];
 
-fn parallel<E: ArmOps>(e: &mut E, unsigned: bool, keeping: Keeping, size: Size, subtracts: [bool; 2], d: R, n: R, m: R) -> Step {
+fn parallel<E: ArmOps>(
+    e: &mut E,
+    unsigned: bool,
+    keeping: Keeping,
+    size: Size,
+    subtracts: [bool; 2],
+    d: R,
+    n: R,
+    m: R,
+) -> Step {
     let (a, b, exchanges) = (n.read(e), m.read(e), subtracts[0] != subtracts[1]);
     let b = if exchanges { e.binary(Binary::RotateRight, Width::W32, b, 16) } else { b };
     let operands = [a, b].map(|value| e.vector_from(value));
@@ -83,7 +92,14 @@ fn parallel<E: ArmOps>(e: &mut E, unsigned: bool, keeping: Keeping, size: Size, 
 }
 
 /// The results, and their GE.
-fn lanes<E: ArmOps>(e: &mut E, signed: bool, keeping: Keeping, size: Size, subtract: bool, [a, b]: [E::Vector; 2]) -> [E::Int; 2] {
+fn lanes<E: ArmOps>(
+    e: &mut E,
+    signed: bool,
+    keeping: Keeping,
+    size: Size,
+    subtract: bool,
+    [a, b]: [E::Vector; 2],
+) -> [E::Int; 2] {
     let (wrapping, saturating) = match subtract {
         false => (VectorOp::Add, VectorOp::AddSaturating { signed }),
         true => (VectorOp::Sub, VectorOp::SubSaturating { signed }),
@@ -104,7 +120,8 @@ fn lanes<E: ArmOps>(e: &mut E, signed: bool, keeping: Keeping, size: Size, subtr
         return [word, word];
     }
     let saturated = e.vector(saturating, size, a, b);
-    let (test, other) = if signed { (VectorOp::Greater { signed }, e.vector_constant(0)) } else { (VectorOp::Equal, result) };
+    let (test, other) =
+        if signed { (VectorOp::Greater { signed }, e.vector_constant(0)) } else { (VectorOp::Equal, result) };
     // For signed lanes this finds those below zero, and for others those with no carry or borrow.
     let found = e.vector(test, size, other, saturated);
     let found = e.lane(found, Size::B4, 0);

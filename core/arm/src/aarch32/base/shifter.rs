@@ -5,7 +5,8 @@ use orrery_isa::{Binary, Size, Width};
 use super::{ArmOps, R, flags};
 
 /// By the value of a two-bit `type`.
-const SHIFTS: [Binary; 4] = [Binary::ShiftLeft, Binary::ShiftRight, Binary::ShiftRightSigned, Binary::RotateRight];
+const SHIFTS: [Binary; 4] =
+    [Binary::ShiftLeft, Binary::ShiftRight, Binary::ShiftRightSigned, Binary::RotateRight];
 pub(super) const LSL: u8 = 0;
 pub(super) const LSR: u8 = 1;
 pub(super) const ASR: u8 = 2;
@@ -14,10 +15,21 @@ pub(super) const ROR: u8 = 3;
 #[derive(Clone, Copy)]
 pub(super) enum Operand {
     /// If it has been rotated, its top bit is the carry.
-    Immediate { value: u32, is_rotated: bool },
+    Immediate {
+        value: u32,
+        is_rotated: bool,
+    },
     /// As encoded: an amount of zero means 32 for a right shift, and `rrx` for a rotation.
-    Shifted { m: R, kind: u8, amount: u8 },
-    ShiftedBy { m: R, kind: u8, s: R },
+    Shifted {
+        m: R,
+        kind: u8,
+        amount: u8,
+    },
+    ShiftedBy {
+        m: R,
+        kind: u8,
+        s: R,
+    },
 }
 
 #[inline(always)]
