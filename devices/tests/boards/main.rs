@@ -1,7 +1,10 @@
 //! Drives the chips of the built-in boards through the bus. Expected values are the data sheets'.
 
 mod classroom;
+mod display;
 mod files;
+mod firmware;
+mod hostile;
 mod malta;
 mod random;
 mod virt;

@@ -8,11 +8,11 @@ const PORTS: u64 = 0x1000_0000;
 const IP2: u32 = 1 << 2;
 
 impl Rig {
-    fn inb(&mut self, port: u64) -> u64 {
+    pub(crate) fn inb(&mut self, port: u64) -> u64 {
         self.read(PORTS + port, 1)
     }
 
-    fn outb(&mut self, port: u64, values: &[u64]) {
+    pub(crate) fn outb(&mut self, port: u64, values: &[u64]) {
         values.iter().for_each(|&value| self.write(PORTS + port, 1, value));
     }
 
@@ -25,12 +25,12 @@ impl Rig {
         values.iter().for_each(|&(index, value)| self.write(PORTS + 0x70, 2, value << 8 | index));
     }
 
-    fn select(&mut self, slot: u64, function: u64, register: u64) -> u64 {
+    pub(crate) fn select(&mut self, slot: u64, function: u64, register: u64) -> u64 {
         self.write(BRIDGE + 0xcf8, 4, 1 << 31 | slot << 11 | function << 8 | register);
         BRIDGE + 0xcfc
     }
 
-    fn config(&mut self, slot: u64, function: u64, register: u64) -> u64 {
+    pub(crate) fn config(&mut self, slot: u64, function: u64, register: u64) -> u64 {
         let data = self.select(slot, function, register);
         self.read(data, 4)
     }

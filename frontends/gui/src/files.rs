@@ -83,6 +83,7 @@ impl Orrery {
     pub(crate) fn boot(&mut self) {
         self.launch(Launch::kernel(self.desk.settings.kernel.clone()));
         self.desk.actions.extend([Action::RunOrPause, Action::Show(Tab::Console)]);
+        self.desk.raised.extend(self.desk.settings.kernel.display.then_some(Tab::Display));
     }
 
     fn open(&mut self, launch: Launch, documents: Vec<Document>) {

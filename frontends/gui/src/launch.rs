@@ -66,7 +66,8 @@ impl Launch {
                 bios: None,
             };
             let memory = given(&form.memory).map(|size| size.parse()).transpose().map_err(Error::Setting)?;
-            Machine::new(Description { memory, ..Description::new(program) })
+            let settings = vec![("headless".into(), (!form.display).to_string())];
+            Machine::new(Description { memory, settings, ..Description::new(program) })
         })
     }
 }

@@ -36,7 +36,7 @@ impl Layout {
             Self::Systems => (
                 0.56,
                 [
-                    (0.45, &[Disassembly, Source], &[Console, Breakpoints]),
+                    (0.45, &[Disassembly, Source, Display], &[Console, Breakpoints]),
                     (0.6, &[Registers, Mmu, Devices], &[Memory, Stack]),
                 ],
             ),

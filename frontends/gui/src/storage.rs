@@ -36,6 +36,7 @@ pub(crate) struct KernelForm {
     pub(crate) initrd: String,
     pub(crate) command_line: String,
     pub(crate) memory: String,
+    pub(crate) display: bool,
 }
 
 impl Default for Settings {

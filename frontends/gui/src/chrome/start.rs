@@ -146,7 +146,8 @@ impl StartScreen {
         }
         widgets::field(ui, "Command line, as console=ttyAMA0", &mut form.command_line, width);
         ui.horizontal(|ui| {
-            widgets::field(ui, "Memory, as 512M", &mut form.memory, width - 60.0);
+            widgets::field(ui, "Memory, as 512M", &mut form.memory, width - 135.0);
+            ui.checkbox(&mut form.display, "Screen");
             if ui.add_enabled(!form.kernel.trim().is_empty(), Button::new("Boot")).clicked() {
                 self.choice = Some(Choice::Boot);
             }

@@ -2,6 +2,7 @@
 
 mod classroom;
 mod control;
+mod display;
 mod editing;
 mod inside;
 mod user;

@@ -6,16 +6,23 @@ use crate::desk::Desk;
 use crate::link::Status;
 
 /// While `area` has the focus, keys are the guest's. A kernel gets Ctrl with any letter too.
-pub(crate) fn typed(ui: &Ui, desk: &mut Desk, area: &Response, application_cursor: bool) -> Vec<u8> {
+pub(crate) fn capture(ui: &Ui, desk: &mut Desk, area: &Response) -> bool {
     if area.clicked() {
         area.request_focus();
     }
     if !area.has_focus() {
-        return Vec::new();
+        return false;
     }
     desk.guest_has_keyboard = desk.link.status().is_some_and(|status| status.has_kernel);
     let all = EventFilter { tab: true, horizontal_arrows: true, vertical_arrows: true, escape: true };
     ui.memory_mut(|memory| memory.set_focus_lock_filter(area.id, all));
+    true
+}
+
+pub(crate) fn typed(ui: &Ui, desk: &mut Desk, area: &Response, application_cursor: bool) -> Vec<u8> {
+    if !capture(ui, desk, area) {
+        return Vec::new();
+    }
     let bytes = |event: &Event, modifiers: Modifiers| match event {
         // Ctrl-C, Ctrl-X and Ctrl-V come as these. With Shift they keep their usual meanings.
         Event::Copy if modifiers.ctrl && !modifiers.shift => vec![0x03],
