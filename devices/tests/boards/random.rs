@@ -1,6 +1,6 @@
 //! Nothing that a guest does to a device panics, and no device can tell how it is driven.
 
-use orrery_bus::Space;
+use orrery_bus::{Event, Space};
 use orrery_devices::Chip;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
@@ -35,7 +35,11 @@ fn targets(rig: &Rig) -> Vec<(u64, u64)> {
 fn random_accesses_give_the_same_results_however_often_events_are_polled_and_state_is_restored() {
     for (name, seed) in (0..SEEDS).flat_map(|seed| [("virt", seed), ("malta", seed), ("classroom", seed)]) {
         let mut random = SmallRng::seed_from_u64(seed);
-        let new = || Rig::with(name, |board| board.big_endian = name == "malta" && seed % 2 == 1);
+        let new = || {
+            Rig::with(name, |board| {
+                (board.big_endian, board.headless) = (name == "malta" && seed % 2 == 1, seed % 4 < 2)
+            })
+        };
         let (mut lazy, mut eager, mut now) = (new(), new(), 0);
         let targets = targets(&lazy);
         for step in 0..ACCESSES {
@@ -46,8 +50,9 @@ fn random_accesses_give_the_same_results_however_often_events_are_polled_and_sta
             }
             if step % 1000 == 999 {
                 let saved = eager.bus.save();
-                eager = new();
+                eager.bus = new().bus;
                 eager.bus.restore(&saved).unwrap();
+                eager.bus.show_memory(&mut eager.memory);
             }
             let &(start, length) = targets.choose(&mut random).unwrap();
             let address = start
@@ -64,8 +69,16 @@ fn random_accesses_give_the_same_results_however_often_events_are_polled_and_sta
                     bus.set_core_outputs(0, value as u32, now, memory);
                     None
                 }
-                2..5 => bus.write(0x1400_0cf8, 4, 0x8000_5000 | value & 0x3fc, now, memory),
-                5..50 => bus.read(address, size, now, memory),
+                2 => {
+                    bus.send_event(
+                        Event::Key { code: value as u16 % 0x120, is_down: step % 2 == 0 },
+                        now,
+                        memory,
+                    );
+                    None
+                }
+                3..6 => bus.write(0x1400_0cf8, 4, 0x8000_5000 | value & 0x3fc, now, memory),
+                6..50 => bus.read(address, size, now, memory),
                 _ => bus.write(address, size, value, now, memory),
             });
             assert_eq!(
