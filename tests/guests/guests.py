@@ -168,6 +168,22 @@ def disk(folder: Path) -> Path:
     return cached(f"{folder.name}.ext4", make)
 
 
+def firmware() -> Path:
+    """A folder of the images that Debian builds for QEMU's boards."""
+    images = {"u-boot-virt.bin": "usr/lib/u-boot/qemu_arm64/u-boot.bin",
+              "u-boot-malta.bin": "usr/lib/u-boot/malta64el/u-boot.bin",
+              "edk2-virt.fd": "usr/share/qemu-efi-aarch64/QEMU_EFI.fd"}
+
+    def make(folder: Path) -> None:
+        tree = folder.with_name("tree")
+        unpack(HOST.debian, tree, ["u-boot-qemu", "qemu-efi-aarch64"])
+        folder.mkdir()
+        for name, path in images.items():
+            (tree / path).rename(folder / name)
+
+    return cached("firmware", make)
+
+
 def qemu(version: str) -> Path:
     """A folder of commands that run this QEMU on its own libraries, whatever the host has installed."""
     suite = QEMU_SUITES[version]

@@ -28,8 +28,8 @@ pub(crate) enum Kernel {
 /// A kernel, and an initramfs that runs a script and powers off.
 pub(crate) struct Linux {
     board: Board,
-    kernel: PathBuf,
-    initramfs: PathBuf,
+    pub(crate) kernel: PathBuf,
+    pub(crate) initramfs: PathBuf,
 }
 
 impl Linux {
@@ -43,6 +43,14 @@ impl Linux {
         let initramfs = fetch(|fetch| {
             programs.iter().fold(fetch.arg("initramfs").arg(board.name).arg(script), Process::arg)
         })?;
+        Ok(Self { board, kernel, initramfs })
+    }
+
+    /// `modules` has their names, between commas.
+    pub(crate) fn with_modules(board: Board, script: &Path, modules: &str) -> Result<Self> {
+        let kernel = fetch(|fetch| fetch.arg("kernel").arg(board.name).arg("--unpacked"))?;
+        let initramfs =
+            fetch(|fetch| fetch.arg("initramfs").arg(board.name).arg(script).arg("--modules").arg(modules))?;
         Ok(Self { board, kernel, initramfs })
     }
 

@@ -11,6 +11,8 @@ mod classroom;
 mod cores;
 mod debugging;
 mod disassembly;
+mod display;
+mod firmware;
 mod hosted;
 mod hosts;
 mod process;
@@ -60,6 +62,8 @@ fn main() -> ExitCode {
     boot::add(&mut suite);
     cores::add(&mut suite);
     stored::add(&mut suite);
+    firmware::add(&mut suite);
+    display::add(&mut suite);
     debugging::add(&mut suite);
     disassembly::add(&mut suite);
     assembly::add(&mut suite);

@@ -2,9 +2,9 @@
 
 use std::ffi::OsStr;
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{BufReader, Read, Write};
 use std::path::Path;
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Output, Stdio};
 
 use libtest_mimic::Failed;
 
@@ -71,13 +71,36 @@ impl Process {
         drop(writer);
 
         let output = self.limited().stdin(Stdio::from(reader)).output()?;
+        Ok(self.finished(&output))
+    }
+
+    /// Waits for each cue in turn to be printed, and gives its reply.
+    pub(crate) fn converse(self, steps: &[(&str, &str)]) -> Result<Finished> {
+        let mut child =
+            self.limited().stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let (mut input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are pipes");
+        let (mut steps, mut stdout) = (steps.iter().peekable(), Vec::new());
+        for byte in BufReader::new(output).bytes() {
+            stdout.push(byte?);
+            if let Some((_, reply)) = steps.next_if(|(cue, _)| stdout.ends_with(cue.as_bytes())) {
+                input.write_all(reply.as_bytes())?;
+            }
+        }
+        let finished = self.finished(&Output { stdout, ..child.wait_with_output()? });
+        match steps.next() {
+            Some((cue, _)) => Err(finished.failure(format!("it never printed {cue:?}"))),
+            None => Ok(finished),
+        }
+    }
+
+    fn finished(&self, output: &Output) -> Finished {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).replace("\r\n", "\n");
-        Ok(Finished {
+        Finished {
             command_line: format!("{:?}", self.command),
             status: output.status,
             stdout: text(&output.stdout),
             stderr: text(&output.stderr),
-        })
+        }
     }
 
     /// The standard output of a program that must succeed.

@@ -3,6 +3,7 @@
 mod changes;
 mod cores;
 mod motions;
+mod peripherals;
 
 use orrery_api::asm::Source;
 use orrery_api::*;

@@ -38,6 +38,8 @@ fn the_panel_shows_the_frame_buffer_and_passes_on_keys_and_clicks() {
     user.settle();
     user.press(Key::F5);
     user.command("Show Display");
+    // The first click only gives it the focus.
+    user.click("Screen");
     user.click("Screen");
     user.looks_like("display");
 
