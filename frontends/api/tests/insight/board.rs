@@ -11,7 +11,7 @@ fn the_map_has_memory_and_devices_in_every_space() {
     };
     assert!(has(Architecture::Arm, "ram", "RAM", Space::System, 0x4000_0000));
     assert!(has(Architecture::Arm, "uart", "Pl011", Space::System, 0x900_0000));
-    assert!(has(Architecture::Mips, "boot", "ROM", Space::System, 0x1fc0_0000));
+    assert!(has(Architecture::Mips, "flash", "Flash", Space::System, 0x1fc0_0000));
     assert!(has(Architecture::Mips, "uart0", "Uart16550", Space::Port, 0x3f8));
 }
 
