@@ -9,7 +9,7 @@ use crate::{Environment, Flags, Format, Op, Rounding};
 
 /// What [`evaluate`](crate::evaluate) gives for each of the lowest `lanes` of packed operands, unless
 /// one is unusual. It disturbs the host's flags.
-#[inline]
+#[inline(always)]
 pub fn evaluate_natively(
     op: Op,
     format: Format,
@@ -17,11 +17,15 @@ pub fn evaluate_natively(
     lanes: u8,
     operands: &[u128; 3],
 ) -> Option<(u128, Flags)> {
-    match format {
+    let flushes = environment.flush_to_zero;
+    match (format, lanes) {
         _ if environment.rounding != Rounding::NearestEven => None,
-        Format::Half => None,
-        Format::Single => single(op, environment.flush_to_zero, lanes, operands),
-        Format::Double => double(op, environment.flush_to_zero, lanes, operands),
+        (Format::Half, _) => None,
+        // A scalar has its own copy, which needs no loop.
+        (Format::Single, 1) => single(op, flushes, 1, operands),
+        (Format::Single, _) => single(op, flushes, lanes, operands),
+        (Format::Double, 1) => double(op, flushes, 1, operands),
+        (Format::Double, _) => double(op, flushes, 2, operands),
     }
 }
 
@@ -50,6 +54,7 @@ impl<const BITS: u32> Unit<BITS> {
 
 macro_rules! native {
     ($name:ident, $float:ty, $bits:literal) => {
+        #[inline(always)]
         fn $name(op: Op, flushes: bool, lanes: u8, operands: &[u128; 3]) -> Option<(u128, Flags)> {
             type Layout = Unit<$bits>;
             let bits = |x: $float| u64::from(x.to_bits());

@@ -4,11 +4,14 @@
 //! A [`Design`] describes a core, and a [`Simulator`] runs one. It keeps [`Totals`] for the run and
 //! for each instruction, and a window of recent instructions that it gives out as [`Row`]s.
 
+mod arrival;
+mod automaton;
 pub mod design;
 mod five_stage;
 mod in_order;
 mod memory;
 mod operation;
+mod pipeline;
 mod predictor;
 pub mod report;
 mod row;

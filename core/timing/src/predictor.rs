@@ -1,14 +1,14 @@
 //! Branch prediction: a direction, and a target from the target buffer or the return stack.
 
-use orrery_isa::observe::Jump;
-use orrery_isa::{BranchKind, Flow};
+use orrery_isa::BranchKind;
+use orrery_isa::observe::{Jump, Retired};
 use serde::{Deserialize, Serialize};
 
 use crate::design::{Prediction, Scheme};
 
 const RECENT: usize = 64;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Verdict {
     /// Fetching went the right way at once.
     #[default]
@@ -18,6 +18,11 @@ pub enum Verdict {
     /// Nothing was guessed, so fetching waited for the outcome.
     Unpredicted,
     Wrong,
+}
+
+impl Verdict {
+    /// In order of their numbers.
+    pub(crate) const ALL: [Self; 4] = [Self::Right, Self::LateTarget, Self::Unpredicted, Self::Wrong];
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -108,8 +113,9 @@ impl Predictor {
     }
 
     /// Guesses, and then learns from what the branch did.
-    #[inline]
-    pub(crate) fn judge(&mut self, pc: u64, flow: Option<Flow>, jump: Jump) -> Verdict {
+    #[inline(never)]
+    pub(crate) fn judge(&mut self, retired: &Retired<'_>, jump: &Jump) -> Verdict {
+        let (pc, flow) = (retired.pc, retired.summary.flow);
         let is_conditional = flow.is_none_or(|flow| flow.taken != Some(true));
         let is_direct = flow.is_some_and(|flow| flow.target.is_some());
         let (is_buffered, knows_target) = self.target(pc, jump, is_direct);
@@ -162,7 +168,7 @@ impl Predictor {
     /// Whether the branch was in the target buffer, and whether its target was rightly guessed, if
     /// it was guessed at all.
     #[inline]
-    fn target(&mut self, pc: u64, jump: Jump, is_direct: bool) -> (bool, Option<bool>) {
+    fn target(&mut self, pc: u64, jump: &Jump, is_direct: bool) -> (bool, Option<bool>) {
         let scheme = self.design.predictor;
         match (scheme, jump.branch.kind) {
             (Scheme::Perfect, _) => return (false, Some(true)),

@@ -6,9 +6,8 @@ use orrery_isa::timing::Unit;
 use orrery_isa::{Class, Cycles, NEVER};
 
 use crate::design::{BranchStage, Core};
-use crate::operation::Operation;
-use crate::simulator::Books;
-use crate::window::{Obstacle, Record, Wait, Window};
+use crate::pipeline::{Age, Obstacle, Stage};
+use crate::window::{Record, Wait, Window};
 use crate::{Cause, Register, Verdict};
 
 /// How the program's author spells things.
@@ -96,39 +95,44 @@ pub struct Bypass {
 pub(crate) struct Drawing<'a> {
     core: &'a Core,
     window: &'a Window,
-    /// As they are, with instructions still in flight.
-    books: &'a Books,
+    /// As it is, with instructions still in flight.
+    unfinished: &'a Window,
     names: &'a dyn Names,
     /// The misses that have stopped every stage.
     freezes: Vec<Range<Cycles>>,
 }
 
 impl<'a> Drawing<'a> {
-    pub(crate) fn new(core: &'a Core, window: &'a Window, books: &'a Books, names: &'a dyn Names) -> Self {
+    pub(crate) fn new(
+        core: &'a Core,
+        window: &'a Window,
+        unfinished: &'a Window,
+        names: &'a dyn Names,
+    ) -> Self {
         let records =
             window.numbers().map(|number| &window[number]).filter(|_| matches!(core, Core::FiveStage(_)));
         let misses = records.flat_map(|record| {
             record.waits.iter().filter(|wait| {
-                wait.start > record.memory && matches!(wait.cause, Cause::DataCache | Cause::Tlb)
+                wait.start > record[Stage::Memory] && matches!(wait.cause, Cause::DataCache | Cause::Tlb)
             })
         });
-        Self { core, window, books, names, freezes: misses.map(Wait::span).collect() }
+        Self { core, window, unfinished, names, freezes: misses.map(Wait::span).collect() }
     }
 
     pub(crate) fn row(&self, number: u64) -> Row {
         let (record, cells) = (&self.window[number], self.cells(number));
         // A branch's cost is known only once its target has been fetched.
-        let is_final = self.books.window[number].write_back != NEVER && number + 2 < self.window.end;
+        let is_final = self.unfinished[number][Stage::WriteBack] != NEVER && number + 2 < self.window.end;
         Row {
             number,
             pc: record.pc,
             word: record.word,
             text: self.text(number),
             stalls: record.waits.iter().map(|wait| self.stall(number, wait)).collect(),
-            inputs: Register::each(self.operation(record).reads)
+            inputs: Register::each(record.operation.reads)
                 .map(|register| self.input(number, register, &cells))
                 .collect(),
-            outputs: Register::each(self.operation(record).writes)
+            outputs: Register::each(record.operation.writes)
                 .map(|register| self.operand(register, Some(number)))
                 .collect(),
             address: record.address,
@@ -142,16 +146,12 @@ impl<'a> Drawing<'a> {
         self.names.instruction(record.pc, record.word)
     }
 
-    fn operation(&self, record: &Record) -> &Operation {
-        &self.books.totals.sites[record.site as usize].operation
-    }
-
     /// For each phase, its first cycle and the names of the steps that it takes.
     fn phases(&self, record: &Record) -> [(Cycles, Vec<String>); 5] {
         let one = |name: &str| vec![name.to_owned()];
         let steps = match self.core {
             Core::FiveStage(core) => {
-                let timing = core.timing(self.operation(record).class);
+                let timing = core.timing(record.operation.class);
                 let numbered = |letter| (1..=timing.latency).map(|step| format!("{letter}{step}")).collect();
                 let execute = match timing.unit {
                     Unit::Float => numbered('A'),
@@ -163,12 +163,14 @@ impl<'a> Drawing<'a> {
             }
             Core::InOrder(core) => {
                 let (front, back, last) = (&core.front_end, &core.back_end, core.back_end.len() - 1);
-                let execute = vec![back[0].clone(); (record.memory - record.execute) as usize];
+                let execute =
+                    vec![back[0].clone(); (record[Stage::Memory] - record[Stage::Execute]) as usize];
                 [front[..1].into(), front[1..].into(), execute, back[1..last].into(), back[last..].into()]
             }
         };
-        let mut starts =
-            [record.fetch, record.decode, record.execute, record.memory, record.write_back].into_iter();
+        let mut starts = [Stage::Fetch, Stage::Decode, Stage::Execute, Stage::Memory, Stage::WriteBack]
+            .map(|stage| record[stage])
+            .into_iter();
         steps.map(|steps| (starts.next().unwrap_or(NEVER), steps))
     }
 
@@ -208,14 +210,15 @@ impl<'a> Drawing<'a> {
 
     fn stall(&self, number: u64, wait: &Wait) -> Stall {
         let &Wait { cause, obstacle, start, cycles } = wait;
-        let name = |other: u64| match self.window.numbers().contains(&other) {
-            true => format!("`{}`", self.text(other)),
+        let older = |by: Age| number.wrapping_add_signed((-by).into());
+        let name = |other: Age| match self.window.numbers().contains(&older(other)) {
+            true => format!("`{}`", self.text(older(other))),
             false => "an earlier instruction".into(),
         };
         let (awaited, resource) = match obstacle {
-            Obstacle::Register(register, other) => (Some(other), Some(self.names.register(register))),
-            Obstacle::Unit(unit, other) => (Some(other), Some(unit_name(unit).into())),
-            Obstacle::Port(other) => (Some(other), Some("MEM".into())),
+            Obstacle::Register(register, other) => (Some(older(other)), Some(self.names.register(register))),
+            Obstacle::Unit(unit, other) => (Some(older(other)), Some(unit_name(unit).into())),
+            Obstacle::Port(other) => (Some(older(other)), Some("MEM".into())),
             Obstacle::Branch(_) | Obstacle::SkippedSlot => (Some(number), None),
             Obstacle::Event => (None, None),
         };
@@ -223,7 +226,7 @@ impl<'a> Drawing<'a> {
         let why = match (obstacle, cause) {
             (Obstacle::Register(_, other), Cause::War) => format!("{} has yet to read {what}", name(other)),
             (Obstacle::Register(_, other), _) => format!("{} has yet to write {what}", name(other)),
-            (Obstacle::Unit(_, other), _) if other == number => format!("its data is wider than the {what}"),
+            (Obstacle::Unit(_, 0), _) => format!("its data is wider than the {what}"),
             (Obstacle::Unit(_, other), _) => format!("{} has the {what}", name(other)),
             (Obstacle::Port(other), _) => format!("{} goes into MEM first", name(other)),
             (Obstacle::Branch(Verdict::Right), _) => "the branch is taken".into(),
@@ -236,7 +239,8 @@ impl<'a> Drawing<'a> {
             (Obstacle::Event, Cause::Exception) => "the pipeline is flushed".into(),
             (Obstacle::Event, _) => {
                 let record = &self.window[number];
-                let address = record.address.filter(|_| start > record.execute || cause == Cause::Device);
+                let address =
+                    record.address.filter(|_| start > record[Stage::Execute] || cause == Cause::Device);
                 format!("it waits for {:#x}", address.unwrap_or(record.pc))
             }
         };
@@ -246,7 +250,7 @@ impl<'a> Drawing<'a> {
 
     fn operand(&self, register: Register, producer: Option<u64>) -> Operand {
         let value = producer.map(|number| &self.window[number]).and_then(|record| {
-            Register::each(self.operation(record).writes)
+            Register::each(record.operation.writes)
                 .zip(record.results)
                 .find(|&(written, _)| written == register)
         });
@@ -256,23 +260,23 @@ impl<'a> Drawing<'a> {
 
     fn input(&self, number: u64, register: Register, cells: &[Cell]) -> Operand {
         let mut earlier = (self.window.numbers().start..number).rev();
-        let producer =
-            earlier.find(|&other| self.operation(&self.window[other]).writes & register.bit() != 0);
+        let producer = earlier.find(|&other| self.window[other].operation.writes & register.bit() != 0);
         let record = &self.window[number];
-        let operation = self.operation(record);
+        let operation = record.operation;
         let needed = match self.core {
             Core::FiveStage(core)
                 if operation.class == Class::Branch && core.branch_stage == BranchStage::Id =>
             {
-                record.execute - 1
+                record[Stage::Execute] - 1
             }
-            _ if operation.is_store() && operation.late & register.bit() != 0 => record.memory,
-            _ => record.started,
+            _ if operation.is_store() && operation.late & register.bit() != 0 => record[Stage::Memory],
+            _ => record[Stage::Started],
         };
         // The register file is written in the first half of a cycle, and read in the second.
-        let bypass =
-            producer.filter(|&other| self.window[other].write_back >= record.execute).and_then(|other| {
-                let cycle = needed.min(self.window[other].write_back);
+        let bypass = producer
+            .filter(|&other| self.window[other][Stage::WriteBack] >= record[Stage::Execute])
+            .and_then(|other| {
+                let cycle = needed.min(self.window[other][Stage::WriteBack]);
                 let stage = |cells: &[Cell]| {
                     Some(cells.iter().find(|cell| cell.cycles.contains(&cycle))?.stage.clone())
                 };

@@ -7,9 +7,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 #[derive(Clone, Debug)]
 pub(crate) struct Table<T, const N: usize>(Box<[T; N]>);
 
-impl<T: Clone, const N: usize> Table<T, N> {
-    pub(crate) fn filled(value: T) -> Self {
-        Self(vec![value; N].try_into().unwrap_or_else(|_| unreachable!("it has that length")))
+impl<T: Clone + Default, const N: usize> Default for Table<T, N> {
+    fn default() -> Self {
+        Self(vec![T::default(); N].try_into().unwrap_or_else(|_| unreachable!("it has that length")))
     }
 }
 

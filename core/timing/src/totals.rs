@@ -3,21 +3,22 @@
 use std::ops::{AddAssign, Index, IndexMut};
 
 use orrery_isa::Cycles;
-use orrery_isa::observe::Retired;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::design::Core;
-use crate::in_order::Plan;
-use crate::operation::Operation;
-use crate::{BranchCounts, CacheCounts, InstructionSet, Register};
+use crate::arrival::Arrival;
+use crate::pipeline::Note;
+use crate::{BranchCounts, CacheCounts, Verdict};
 
-/// Instructions beyond these many share one entry.
+/// Instructions beyond these many share one account.
 const MAX_SITES: usize = 1 << 17;
 const MAX_SAMPLES: usize = 256;
 
+/// Where an instruction's costs are kept.
+pub(crate) type Account = u32;
+
 /// What a cycle was spent on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Cause {
     /// An instruction issued.
     Issue,
@@ -80,14 +81,12 @@ impl ByCause {
 impl Index<Cause> for ByCause {
     type Output = Cycles;
 
-    #[inline]
     fn index(&self, cause: Cause) -> &Cycles {
         &self.0[cause as usize]
     }
 }
 
 impl IndexMut<Cause> for ByCause {
-    #[inline]
     fn index_mut(&mut self, cause: Cause) -> &mut Cycles {
         &mut self.0[cause as usize]
     }
@@ -129,111 +128,105 @@ pub struct Sample {
     pub branches: BranchCounts,
 }
 
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Samples {
+    pub(crate) taken: Vec<Sample>,
+    /// The log of the instructions between them.
+    spacing: u32,
+    /// The instructions to be passed over before the next.
+    left: u64,
+}
+
+impl Samples {
+    /// Counts an instruction, and says whether a sample is due after it.
+    #[inline]
+    pub(crate) fn count(&mut self) -> bool {
+        let is_due;
+        (self.left, is_due) = self.left.overflowing_sub(1);
+        is_due
+    }
+
+    pub(crate) fn add(&mut self, sample: Sample) {
+        let instructions = sample.instructions;
+        self.taken.push(sample);
+        if self.taken.len() == MAX_SAMPLES {
+            self.spacing += 1;
+            self.taken.retain(|sample| sample.instructions.trailing_zeros() >= self.spacing);
+        }
+        self.left = !instructions % (1 << self.spacing);
+    }
+}
+
 /// An instruction of the program.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Site {
+struct Site {
     pc: u64,
     word: u32,
-    /// The site that came next, last time.
-    successor: u32,
-    pub(crate) operation: Operation,
-    /// The first two registers that it writes.
-    pub(crate) results: [Option<Register>; 2],
-    pub(crate) plan: Option<Plan>,
-    pub(crate) cost: Cost,
+    cost: Cost,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Totals {
-    pub(crate) sites: Vec<Site>,
+    sites: Vec<Site>,
+    /// Of the instructions that came too late to have a site.
+    rest: Cost,
+    pub(crate) stalls: ByCause,
     /// Made again from `sites` when it is found empty.
     #[serde(skip)]
-    places: FxHashMap<(u64, u32), u32>,
-    last: u32,
-    samples: Vec<Sample>,
-    /// The log of the instructions between samples.
-    sample_bits: u32,
+    accounts: FxHashMap<(u64, u32), Account>,
 }
 
 impl Totals {
     /// The CPI stack.
     pub fn overall(&self) -> Cost {
-        let mut total = Cost::default();
+        let mut total = self.rest;
         self.sites.iter().for_each(|site| total += &site.cost);
         total
     }
 
     /// Each instruction's address, word and cost, in the order that they first ran.
     pub fn by_instruction(&self) -> impl Iterator<Item = (u64, u32, &Cost)> {
-        self.sites.iter().take(MAX_SITES).map(|site| (site.pc, site.word, &site.cost))
+        self.sites.iter().map(|site| (site.pc, site.word, &site.cost))
     }
 
-    /// At most a few hundred, evenly spaced in instructions.
-    pub fn samples(&self) -> &[Sample] {
-        &self.samples
-    }
-
-    #[inline]
-    pub(crate) fn charge(&mut self, site: u32, cause: Cause, cycles: Cycles) {
-        self.sites[site as usize].cost.cycles[cause] += cycles;
-    }
-
-    /// Finds or adds the instruction's site.
-    #[inline]
-    pub(crate) fn visit(&mut self, core: &Core, set: InstructionSet, instruction: &Retired<'_>) -> u32 {
-        let is_here = |place: u32| {
-            self.sites
-                .get(place as usize)
-                .is_some_and(|site| (site.pc, site.word) == (instruction.pc, instruction.word))
-        };
-        self.last = match self.sites.get(self.last as usize) {
-            _ if is_here(self.last + 1) => self.last + 1,
-            Some(last) if is_here(last.successor) => last.successor,
-            _ => self.look_up(core, set, instruction),
-        };
-        self.last
-    }
-
-    #[inline(never)]
-    fn look_up(&mut self, core: &Core, set: InstructionSet, instruction: &Retired<'_>) -> u32 {
-        let &Retired { pc, word, .. } = instruction;
-        if self.places.is_empty() {
-            self.places.extend(self.sites.iter().take(MAX_SITES).map(|site| (site.pc, site.word)).zip(0..));
+    /// Finds or opens an instruction's account.
+    pub(crate) fn account(&mut self, pc: u64, word: u32) -> Account {
+        if self.accounts.is_empty() {
+            self.accounts.extend(self.sites.iter().map(|site| (site.pc, site.word)).zip(0..));
         }
-        let place = self.places.get(&(pc, word)).copied().unwrap_or_else(|| {
-            let cost =
-                if self.sites.len() > MAX_SITES { self.sites.pop().map(|site| site.cost) } else { None };
-            let (place, operation) = (self.sites.len() as u32, Operation::of(set, instruction));
-            if self.sites.len() < MAX_SITES {
-                self.places.insert((pc, word), place);
+        let next = self.sites.len() as Account;
+        if self.sites.len() >= MAX_SITES {
+            return self.accounts.get(&(pc, word)).copied().unwrap_or(next);
+        }
+        *self.accounts.entry((pc, word)).or_insert_with(|| {
+            self.sites.push(Site { pc, word, cost: Cost::default() });
+            next
+        })
+    }
+
+    /// Counts a pipeline's step so many times.
+    pub(crate) fn add(&mut self, arrival: Option<&Arrival>, notes: &[Note], times: u64) {
+        if let Some(arrival) = arrival {
+            let is_wrong = arrival.branch.is_some_and(|branch| branch.verdict == Verdict::Wrong);
+            let cost = self.cost(arrival.account);
+            cost.instructions += times;
+            cost.misses += times * u64::from(arrival.misses);
+            cost.mispredictions += times * u64::from(is_wrong);
+        }
+        for &note in notes {
+            match note {
+                Note::Charge { account, cause, cycles } => {
+                    self.cost(account).cycles[cause] += times * cycles as Cycles
+                }
+                Note::Wait { hazard: (cause, _), cycles, .. } => {
+                    self.stalls[cause] += times * cycles as Cycles
+                }
+                Note::Reach { .. } => {}
             }
-            let plan = if let Core::InOrder(core) = core { Some(Plan::new(core, &operation)) } else { None };
-            let results = [0, 1].map(|index| Register::each(operation.writes).nth(index));
-            self.sites.push(Site {
-                pc,
-                word,
-                successor: 0,
-                operation,
-                results,
-                plan,
-                cost: cost.unwrap_or_default(),
-            });
-            place
-        });
-        self.sites[self.last as usize].successor = place;
-        place
-    }
-
-    #[inline]
-    pub(crate) fn wants_sample(&self, instructions: u64) -> bool {
-        instructions.trailing_zeros() >= self.sample_bits
-    }
-
-    pub(crate) fn add_sample(&mut self, sample: Sample) {
-        self.samples.push(sample);
-        if self.samples.len() == MAX_SAMPLES {
-            self.sample_bits += 1;
-            self.samples.retain(|sample| sample.instructions.trailing_zeros() >= self.sample_bits);
         }
+    }
+
+    fn cost(&mut self, account: Account) -> &mut Cost {
+        self.sites.get_mut(account as usize).map_or(&mut self.rest, |site| &mut site.cost)
     }
 }

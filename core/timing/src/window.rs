@@ -1,30 +1,17 @@
 //! The last few hundred instructions: when each entered each stage, and what it waited for.
 
-use std::ops::{Index, IndexMut, Range};
+use std::collections::VecDeque;
+use std::ops::{Index, Range};
 
-use orrery_isa::timing::Unit;
 use orrery_isa::{Cycles, NEVER};
 use serde::{Deserialize, Serialize};
 
-use crate::table::Table;
-use crate::{ByCause, Cause, Register, Verdict};
+use crate::Cause;
+use crate::arrival::Arrival;
+use crate::operation::Operation;
+use crate::pipeline::{Age, Note, Obstacle, Stage};
 
 pub(crate) const LENGTH: u64 = 256;
-
-/// What an instruction waited for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Obstacle {
-    /// An access to a cache or a device, or an exception, which the cause names.
-    Event,
-    /// A register, and the number of the instruction that has yet to write it, or to read it.
-    Register(Register, u64),
-    /// A unit, and the number of the instruction in it.
-    Unit(Unit, u64),
-    /// The way into MEM, and the number of the instruction that took it.
-    Port(u64),
-    Branch(Verdict),
-    SkippedSlot,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Wait {
@@ -35,63 +22,89 @@ pub(crate) struct Wait {
     pub(crate) cycles: Cycles,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Record {
-    pub(crate) pc: u64,
-    pub(crate) word: u32,
-    pub(crate) site: u32,
-    /// The values of the first registers that it wrote.
+/// What a row shows that has no effect on time.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Values {
+    /// Of the first registers that it wrote.
     pub(crate) results: [u64; 2],
-    pub(crate) address: Option<u64>,
-    /// The first cycle in each stage. It waits for its operands from `execute` until `started`.
-    pub(crate) fetch: Cycles,
-    pub(crate) decode: Cycles,
-    pub(crate) execute: Cycles,
-    pub(crate) started: Cycles,
-    pub(crate) memory: Cycles,
-    /// [`NEVER`] while that is still to be decided.
-    pub(crate) write_back: Cycles,
-    pub(crate) waits: Vec<Wait>,
+    /// Of its first load or store.
+    pub(crate) address: u64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Window {
-    records: Table<Record, { LENGTH as usize }>,
-    /// Instructions are numbered from zero, and this is the next.
-    pub(crate) end: u64,
-    /// Each cycle that each instruction has waited for a cause of its own.
-    pub(crate) stalls: ByCause,
+pub(crate) struct Record {
+    pub(crate) pc: u64,
+    pub(crate) word: u32,
+    pub(crate) operation: Operation,
+    pub(crate) results: [u64; 2],
+    pub(crate) address: Option<u64>,
+    /// The first cycle in each stage, or [`NEVER`] while that is still to be decided.
+    stages: [Cycles; Stage::WriteBack as usize + 1],
+    pub(crate) waits: Vec<Wait>,
 }
 
-impl Window {
-    pub(crate) fn new() -> Self {
-        Self { records: Table::filled(Record::default()), end: 0, stalls: ByCause::default() }
-    }
+impl Index<Stage> for Record {
+    type Output = Cycles;
 
-    pub(crate) fn numbers(&self) -> Range<u64> {
-        self.end.saturating_sub(LENGTH)..self.end
+    fn index(&self, stage: Stage) -> &Cycles {
+        &self.stages[stage as usize]
     }
+}
 
-    /// Gives the next instruction's number. Its record is still to be filled in.
-    #[inline]
-    pub(crate) fn open(&mut self) -> u64 {
-        let number = self.end;
-        self.end += 1;
-        self[number].waits.clear();
-        self[number].write_back = NEVER;
-        number
-    }
-
-    #[inline]
-    pub(crate) fn wait(&mut self, number: u64, wait: Wait) {
-        self.stalls[wait.cause] += wait.cycles;
-        let waits = &mut self[number].waits;
-        let is_full = waits.len() >= LENGTH as usize;
-        match waits.last_mut() {
+impl Record {
+    fn wait(&mut self, wait: Wait) {
+        let is_full = self.waits.len() >= LENGTH as usize;
+        match self.waits.last_mut() {
             Some(last) if is_full || (last.cause, last.obstacle) == (wait.cause, wait.obstacle) => {
                 last.cycles += wait.cycles;
             }
-            _ => waits.push(wait),
+            _ => self.waits.push(wait),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Window {
+    /// The latest first.
+    records: VecDeque<Record>,
+    /// Instructions are numbered from zero, and this is the next.
+    pub(crate) end: u64,
+}
+
+impl Window {
+    pub(crate) fn numbers(&self) -> Range<u64> {
+        self.end.saturating_sub(self.records.len() as u64)..self.end
+    }
+
+    pub(crate) fn open(&mut self, &Arrival { pc, word, operation, bytes, .. }: &Arrival, values: Values) {
+        let (results, address) = (values.results, (bytes != 0).then_some(values.address));
+        self.records.truncate(LENGTH as usize - 1);
+        self.records.push_front(Record {
+            pc,
+            word,
+            operation,
+            results,
+            address,
+            stages: [NEVER; _],
+            waits: Vec::new(),
+        });
+    }
+
+    /// Takes the notes of a step that began in cycle `now`.
+    pub(crate) fn add(&mut self, notes: &[Note], now: Cycles) {
+        let mut change =
+            |age: Age, change: &dyn Fn(&mut Record)| self.records.get_mut(age as usize).map(change);
+        for &note in notes {
+            match note {
+                Note::Reach { age, stage, first } => {
+                    change(age, &|record| record.stages[stage as usize] = now.wrapping_add_signed(first))
+                }
+                Note::Wait { age, hazard: (cause, obstacle), start, cycles } => {
+                    let (start, cycles) = (now.wrapping_add_signed(start), cycles as Cycles);
+                    change(age, &|record| record.wait(Wait { cause, obstacle, start, cycles }))
+                }
+                Note::Charge { .. } => None,
+            };
         }
     }
 }
@@ -99,15 +112,7 @@ impl Window {
 impl Index<u64> for Window {
     type Output = Record;
 
-    #[inline]
     fn index(&self, number: u64) -> &Record {
-        &self.records[(number % LENGTH) as usize]
-    }
-}
-
-impl IndexMut<u64> for Window {
-    #[inline]
-    fn index_mut(&mut self, number: u64) -> &mut Record {
-        &mut self.records[(number % LENGTH) as usize]
+        &self.records[(self.end - 1 - number) as usize]
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+use orrery_bus::Persist;
 use orrery_devices::Drive;
 use orrery_devices::board::Board;
 use orrery_host::Door;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use orrery_bus::RestoreError;
+use orrery_bus::{Persist, RestoreError};
 use orrery_host::{Disk, DoorState, Overlay};
 use orrery_memory::{Frame, Page};
 use serde::{Deserialize, Serialize};
@@ -90,7 +90,7 @@ impl Machine {
     pub(crate) fn set_state(&mut self, state: &State) -> Result<(), RestoreError> {
         self.door.restore(&state.door);
         self.disks().zip(&state.overlays).for_each(|(disk, overlay)| disk.set_overlay(overlay.clone()));
-        self.timer = rmp_serde::from_slice(&state.timer)?;
+        self.timer.restore(&state.timer)?;
         self.core.restore(&state.core)
     }
 

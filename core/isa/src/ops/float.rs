@@ -14,12 +14,13 @@ pub struct FloatOp {
 
 impl FloatOp {
     /// The same as [`Self::evaluate`], and quicker, but it disturbs the host's flags.
-    #[inline]
-    pub fn evaluate_natively(self, operands: [u128; 3]) -> (u128, Flags) {
-        orrery_float::evaluate_natively(self.op, self.format, self.environment, self.lanes, &operands)
-            .unwrap_or_else(|| self.evaluate(operands))
+    #[inline(never)]
+    pub fn evaluate_natively(&self, operands: &[u128; 3]) -> (u128, Flags) {
+        orrery_float::evaluate_natively(self.op, self.format, self.environment, self.lanes, operands)
+            .unwrap_or_else(|| self.evaluate(*operands))
     }
 
+    #[inline(never)]
     pub fn evaluate(self, operands: [u128; 3]) -> (u128, Flags) {
         let (from, to) = self.op.widths(self.format);
         (0..u32::from(self.lanes)).fold((0, Flags::NONE), |(result, raised), lane| {

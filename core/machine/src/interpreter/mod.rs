@@ -135,7 +135,8 @@ impl<G: Guest> Interpreter<G> {
 
     #[inline(always)]
     fn count(&mut self, decoded: Decoded<G>) {
-        self.hardware.ticks += Ticks::from(decoded.cost);
+        // Two plain additions become one of vectors, whose load must wait out the last store to either.
+        self.hardware.ticks = self.hardware.ticks.saturating_add(decoded.cost.into());
         self.hardware.instructions += 1;
     }
 

@@ -136,7 +136,8 @@ impl<G: Guest> Interpreter<G> {
                 mode,
                 class: *class,
                 summary,
-                transfers: &self.transfers,
+                // A plain slice is copied by one wide load, which must wait out the store of its length.
+                transfers: if self.transfers.is_empty() { &[] } else { &self.transfers },
                 jump: self.jump.or_else(|| skipped_jump(summary, pc, mode).filter(|_| !raised)),
                 raised,
                 start,

@@ -189,9 +189,9 @@ impl<G: Guest> Ops for Interpreter<G> {
         (function.run)(operands, immediate)
     }
 
-    #[inline]
-    fn float(&mut self, op: FloatOp, operands: [u128; 3]) -> u128 {
-        let (result, flags) = op.evaluate_natively(operands);
+    #[inline(always)]
+    fn float(&mut self, op: FloatOp, [a, b, c]: [u128; 3]) -> u128 {
+        let (result, flags) = op.evaluate_natively(&[a, b, c]);
         self.registers().float_flags |= u64::from(flags.0);
         result
     }

@@ -31,7 +31,7 @@ pub enum Core {
 }
 
 /// IF, ID, EX, MEM and WB, with an adder, a multiplier and a divider beside EX.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FiveStage {
     pub interlocks: Interlocks,
@@ -46,7 +46,7 @@ pub struct FiveStage {
 }
 
 /// Whose rules say when an instruction must wait, and where.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Interlocks {
     Textbook,
     WinMips64,
@@ -54,7 +54,7 @@ pub enum Interlocks {
 }
 
 /// The stage at whose end a branch's outcome is known.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum BranchStage {
     Id,
@@ -256,7 +256,6 @@ impl Design {
 }
 
 impl FiveStage {
-    #[inline]
     pub(crate) fn timing(&self, class: Class) -> ClassTiming {
         use Class::*;
         let (unit, latency, repeat) = match class {

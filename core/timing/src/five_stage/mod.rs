@@ -4,229 +4,218 @@
 mod interlocks;
 mod stages;
 
-use orrery_isa::{Class, Cycles, NEVER, Slot, SlotSet};
+use orrery_isa::timing::Unit;
+use orrery_isa::{Class, Slot, SlotSet};
 use serde::{Deserialize, Serialize};
 
+use crate::arrival::{Arrival, Outcome};
 use crate::design::{BranchStage, FiveStage, Interlocks, Scheme};
-use crate::memory::Delay;
-use crate::operation::{Operation, mips};
-use crate::simulator::{Arrival, Books};
-use crate::window::{self, Obstacle, Window};
-use crate::{Cause, InstructionSet, Verdict};
+use crate::operation::mips;
+use crate::pipeline::{Age, Log, Obstacle, Stage, Tag, Time};
+use crate::{Cause, InstructionSet, Verdict, window};
 use interlocks::Hold;
-use stages::{Flight, Id, Stages};
+use stages::{EX, Flight, Place, Stages};
 
-const MOST_IN_FLIGHT: u64 = window::LENGTH / 2;
+const MOST_IN_FLIGHT: Age = window::LENGTH as Age / 2;
 
 /// A branch that fetching must wait for.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 struct Redirect {
-    branch: u64,
-    stage: BranchStage,
+    branch: Tag,
+    has_slot: bool,
     obstacle: Obstacle,
-    /// The number of the first instruction to be fetched after it.
-    target: u64,
+    /// Its outcome is known once it gets there.
+    decided_by: Place,
+    /// The cycle in which it did.
+    decided: Option<Time>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct FiveStagePipeline {
     stages: Stages,
-    /// For each class.
-    lanes: [usize; Class::ALL.len()],
     set: InstructionSet,
     /// A change to the target buffer keeps its branch in ID for another cycle.
     updates_cost: bool,
+    has_started: bool,
     /// The cycle from which IF is free.
-    fetch: Cycles,
+    fetch: Time,
     redirect: Option<Redirect>,
 }
 
 impl FiveStagePipeline {
-    pub(crate) fn new(design: FiveStage, scheme: Scheme, set: InstructionSet, now: Cycles) -> Self {
-        let updates_cost = scheme == Scheme::TargetBuffer;
-        let stages = Stages::new(design, now);
-        Self {
-            lanes: Class::ALL.map(|class| stages.lane_of(class)),
-            stages,
-            set,
-            updates_cost,
-            fetch: now + 1,
-            redirect: None,
-        }
+    pub(crate) fn new(design: FiveStage, scheme: Scheme, set: InstructionSet) -> Self {
+        let (stages, updates_cost) =
+            (Stages { design, cycle: 0, flights: Vec::new() }, scheme == Scheme::TargetBuffer);
+        Self { stages, set, updates_cost, has_started: false, fetch: 1, redirect: None }
     }
 
     /// A miss counts as soon as its instruction issues.
-    #[inline]
-    pub(crate) fn clock(&self) -> Cycles {
-        self.stages.cycle + self.stages.misses_due
+    pub(crate) fn clock(&self) -> Time {
+        self.stages.cycle + self.stages.flights.iter().map(|flight| flight.miss.total()).sum::<Time>()
     }
 
-    pub(crate) fn pause(&mut self, cycles: Cycles, window: &mut Window) {
+    /// Counts time from the clock.
+    pub(crate) fn rebase(&mut self) {
+        let now = self.clock();
+        if let Some(Redirect { decided: Some(decided), .. }) = &mut self.redirect {
+            *decided = self.fetch.max(*decided) - now;
+        }
+        self.stages.cycle -= now;
+        self.fetch -= now;
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        size_of_val(&*self.stages.flights)
+    }
+
+    pub(crate) fn pause(&mut self, cycles: Time, log: &mut Log) {
         let end = self.clock() + cycles;
-        while self.clock() < end && !self.stages.is_empty() {
-            self.stages.tick(window);
+        while self.clock() < end && !self.stages.flights.is_empty() {
+            self.tick(log);
         }
         self.stages.cycle += end - self.clock();
         self.fetch += cycles;
     }
 
-    pub(crate) fn drain(&mut self, window: &mut Window) {
-        while !self.stages.is_empty() {
-            self.stages.tick(window);
+    pub(crate) fn drain(&mut self, log: &mut Log) {
+        while !self.stages.flights.is_empty() {
+            self.tick(log);
         }
         self.fetch = self.fetch.max(self.stages.cycle);
     }
 
-    #[inline(always)]
-    pub(crate) fn issue(&mut self, arrival: &Arrival<'_>, books: &mut Books) {
-        let &Arrival { number, site, fetch, data, .. } = arrival;
-        books.window[number].fetch = self.fetch;
-        if number == 0
-            || self.redirect.is_some()
-            || fetch.total() != 0
-            || self.is_crowded(number, &books.window)
-        {
-            self.fetch(arrival, books);
-        }
+    pub(crate) fn issue(&mut self, arrival: &Arrival, log: &mut Log) {
+        let branch = self.redirect.iter_mut().map(|redirect| &mut redirect.branch);
+        self.stages
+            .flights
+            .iter_mut()
+            .map(|flight| &mut flight.tag)
+            .chain(branch)
+            .for_each(|tag| tag.age += 1);
+        self.fetch(arrival, log);
         self.fetch = self.stages.cycle + 1;
-        books.window[number].decode = self.fetch;
+        log.reach(0, Stage::Decode, self.fetch);
 
-        let id = self.board(arrival, &books.totals.sites[site as usize].operation);
-        self.stages.tick(&mut books.window);
-        if !self.stages.is_plainly_free(&self.stages[id]) {
-            self.wait_in_decode(id, books);
-        }
-        if let Some(verdict @ (Verdict::Wrong | Verdict::LateTarget)) = arrival.verdict
+        let (flight, branch) = (self.board(arrival), arrival.branch);
+        self.decode(&flight, log);
+        if let Some(Outcome { verdict: verdict @ (Verdict::Wrong | Verdict::LateTarget), .. }) = branch
             && self.updates_cost
         {
-            books.lose(number, Cause::Control, Obstacle::Branch(verdict), self.stages.cycle + 1, 1);
-            self.tick(books);
-            self.wait_in_decode(id, books);
+            log.lose(flight.tag, (Cause::Control, Obstacle::Branch(verdict)), self.stages.cycle + 1, 1);
+            self.decode(&flight, log);
         }
-        books.totals.charge(site, Cause::Issue, 1);
-        if data.total() != 0 {
-            books.totals.charge(site, Cause::Tlb, data.tlb.into());
-            books.totals.charge(site, Cause::DataCache, data.cache.into());
+        log.charge(arrival.account, Cause::Issue, 1);
+        for (cause, cycles) in flight.miss.parts(Cause::DataCache) {
+            log.charge(arrival.account, cause, cycles);
         }
-        self.stages.enter(id, &mut books.window);
-        self.steer(arrival);
-    }
-
-    #[inline(never)]
-    fn tick(&mut self, books: &mut Books) {
-        self.stages.tick(&mut books.window);
-    }
-
-    #[inline(never)]
-    fn wait_in_decode(&mut self, id: Id, books: &mut Books) {
-        while let Some(hold) = self.stages.hold_in_decode(&self.stages[id]) {
-            let (cause, obstacle) = match hold {
-                Hold::Hazard(hazard) => hazard,
-                Hold::Behind((culprit, cause)) => {
-                    books.charge(culprit, cause, 1);
-                    self.tick(books);
-                    continue;
-                }
-            };
-            // But for WinMIPS64's, no wait ends before the instruction that is waited for gets to MEM.
-            let awaited = match obstacle {
-                _ if self.stages.design.interlocks == Interlocks::WinMips64 => None,
-                Obstacle::Register(_, other) | Obstacle::Unit(_, other) => Some(other),
-                _ => None,
-            };
-            let (start, mut cycles) = (self.stages.cycle + 1, 0);
-            while cycles == 0 || awaited.is_some_and(|other| books.window[other].memory == NEVER) {
-                cycles += self.stages.tick_or_skip(&mut books.window);
-            }
-            books.lose(self.stages[id].number, cause, obstacle, start, cycles);
+        log.reach(0, Stage::Execute, self.stages.cycle + 1);
+        self.stages.flights.push(flight);
+        if let Some(outcome) = branch {
+            self.steer(flight.tag, outcome);
         }
     }
 
-    /// Whether an instruction that keeps losing its turn for MEM is about to fall out of the window.
-    #[inline]
-    fn is_crowded(&self, number: u64, window: &Window) -> bool {
-        self.stages.due != NEVER
-            && number >= MOST_IN_FLIGHT
-            && window[number - MOST_IN_FLIGHT].write_back == NEVER
+    fn tick(&mut self, log: &mut Log) {
+        self.stages.tick(log);
+        if let Some(Redirect { branch, decided_by, decided: decided @ None, .. }) = &mut self.redirect
+            && self.stages.short_of(branch.age, *decided_by).is_none()
+        {
+            *decided = Some(self.stages.cycle + 1);
+        }
     }
 
     /// Runs until the instruction is about to enter ID.
-    #[inline(never)]
-    fn fetch(&mut self, arrival: &Arrival<'_>, books: &mut Books) {
-        let number = arrival.number;
-        while self.is_crowded(number, &books.window) {
-            self.tick(books);
-            books.charge(number - MOST_IN_FLIGHT, Cause::Structural, 1);
-        }
-        if number == 0 {
-            self.tick(books);
-            books.charge(number, Cause::Fill, 1);
-        }
-        if let Some(Redirect { branch, stage, obstacle, .. }) =
-            self.redirect.take_if(|it| it.target == number)
+    fn fetch(&mut self, arrival: &Arrival, log: &mut Log) {
+        // An instruction that keeps losing its turn for MEM must not fall out of the window.
+        while self.stages.flights.iter().any(|flight| flight.unit != EX && flight.place < Place::Memory)
+            && let Some(oldest) = self.stages.short_of(MOST_IN_FLIGHT, Place::WriteBack)
         {
-            loop {
-                let record = &books.window[branch];
-                let resolved = match stage {
-                    BranchStage::Id => record.execute,
-                    BranchStage::Ex => record.memory,
-                    BranchStage::Mem => record.write_back,
-                };
-                if resolved <= self.stages.cycle {
-                    self.fetch = self.fetch.max(resolved);
-                    break;
-                }
-                self.tick(books);
-                books.lose(branch, Cause::Control, obstacle, self.stages.cycle, 1);
-            }
+            log.charge(oldest.tag.account, Cause::Structural, 1);
+            self.tick(log);
+        }
+        if !std::mem::replace(&mut self.has_started, true) {
+            log.charge(arrival.account, Cause::Fill, 1);
+            self.tick(log);
+        }
+        while let Some(Redirect { branch, has_slot, obstacle, decided, .. }) = self.redirect
+            && branch.age > has_slot.into()
+        {
+            let Some(decided) = decided.filter(|&cycle| cycle <= self.stages.cycle) else {
+                self.tick(log);
+                log.lose(branch, (Cause::Control, obstacle), self.stages.cycle, 1);
+                continue;
+            };
+            (self.fetch, self.redirect) = (self.fetch.max(decided), None);
             // EduMIPS64's squashed instruction keeps its place in ID while the branch is held in EX.
-            let has_bubble = self.stages.design.interlocks == Interlocks::EduMips64 && branch + 1 == number;
-            while has_bubble && books.window[branch].memory == NEVER {
-                self.tick(books);
-                books.charge(branch, Cause::Structural, 1);
+            let has_bubble = self.stages.design.interlocks == Interlocks::EduMips64 && !has_slot;
+            while has_bubble && self.stages.short_of(branch.age, Place::Memory).is_some() {
+                log.charge(branch.account, Cause::Structural, 1);
+                self.tick(log);
             }
         }
-        books.window[number].fetch = self.fetch;
-        let Delay { tlb, cache } = arrival.fetch;
-        for (cause, cycles) in [(Cause::Tlb, tlb), (Cause::InstructionCache, tlb + cache)] {
-            while self.stages.cycle < self.fetch + Cycles::from(cycles) {
-                self.tick(books);
-                books.lose(number, cause, Obstacle::Event, self.stages.cycle, 1);
+        log.reach(0, Stage::Fetch, self.fetch);
+        let mut end = self.fetch;
+        for (cause, cycles) in arrival.fetch.parts(Cause::InstructionCache) {
+            end += cycles;
+            while self.stages.cycle < end {
+                self.tick(log);
+                log.lose(arrival.tag(), (cause, Obstacle::Event), self.stages.cycle, 1);
+            }
+        }
+    }
+
+    /// Runs a cycle, and then until the instruction can leave ID.
+    fn decode(&mut self, flight: &Flight, log: &mut Log) {
+        self.tick(log);
+        while let Some(hold) = self.stages.hold_in_decode(flight) {
+            let start = self.stages.cycle + 1;
+            self.tick(log);
+            match hold {
+                Hold::Behind((culprit, cause)) => log.charge(culprit, cause, 1),
+                Hold::Hazard(hazard @ (_, obstacle)) => {
+                    log.lose(flight.tag, hazard, start, 1);
+                    // But for WinMIPS64's, no wait ends before the instruction that is waited for gets to MEM.
+                    while self.stages.design.interlocks != Interlocks::WinMips64
+                        && let Obstacle::Register(_, other) | Obstacle::Unit(_, other) = obstacle
+                        && self.stages.short_of(other, Place::Memory).is_some()
+                    {
+                        log.lose(flight.tag, hazard, start, 1);
+                        self.tick(log);
+                    }
+                }
             }
         }
     }
 
     /// Describes the instruction to the stages.
-    #[inline(always)]
-    fn board(&mut self, arrival: &Arrival<'_>, operation: &Operation) -> Id {
-        let (id, interlocks, word) =
-            (arrival.number as Id, self.stages.design.interlocks, arrival.retired.word);
-        let flight = &mut self.stages.flights[usize::from(id)];
-        *flight = Flight {
-            number: arrival.number,
+    fn board(&self, arrival @ &Arrival { word, operation, .. }: &Arrival) -> Flight {
+        let (interlocks, unit) =
+            (self.stages.design.interlocks, self.stages.design.timing(operation.class).unit);
+        let mut flight = Flight {
+            tag: arrival.tag(),
             reads: operation.reads,
             writes: operation.writes,
             stored: if operation.is_store() { operation.late } else { 0 },
-            unready: operation.writes,
             loaded: operation.loaded,
-            done: 0,
+            unready: operation.writes,
             class: operation.class,
-            lane: self.lanes[operation.class as usize],
+            unit: if unit == Unit::Memory { EX } else { unit },
             has_immediate: false,
             is_unforwarded: false,
             miss: arrival.data,
+            place: Place::Waiting,
+            left: 0,
+            blockage: (arrival.account, Cause::Structural),
         };
         if interlocks == Interlocks::Textbook || self.set != InstructionSet::Mips {
-            return id;
+            return flight;
         }
         // Neither tool has an interlock on the FPU's condition.
         flight.reads &= !mips::CONDITIONS;
         flight.writes &= !mips::CONDITIONS;
         flight.has_immediate = mips::has_immediate(word);
         match interlocks {
-            Interlocks::WinMips64 if mips::is_idle_move(word, arrival.retired.registers) => {
-                flight.unready = 0
-            }
+            Interlocks::WinMips64 if arrival.is_idle_move => flight.unready = 0,
             Interlocks::EduMips64 if operation.class == Class::System && mips::is_numbered_call(word) => {
                 const ARGUMENTS: SlotSet = Slot(14).bit();
                 const RESULT: SlotSet = Slot(1).bit();
@@ -235,12 +224,10 @@ impl FiveStagePipeline {
             }
             _ => {}
         }
-        id
+        flight
     }
 
-    #[inline]
-    fn steer(&mut self, arrival: &Arrival<'_>) {
-        let (Some(verdict), (has_slot, skips_slot)) = (arrival.verdict, arrival.slot()) else { return };
+    fn steer(&mut self, branch: Tag, Outcome { verdict, has_slot, skips_slot, .. }: Outcome) {
         let (stage, obstacle) = match verdict {
             Verdict::Right if skips_slot => (BranchStage::Id, Obstacle::SkippedSlot),
             Verdict::Right => return,
@@ -249,7 +236,11 @@ impl FiveStagePipeline {
                 (self.stages.design.branch_stage, Obstacle::Branch(verdict))
             }
         };
-        let (branch, target) = (arrival.number, arrival.number + 1 + u64::from(has_slot));
-        self.redirect = Some(Redirect { branch, stage, obstacle, target });
+        let (decided_by, decided) = match stage {
+            BranchStage::Id => (Place::Waiting, Some(self.stages.cycle + 1)),
+            BranchStage::Ex => (Place::Memory, None),
+            BranchStage::Mem => (Place::WriteBack, None),
+        };
+        self.redirect = Some(Redirect { branch, has_slot, obstacle, decided_by, decided });
     }
 }

@@ -1,21 +1,33 @@
 //! The stages after ID, and how instructions move through them.
 
-use std::collections::VecDeque;
-use std::ops::Index;
-
 use orrery_isa::timing::Unit;
-use orrery_isa::{Class, Cycles, NEVER, SlotSet};
+use orrery_isa::{Class, SlotSet};
 use serde::{Deserialize, Serialize};
 
 use crate::Cause;
 use crate::design::{FiveStage, Interlocks};
 use crate::memory::Delay;
-use crate::table::Table;
-use crate::window::{Obstacle, Wait, Window};
+use crate::pipeline::{Age, Log, Obstacle, Stage, Tag, Time};
+use crate::totals::Account;
+
+/// The integer unit. Those beside it are the long units.
+pub(super) const EX: Unit = Unit::Alu;
+
+/// Where an instruction will be in the next cycle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(super) enum Place {
+    /// In the first stage of its unit, and yet to start.
+    Waiting,
+    /// In a later stage of a long unit.
+    Running,
+    Memory,
+    WriteBack,
+}
 
 /// An instruction in the pipeline.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct Flight {
+    pub(super) tag: Tag,
     pub(super) reads: SlotSet,
     pub(super) writes: SlotSet,
     /// The reads that only MEM needs, and the writes that only MEM gives.
@@ -23,250 +35,128 @@ pub(super) struct Flight {
     pub(super) loaded: SlotSet,
     /// The writes that others wait for once it has started.
     pub(super) unready: SlotSet,
-    pub(super) number: u64,
-    /// In a long unit: the cycle at whose end it can leave.
-    pub(super) done: Cycles,
-    pub(super) miss: Delay,
     pub(super) class: Class,
-    pub(super) lane: usize,
+    pub(super) unit: Unit,
     pub(super) has_immediate: bool,
     /// Its result comes only through the register file.
     pub(super) is_unforwarded: bool,
+    /// For how long it has yet to freeze the pipeline, as it passes MEM.
+    pub(super) miss: Delay,
+    pub(super) place: Place,
+    /// The stages of its unit that it has yet to run.
+    pub(super) left: u8,
+    /// While it waits: the instruction that holds its unit up, and why.
+    pub(super) blockage: (Account, Cause),
 }
 
-impl Flight {
-    const NOP: Self = Self {
-        reads: 0,
-        writes: 0,
-        stored: 0,
-        loaded: 0,
-        unready: 0,
-        number: 0,
-        done: 0,
-        miss: Delay { tlb: 0, cache: 0 },
-        class: Class::Nop,
-        lane: EX,
-        has_immediate: false,
-        is_unforwarded: false,
-    };
-}
-
-/// A place in [`Stages::flights`]: the low bits of the instruction's number.
-pub(super) type Id = u8;
-
-/// EX, or a unit beside it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Lane {
-    pub(super) unit: Unit,
-    latency: Cycles,
-    /// In its first stage, and yet to start.
-    pub(super) waiting: Option<Id>,
-    /// Oldest first.
-    pub(super) running: VecDeque<Id>,
-    /// The instruction that last held this lane up, and why.
-    pub(super) blockage: (u64, Cause),
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct Stages {
     pub(super) design: FiveStage,
     /// The last that was run.
-    pub(super) cycle: Cycles,
-    pub(super) flights: Table<Flight, { 1 << Id::BITS }>,
-    /// In the order of their claims on MEM. EX is last.
-    pub(super) lanes: [Lane; 4],
-    /// The next cycle in which anything can happen in a long unit, or [`NEVER`] if they are empty.
-    pub(super) due: Cycles,
-    /// All that the instructions in the long units write.
-    pub(super) long_writes: SlotSet,
-    /// What will be in each stage in the next cycle.
-    pub(super) memory: Option<Id>,
-    pub(super) write_back: Option<Id>,
-    /// The cycles for which instructions that have yet to pass MEM will freeze the pipeline.
-    pub(super) misses_due: Cycles,
-}
-
-pub(super) const EX: usize = 3;
-
-impl Index<Id> for Stages {
-    type Output = Flight;
-
-    #[inline]
-    fn index(&self, id: Id) -> &Flight {
-        &self.flights[usize::from(id)]
-    }
+    pub(super) cycle: Time,
+    /// Oldest first.
+    pub(super) flights: Vec<Flight>,
 }
 
 impl Stages {
-    pub(super) fn new(design: FiveStage, now: Cycles) -> Self {
-        let (adder, multiplier) =
-            ((Unit::Float, design.add_latency), (Unit::Multiplier, design.multiply_latency));
-        let (divider, integer) = ((Unit::Divider, design.divide_latency), (Unit::Alu, 1));
-        let order = match design.interlocks {
-            Interlocks::WinMips64 => [multiplier, adder, divider, integer],
-            _ => [divider, multiplier, adder, integer],
-        };
-        let lanes = order.map(|(unit, latency)| Lane {
-            unit,
-            latency: latency.into(),
-            waiting: None,
-            running: VecDeque::new(),
-            blockage: (0, Cause::Structural),
-        });
-        let flights = Table::filled(Flight::NOP);
-        Self {
-            design,
-            cycle: now,
-            flights,
-            lanes,
-            due: NEVER,
-            long_writes: 0,
-            memory: None,
-            write_back: None,
-            misses_due: 0,
+    pub(super) fn latency(&self, unit: Unit) -> u8 {
+        match unit {
+            Unit::Float => self.design.add_latency,
+            Unit::Multiplier => self.design.multiply_latency,
+            Unit::Divider => self.design.divide_latency,
+            _ => 1,
         }
     }
 
-    /// Whether only the long units hold anything.
-    #[inline]
-    fn is_short_path_empty(&self) -> bool {
-        self.lanes[EX].waiting.is_none() && self.memory.is_none() && self.write_back.is_none()
+    /// The places in `flights` of what is there, oldest first.
+    pub(super) fn find(&self, unit: Unit, place: Place) -> impl Iterator<Item = usize> {
+        (0..self.flights.len())
+            .filter(move |&index| (self.flights[index].unit, self.flights[index].place) == (unit, place))
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.due == NEVER && self.is_short_path_empty()
+    /// The instruction of this age, if it has yet to get to `place`.
+    pub(super) fn short_of(&self, age: Age, place: Place) -> Option<&Flight> {
+        self.flights.iter().find(|flight| flight.tag.age == age && flight.place < place)
     }
 
-    pub(super) fn lane_of(&self, class: Class) -> usize {
-        self.lanes.iter().position(|lane| lane.unit == self.design.timing(class).unit).unwrap_or(EX)
-    }
-
-    /// Takes an instruction from ID at the end of this cycle.
-    #[inline]
-    pub(super) fn enter(&mut self, id: Id, window: &mut Window) {
-        let &Flight { number, lane, miss, writes, .. } = &self[id];
-        (window[number].execute, window[number].memory) = (self.cycle + 1, NEVER);
-        self.misses_due += miss.total();
-        self.lanes[lane].waiting = Some(id);
-        if lane != EX {
-            (self.due, self.long_writes) = (0, self.long_writes | writes);
-        }
-    }
-
-    /// Runs a cycle, or all of those in which the long units merely count, and says how many.
-    #[inline]
-    pub(super) fn tick_or_skip(&mut self, window: &mut Window) -> Cycles {
-        let quiet = self.due.saturating_sub(self.cycle + 1);
-        if quiet == 0 || self.due == NEVER || !self.is_short_path_empty() {
-            self.tick(window);
-            return 1;
-        }
-        self.cycle += quiet;
-        quiet
-    }
-
-    #[inline(always)]
-    pub(super) fn tick(&mut self, window: &mut Window) {
+    pub(super) fn tick(&mut self, log: &mut Log) {
         let is_winmips64 = self.design.interlocks == Interlocks::WinMips64;
-        if is_winmips64 && self.due != NEVER {
-            self.share_ready_bits(window);
+        if is_winmips64 {
+            self.share_ready_bits();
         }
         self.cycle += 1;
-        self.write_back = self.memory.take();
-        if let Some(id) = self.write_back {
-            if self.misses_due != 0 {
-                self.freeze(id, window);
-            }
-            window[self[id].number].write_back = self.cycle + 1;
-        }
-        if self.due <= self.cycle {
-            self.run_long_units(window);
-        }
-        self.start(EX, window);
-    }
-
-    #[cold]
-    fn freeze(&mut self, id: Id, window: &mut Window) {
-        let Flight { number, miss, .. } = self[id];
-        for (cause, cycles) in [(Cause::Tlb, miss.tlb), (Cause::DataCache, miss.cache)] {
-            if cycles != 0 {
-                let (start, cycles) = (self.cycle + 1, cycles.into());
-                window.wait(number, Wait { cause, obstacle: Obstacle::Event, start, cycles });
-                self.cycle += cycles;
+        self.flights.retain(|flight| flight.place != Place::WriteBack);
+        for flight in &mut self.flights {
+            if flight.place == Place::Running {
+                flight.left = flight.left.saturating_sub(1);
+            } else if flight.place == Place::Memory {
+                for (cause, cycles) in std::mem::take(&mut flight.miss).parts(Cause::DataCache) {
+                    log.wait(flight.tag.age, (cause, Obstacle::Event), self.cycle + 1, cycles);
+                    self.cycle += cycles;
+                }
+                flight.place = Place::WriteBack;
+                log.reach(flight.tag.age, Stage::WriteBack, self.cycle + 1);
             }
         }
-        self.misses_due -= miss.total();
-        for &id in self.lanes.iter().flat_map(|lane| &lane.running) {
-            self.flights[usize::from(id)].done += miss.total();
-        }
-    }
-
-    #[inline(never)]
-    fn run_long_units(&mut self, window: &mut Window) {
-        let (mut due, mut writes) = (NEVER, 0);
-        for index in 0..EX {
-            if let Some(&id) = self.lanes[index].running.front()
-                && self[id].done <= self.cycle
-                && !self.loses_port(index, id, window)
-            {
-                self.lanes[index].running.pop_front();
-                self.flights[usize::from(id)].unready = self[id].writes;
-                self.leave(id, window);
-            }
-            self.start(index, window);
-            let lane = &self.lanes[index];
-            for &id in &lane.running {
-                (due, writes) = (due.min(self[id].done), writes | self[id].writes);
-            }
-            if let Some(id) = lane.waiting {
-                (due, writes) = (0, writes | self[id].writes);
-            }
-        }
-        (self.due, self.long_writes) = (due, writes);
-    }
-
-    /// Starts the instruction in a lane's first stage, if it can.
-    #[inline(always)]
-    fn start(&mut self, index: usize, window: &mut Window) {
-        let Some(id) = self.lanes[index].waiting else { return };
-        let (number, latency) = (self[id].number, if index == EX { 1 } else { self.lanes[index].latency });
-        let is_blocked = match latency {
-            1 => self.loses_port(index, id, window),
-            _ => self.lanes[index].running.len() as Cycles == latency - 1,
+        // In the order of their claims on MEM.
+        let units = match is_winmips64 {
+            true => [Unit::Multiplier, Unit::Float, Unit::Divider, EX],
+            false => [Unit::Divider, Unit::Multiplier, Unit::Float, EX],
         };
-        if is_blocked {
-            return;
+        for unit in units {
+            let oldest = self.find(unit, Place::Running).next();
+            if let Some(index) = oldest.filter(|&index| self.flights[index].left == 0)
+                && !self.loses_port(index, self.cycle + 1, log)
+            {
+                self.flights[index].unready = self.flights[index].writes;
+                self.leave(index, log);
+            }
+            let waiting = self.find(unit, Place::Waiting).next();
+            if let Some(index) = waiting
+                && let Err(blockage) = self.start(index, log)
+            {
+                self.flights[index].blockage = blockage;
+            }
+        }
+    }
+
+    /// Starts the instruction in a unit's first stage, or else says what is to blame.
+    fn start(&mut self, index: usize, log: &mut Log) -> Result<(), (Account, Cause)> {
+        let Flight { tag, unit, .. } = self.flights[index];
+        let later_stages = self.latency(unit).saturating_sub(1);
+        if later_stages == 0 && self.loses_port(index, self.cycle, log) {
+            return Err((tag.account, Cause::Structural));
+        }
+        if let Some(oldest) = self.find(unit, Place::Running).next()
+            && self.find(unit, Place::Running).count() == usize::from(later_stages)
+        {
+            return Err((self.flights[oldest].tag.account, Cause::Structural));
         }
         if self.design.interlocks == Interlocks::WinMips64
-            && let Some((cause, obstacle)) = self.hazard_in_execute(&self[id])
+            && let Some(hazard @ (cause, _)) = self.hazard_in_execute(&self.flights[index])
         {
-            window.wait(number, Wait { cause, obstacle, start: self.cycle, cycles: 1 });
-            self.lanes[index].blockage = (number, cause);
-            return;
+            log.wait(tag.age, hazard, self.cycle, 1);
+            return Err((tag.account, cause));
         }
-        (window[number].started, self.lanes[index].waiting) = (self.cycle, None);
-        if latency == 1 {
-            self.leave(id, window);
-        } else {
-            self.flights[usize::from(id)].done = self.cycle + latency - 1;
-            self.lanes[index].running.push_back(id);
+        log.reach(tag.age, Stage::Started, self.cycle);
+        (self.flights[index].place, self.flights[index].left) = (Place::Running, later_stages);
+        if later_stages == 0 {
+            self.leave(index, log);
         }
+        Ok(())
     }
 
-    #[inline(always)]
-    fn loses_port(&mut self, lane: usize, id: Id, window: &mut Window) -> bool {
-        let Some(winner) = self.memory else { return false };
-        let (number, cause, obstacle) =
-            (self[id].number, Cause::Structural, Obstacle::Port(self[winner].number));
-        let start = self.cycle + Cycles::from(self.lanes[lane].latency != 1);
-        window.wait(number, Wait { cause, obstacle, start, cycles: 1 });
-        self.lanes[lane].blockage = (number, cause);
+    fn loses_port(&self, index: usize, start: Time, log: &mut Log) -> bool {
+        let Some(winner) = self.flights.iter().find(|flight| flight.place == Place::Memory) else {
+            return false;
+        };
+        let age = self.flights[index].tag.age;
+        log.wait(age, (Cause::Structural, Obstacle::Port(winner.tag.age - age)), start, 1);
         true
     }
 
-    #[inline(always)]
-    fn leave(&mut self, id: Id, window: &mut Window) {
-        self.memory = Some(id);
-        window[self[id].number].memory = self.cycle + 1;
+    fn leave(&mut self, index: usize, log: &mut Log) {
+        self.flights[index].place = Place::Memory;
+        log.reach(self.flights[index].tag.age, Stage::Memory, self.cycle + 1);
     }
 }

@@ -1,34 +1,23 @@
-//! What an in-order core needs to know of an instruction, worked out the first time that it runs.
+//! What an instruction asks of an in-order core.
 
 use orrery_isa::Class;
 use orrery_isa::timing::{ClassTiming, Unit};
-use serde::{Deserialize, Serialize};
 
 use crate::Register;
+use crate::arrival::Arrival;
 use crate::design::InOrder;
 use crate::operation::{FLOATS, Operation};
+use crate::pipeline::Time;
 
-/// No instruction reads or writes more registers than this.
-const MOST: usize = 6;
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Plan {
-    /// Each with how long after issue it is needed.
-    sources: [(Register, u8); MOST],
-    source_count: u8,
-    /// Those that come from memory are first.
-    targets: [Register; MOST],
-    target_count: u8,
-    pub(super) loaded: u8,
+pub(super) struct Plan {
+    operation: Operation,
     pub(super) timing: ClassTiming,
     /// It can start this long after it issues, if its operands make it.
-    pub(super) slack: u8,
-    /// The latency of what does not come from memory.
-    pub(super) computing: u8,
-    /// The log of the bytes that it moves in a cycle.
-    pub(super) width: u8,
-    /// The bits of a division whose time depends on its quotient, or else zero.
-    pub(super) divides: u8,
+    pub(super) slack: Time,
+    /// How long after issue it needs its late operands.
+    late_slack: Time,
+    /// The cycles after the first for which it moves data.
+    pub(super) more_beats: Time,
     /// What it takes of a cycle's issue slots and paths to the FPU.
     pub(super) slots: u8,
     pub(super) lanes: u8,
@@ -39,10 +28,10 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub(crate) fn new(design: &InOrder, operation: &Operation) -> Self {
+    pub(super) fn new(design: &InOrder, arrival @ &Arrival { operation, .. }: &Arrival) -> Self {
         let timing_of = |class| design.classes.get(&class).copied().unwrap_or(ClassTiming::ONE_CYCLE);
         // Here a longer transfer is a short one that goes on for more cycles.
-        let timing = timing_of(match operation.class {
+        let mut timing = timing_of(match operation.class {
             Class::LoadMultiple => Class::Load,
             Class::StoreMultiple => Class::Store,
             class => class,
@@ -53,32 +42,25 @@ impl Plan {
             Class::FloatMultiplyAdd => (0, timing.latency.saturating_sub(timing_of(Class::FloatAdd).latency)),
             _ => (0, timing.latency.saturating_sub(timing.repeat)),
         };
-        let needed =
-            |register: Register| if operation.late & register.bit() == 0 { slack } else { late_slack };
-        let (sources, source_count) = list(Register::each(operation.reads).map(|it| (it, needed(it))));
-        let computed = Register::each(operation.writes & !operation.loaded);
-        let (targets, target_count) = list(Register::each(operation.loaded).chain(computed));
+        if let (Class::Divide | Class::Divide64, Some((least, most))) = (operation.class, design.divide_range)
+        {
+            let width = if operation.class == Class::Divide { 32 } else { 64 };
+            timing.latency =
+                least + (u32::from(most - least) * u32::from(arrival.quotient_bits) / width) as u8;
+            timing.repeat = timing.latency;
+        }
 
+        let width = if operation.is_load() { design.load_bytes } else { design.store_bytes };
         let uses_floats = (operation.reads | operation.writes) & FLOATS != 0;
         let has_own_slot = design.float_slot && uses_floats && timing.unit != Unit::Memory;
         let is_system = operation.class == Class::System;
         let is_shared = timing.unit == Unit::Alu || timing.unit == Unit::Float && timing.repeat <= 1;
         Self {
-            sources,
-            source_count,
-            targets,
-            target_count,
-            loaded: operation.loaded.count_ones() as u8,
+            operation,
             timing,
             slack,
-            // The base register of a load or a store comes from the address adder.
-            computing: if operation.is_load() || operation.is_store() { 1 } else { timing.latency },
-            width: if operation.is_load() { design.load_bytes } else { design.store_bytes }.ilog2() as u8,
-            divides: match (operation.class, design.divide_range) {
-                (Class::Divide, Some(_)) => 32,
-                (Class::Divide64, Some(_)) => 64,
-                _ => 0,
-            },
+            late_slack: late_slack.into(),
+            more_beats: (arrival.bytes.saturating_sub(1) >> width.ilog2()).into(),
             slots: (!has_own_slot).into(),
             lanes: match design.float_slot {
                 true => u8::from(has_own_slot) * design.float_lanes,
@@ -91,19 +73,29 @@ impl Plan {
         }
     }
 
-    #[inline]
-    pub(super) fn sources(&self) -> &[(Register, u8)] {
-        &self.sources[..MOST.min(self.source_count.into())]
+    /// Each with how long after issue it is needed.
+    pub(super) fn sources(&self) -> impl Iterator<Item = (Register, Time)> {
+        let is_late = |register: Register| self.operation.late & register.bit() != 0;
+        Register::each(self.operation.reads)
+            .map(move |it| (it, if is_late(it) { self.late_slack } else { self.slack }))
     }
 
-    #[inline]
-    pub(super) fn targets(&self) -> &[Register] {
-        &self.targets[..MOST.min(self.target_count.into())]
+    /// Those that come from memory are first.
+    pub(super) fn targets(&self) -> impl Iterator<Item = Register> {
+        let Operation { writes, loaded, .. } = self.operation;
+        Register::each(loaded).chain(Register::each(writes & !loaded))
     }
-}
 
-fn list<T: Copy + Default>(items: impl Iterator<Item = T>) -> ([T; MOST], u8) {
-    let mut list = [T::default(); MOST];
-    let count = list.iter_mut().zip(items).map(|(place, item)| *place = item).count();
-    (list, count as u8)
+    /// Of the target in this place, counted from one.
+    pub(super) fn latency(&self, place: u32) -> Time {
+        let (loaded, latency) = (self.operation.loaded.count_ones(), Time::from(self.timing.latency));
+        if place <= loaded {
+            latency + Time::from(((self.more_beats as u32 + 1) * place).div_ceil(loaded)) - 1
+        } else if self.operation.is_load() || self.operation.is_store() {
+            // The base register comes from the address adder.
+            1
+        } else {
+            latency
+        }
+    }
 }

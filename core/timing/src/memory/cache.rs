@@ -1,5 +1,7 @@
 //! A set-associative cache of tags. A TLB is one too, whose lines are pages.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::classify::{Classifier, Miss};
@@ -8,6 +10,7 @@ use crate::table::Table;
 
 const EMPTY: u64 = u64::MAX;
 const RECENT: usize = 64;
+const GUESSES: usize = 1024;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CacheCounts {
@@ -52,28 +55,41 @@ pub(super) struct Traffic {
     pub(super) writes: Option<u64>,
 }
 
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Way {
+    /// An address without its offset.
+    block: u64,
+    /// The numbers of the access that brought it here, and of its latest.
+    filled: u64,
+    used: u64,
+    is_dirty: bool,
+    /// Its place in the classifier.
+    hint: u32,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cache {
     line_bits: u32,
-    ways: usize,
+    associativity: usize,
     set_mask: u64,
     replacement: Replacement,
     write: WritePolicy,
     write_allocate: bool,
     pub(super) latency: u32,
-    /// For each way of each set: the block that it holds, which is an address without its offset,
-    /// the access that decides its turn to be replaced, and its place in the classifier.
-    blocks: Vec<u64>,
-    stamps: Vec<u64>,
-    dirty: Vec<bool>,
-    hints: Vec<u32>,
-    /// The block of the last access and its place, if it is here.
-    last: (u64, usize),
+    /// Set by set.
+    ways: Vec<Way>,
+    /// Where a block with these low bits was last found.
+    #[serde(skip)]
+    guesses: Table<u32, GUESSES>,
     random: u32,
     classifier: Classifier,
+    /// The ways that have been hit since the last miss. Only the order of their last uses matters
+    /// to the classifier, so it is told of them at the next.
+    unclassified: Vec<u32>,
+    last_miss: u64,
+    /// Its accesses leave out the `repeats`, and number the others.
     counts: CacheCounts,
-    /// How many accesses have been put in `recent`.
-    noted: u64,
+    repeats: u64,
     recent: Table<CacheAccess, RECENT>,
 }
 
@@ -81,25 +97,24 @@ impl Cache {
     pub(super) fn new(design: CacheDesign) -> Self {
         let CacheDesign { size, line, ways, replacement, write, write_allocate, latency } = design;
         let lines = (size / line) as usize;
-        let ways = if ways == 0 { lines } else { ways as usize };
+        let associativity = if ways == 0 { lines } else { ways as usize };
         Self {
             line_bits: line.ilog2(),
-            ways,
-            set_mask: (lines / ways) as u64 - 1,
+            associativity,
+            set_mask: (lines / associativity) as u64 - 1,
             replacement,
             write,
             write_allocate,
             latency: latency.into(),
-            blocks: vec![EMPTY; lines],
-            stamps: vec![0; lines],
-            dirty: vec![false; lines],
-            hints: vec![0; lines],
-            last: (EMPTY, 0),
+            ways: vec![Way { block: EMPTY, filled: 0, used: 0, is_dirty: false, hint: 0 }; lines],
+            guesses: Table::default(),
             random: 1,
             classifier: Classifier::new(lines),
+            unclassified: Vec::new(),
+            last_miss: 0,
             counts: CacheCounts::default(),
-            noted: 0,
-            recent: Table::filled(CacheAccess::default()),
+            repeats: 0,
+            recent: Table::default(),
         }
     }
 
@@ -109,7 +124,7 @@ impl Cache {
     }
 
     pub fn counts(&self) -> CacheCounts {
-        self.counts
+        CacheCounts { accesses: self.counts.accesses + self.repeats, ..self.counts }
     }
 
     pub fn sets(&self) -> usize {
@@ -126,16 +141,15 @@ impl Cache {
 
     /// What each way of a set holds.
     pub fn lines(&self, set: usize) -> impl ExactSizeIterator<Item = Option<CacheLine>> {
-        (set * self.ways..(set + 1) * self.ways).map(|place| {
-            let block = Some(self.blocks[place]).filter(|&block| block != EMPTY)?;
+        self.ways[self.places(set)].iter().map(|&Way { block, is_dirty, .. }| {
             let (address, tag) = (block << self.line_bits, block >> self.set_mask.count_ones());
-            Some(CacheLine { address, tag, is_dirty: self.dirty[place] })
+            (block != EMPTY).then_some(CacheLine { address, tag, is_dirty })
         })
     }
 
     /// The last few accesses, oldest first. A run of fetches from one line shows as one.
     pub fn recent(&self) -> impl DoubleEndedIterator<Item = CacheAccess> {
-        let end = self.noted;
+        let end = self.counts.accesses;
         (end.saturating_sub(RECENT as u64)..end).map(|number| self.recent[number as usize % RECENT])
     }
 
@@ -147,74 +161,87 @@ impl Cache {
     /// Counts a read of the line that was last read, and gives its latency.
     #[inline]
     pub(super) fn hit_again(&mut self) -> u32 {
-        self.counts.accesses += 1;
+        self.repeats += 1;
         self.latency
     }
 
     #[inline(always)]
     pub(super) fn access(&mut self, address: u64, is_write: bool) -> Traffic {
-        let (block, turn) = (self.block(address), self.noted as usize % RECENT);
-        self.recent[turn] = CacheAccess { address, is_write, miss: None };
-        (self.counts.accesses, self.noted) = (self.counts.accesses + 1, self.noted + 1);
-        let mut traffic = Traffic::default();
-        if block != self.last.0 && !self.find(block) {
-            traffic = self.miss(block, is_write, turn);
+        self.recent[self.counts.accesses as usize % RECENT] = CacheAccess { address, is_write, miss: None };
+        self.counts.accesses += 1;
+        self.counts.writes += u64::from(is_write);
+        let block = self.block(address);
+        let guess = self.guesses[block as usize % GUESSES] as usize;
+        match self.ways.get(guess) {
+            Some(way) if way.block == block => self.hit(guess, address, is_write),
+            _ => self.search(address, is_write),
         }
-        if is_write {
-            self.counts.writes += 1;
-            if self.write == WritePolicy::Back && block == self.last.0 {
-                self.dirty[self.last.1] = true;
-            } else {
-                traffic.writes = Some(address);
-            }
-        }
-        traffic
     }
 
-    #[inline]
-    fn find(&mut self, block: u64) -> bool {
-        let first = (block & self.set_mask) as usize * self.ways;
-        let Some(way) = self.blocks[first..first + self.ways].iter().position(|&held| held == block) else {
-            return false;
-        };
-        let place = first + way;
-        if self.replacement == Replacement::Lru {
-            self.stamps[place] = self.counts.accesses;
+    fn places(&self, set: usize) -> Range<usize> {
+        set * self.associativity..(set + 1) * self.associativity
+    }
+
+    #[inline(always)]
+    fn hit(&mut self, place: usize, address: u64, is_write: bool) -> Traffic {
+        let (way, keeps_write) = (&mut self.ways[place], self.write == WritePolicy::Back);
+        way.is_dirty |= is_write & keeps_write;
+        if std::mem::replace(&mut way.used, self.counts.accesses) <= self.last_miss {
+            self.unclassified.push(place as u32);
         }
-        self.hints[place] = self.classifier.hit(block, self.hints[place]);
-        self.last = (block, place);
-        true
+        Traffic { writes: (is_write & !keeps_write).then_some(address), ..Traffic::default() }
     }
 
     #[inline(never)]
-    fn miss(&mut self, block: u64, is_write: bool, turn: usize) -> Traffic {
+    fn search(&mut self, address: u64, is_write: bool) -> Traffic {
+        let (block, places) = (self.block(address), self.places(self.set_of(address)));
+        if let Some(way) = self.ways[places.clone()].iter().position(|way| way.block == block) {
+            self.guesses[block as usize % GUESSES] = (places.start + way) as u32;
+            return self.hit(places.start + way, address, is_write);
+        }
         let fills = !is_write || self.write_allocate;
+        let (hint, is_dirty) =
+            (self.classify(block, fills), is_write && fills && self.write == WritePolicy::Back);
+        let mut writes = (is_write && !is_dirty).then_some(address);
+        if fills {
+            let (place, now) = (self.victim(places), self.counts.accesses);
+            let old = std::mem::replace(
+                &mut self.ways[place],
+                Way { block, filled: now, used: now, is_dirty, hint },
+            );
+            self.guesses[block as usize % GUESSES] = place as u32;
+            self.counts.write_backs += u64::from(old.is_dirty);
+            writes = writes.or(old.is_dirty.then_some(old.block << self.line_bits));
+        }
+        Traffic { misses: true, fills, writes }
+    }
+
+    /// Counts a miss, and gives the block's place in the classifier.
+    fn classify(&mut self, block: u64, fills: bool) -> u32 {
+        self.unclassified.sort_unstable_by_key(|&place| self.ways[place as usize].used);
+        for place in self.unclassified.drain(..) {
+            let way = &mut self.ways[place as usize];
+            way.hint = self.classifier.hit(way.block, way.hint);
+        }
         let (miss, hint) = self.classifier.miss(block, fills);
-        self.recent[turn].miss = Some(miss);
+        self.last_miss = self.counts.accesses;
+        self.recent[(self.last_miss - 1) as usize % RECENT].miss = Some(miss);
         *match miss {
             Miss::Compulsory => &mut self.counts.compulsory,
             Miss::Capacity => &mut self.counts.capacity,
             Miss::Conflict => &mut self.counts.conflict,
         } += 1;
-        if !fills {
-            self.last.0 = EMPTY;
-            return Traffic { misses: true, ..Traffic::default() };
-        }
-        let place = self.victim((block & self.set_mask) as usize * self.ways);
-        let writes = std::mem::take(&mut self.dirty[place]).then(|| self.blocks[place] << self.line_bits);
-        self.counts.write_backs += u64::from(writes.is_some());
-        (self.blocks[place], self.stamps[place], self.hints[place]) = (block, self.counts.accesses, hint);
-        self.last = (block, place);
-        Traffic { misses: true, fills, writes }
+        hint
     }
 
-    /// An empty way has the oldest stamp of all.
-    fn victim(&mut self, first: usize) -> usize {
-        let oldest = (first..first + self.ways).min_by_key(|&place| self.stamps[place]).unwrap_or(first);
-        if self.replacement != Replacement::Random || self.blocks[oldest] == EMPTY {
+    /// An empty way is the oldest of all.
+    fn victim(&mut self, places: Range<usize>) -> usize {
+        let stamp = |way: &Way| if self.replacement == Replacement::Lru { way.used } else { way.filled };
+        let oldest = places.clone().min_by_key(|&place| stamp(&self.ways[place])).unwrap_or(places.start);
+        if self.replacement != Replacement::Random || self.ways[oldest].block == EMPTY {
             return oldest;
         }
         self.random = self.random.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-        first + (self.random >> 16) as usize % self.ways
+        places.start + (self.random >> 16) as usize % self.associativity
     }
 }

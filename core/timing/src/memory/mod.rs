@@ -6,27 +6,57 @@ mod classify;
 use std::collections::VecDeque;
 
 use orrery_isa::Cycles;
-use orrery_isa::observe::Retired;
+use orrery_isa::observe::{Retired, Transfer};
+use orrery_isa::timing::TICKS_PER_CYCLE;
 use orrery_memory::AccessKind;
 use serde::{Deserialize, Serialize};
 
 pub use cache::{Cache, CacheAccess, CacheCounts, CacheLine};
 pub use classify::Miss;
 
+use crate::Cause;
+use crate::arrival::Facts;
 use crate::design::{CacheDesign, Memory};
+use crate::pipeline::Time;
 use cache::Traffic;
 
-/// The cycles that an instruction's fetch, or its loads and stores, add to it.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Delay {
-    pub(crate) tlb: u32,
-    pub(crate) cache: u32,
-}
+/// The cycles that an instruction's fetch, or its loads and stores, add to it: the TLB's in the
+/// upper half, and the caches' in the lower.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Delay(u64);
 
 impl Delay {
     #[inline]
-    pub(crate) fn total(self) -> Cycles {
-        Cycles::from(self.tlb) + Cycles::from(self.cache)
+    fn new(tlb: u32, cache: u32) -> Self {
+        Self(u64::from(tlb) << 32 | u64::from(cache))
+    }
+
+    pub(crate) fn total(self) -> Time {
+        self.parts(Cause::DataCache).iter().map(|&(_, cycles)| cycles).sum()
+    }
+
+    /// In the order that they pass, given which cache it is.
+    pub(crate) fn parts(self, cache: Cause) -> [(Cause, Time); 2] {
+        [(Cause::Tlb, (self.0 >> 32) as Time), (cache, (self.0 as u32).into())]
+    }
+}
+
+/// An instruction's loads and stores so far.
+#[derive(Default)]
+struct Passage {
+    tlb: u32,
+    cache: u32,
+    bytes: u8,
+    misses: u8,
+    /// It looks once at each page and line, however many parts of it it moves.
+    page: Option<u64>,
+    line: Option<u64>,
+}
+
+impl Passage {
+    #[inline(always)]
+    fn end(self) -> (Delay, Facts) {
+        (Delay::new(self.tlb, self.cache), Facts::of_data(self.bytes, self.misses))
     }
 }
 
@@ -88,65 +118,79 @@ impl Hierarchy {
             return self.fetch_anew(instruction);
         }
         let hit = |cache: &mut Option<Cache>| cache.as_mut().map_or(0, Cache::hit_again);
-        Delay { tlb: hit(&mut self.itlb), cache: hit(&mut self.l1i) }
+        Delay::new(hit(&mut self.itlb), hit(&mut self.l1i))
     }
 
     #[inline(never)]
     fn fetch_anew(&mut self, instruction: &Retired<'_>) -> Delay {
-        let mut delay = Delay::default();
+        let (mut translating, mut reading) = (0, 0);
         if let Some(tlb) = &mut self.itlb {
             let address = in_space(instruction.pc, instruction.registers.space);
-            delay.tlb = tlb.latency;
+            translating = tlb.latency;
             if tlb.access(address, false).fills {
-                delay.tlb += self.refill_tlb(address);
+                translating += self.refill_tlb(address);
             }
         }
         if let Some(cache) = &mut self.l1i {
-            delay.cache = cache.latency;
+            reading = cache.latency;
             if cache.access(instruction.physical_pc, false).fills {
-                delay.cache += self.second_level(instruction.physical_pc, false);
+                reading += self.second_level(instruction.physical_pc, false);
             }
         }
-        delay
+        Delay::new(translating, reading)
     }
 
-    /// An instruction looks once at each line and page, however many parts of it it moves. Gives
-    /// the first level's misses too.
-    #[inline]
-    pub(crate) fn transfer(&mut self, instruction: &Retired<'_>, now: Cycles) -> (Delay, u64) {
-        let (mut delay, mut misses) = (Delay::default(), 0);
-        let (mut last_page, mut last_line) = (u64::MAX, u64::MAX);
+    #[inline(never)]
+    pub(crate) fn transfer(&mut self, instruction: &Retired<'_>) -> (Delay, Facts) {
+        match instruction.transfers {
+            [only] if (only.address & (self.data_part - 1)) + u64::from(only.size) <= self.data_part => {
+                let mut passage = Passage { bytes: only.size, ..Passage::default() };
+                self.pass(instruction, only, 0, &mut passage);
+                passage.end()
+            }
+            _ => self.transfer_in_parts(instruction),
+        }
+    }
+
+    #[inline(never)]
+    fn transfer_in_parts(&mut self, instruction: &Retired<'_>) -> (Delay, Facts) {
+        let mut passage = Passage::default();
         for transfer in instruction.transfers {
-            let extent = u64::from(transfer.size.max(1) - 1);
-            let (mut address, mut physical) =
-                (in_space(transfer.address, instruction.registers.space), transfer.physical);
-            let mut parts = ((address & (self.data_part - 1)) + extent) >> self.data_part.trailing_zeros();
-            loop {
-                if let Some(tlb) = &mut self.dtlb
-                    && std::mem::replace(&mut last_page, tlb.block(address)) != last_page
-                {
-                    delay.tlb += tlb.latency;
-                    if tlb.access(address, false).fills {
-                        delay.tlb += self.refill_tlb(address);
-                    }
-                }
-                if let Some(cache) = self.l1d.as_mut().filter(|_| !transfer.is_device)
-                    && std::mem::replace(&mut last_line, cache.block(physical)) != last_line
-                {
-                    let is_write = transfer.kind == AccessKind::Write;
-                    let traffic = cache.access(physical, is_write);
-                    delay.cache += cache.latency;
-                    if traffic.misses || traffic.writes.is_some() {
-                        delay.cache += self.pass_on(physical, is_write, traffic, now + delay.total());
-                        misses += u64::from(traffic.misses);
-                    }
-                }
-                let Some(left) = parts.checked_sub(1) else { break };
-                let next = |address: u64| (address | (self.data_part - 1)).wrapping_add(1);
-                (parts, address, physical) = (left, next(address), next(physical));
+            passage.bytes = passage.bytes.saturating_add(transfer.size);
+            let mut offset = 0;
+            while offset < transfer.size.into() {
+                self.pass(instruction, transfer, offset, &mut passage);
+                offset += self.data_part - (transfer.address.wrapping_add(offset) & (self.data_part - 1));
             }
         }
-        (delay, misses)
+        passage.end()
+    }
+
+    /// Takes the part of a transfer that starts at `offset` through the TLB and the cache.
+    #[inline(always)]
+    fn pass(&mut self, instruction: &Retired<'_>, transfer: &Transfer, offset: u64, passage: &mut Passage) {
+        let address = in_space(transfer.address, instruction.registers.space).wrapping_add(offset);
+        if let Some(tlb) = &mut self.dtlb
+            && passage.page.replace(tlb.block(address)) != passage.page
+        {
+            passage.tlb += tlb.latency;
+            if tlb.access(address, false).fills {
+                passage.tlb += self.refill_tlb(address);
+            }
+        }
+        let (physical, is_write) =
+            (transfer.physical.wrapping_add(offset), transfer.kind == AccessKind::Write);
+        if let Some(cache) = self.l1d.as_mut().filter(|_| !transfer.is_device)
+            && passage.line.replace(cache.block(physical)) != passage.line
+        {
+            let traffic = cache.access(physical, is_write);
+            passage.cache += cache.latency;
+            if traffic.misses || traffic.writes.is_some() {
+                let now = instruction.start / TICKS_PER_CYCLE + Cycles::from(passage.tlb + passage.cache);
+                passage.cache += self.pass_on(physical, is_write, traffic, now);
+                passage.misses = passage.misses.saturating_add(traffic.misses.into());
+            }
+        }
     }
 
     /// What the first level's miss or write costs beyond it.
@@ -169,12 +213,14 @@ impl Hierarchy {
         self.writes.pop_front_if(|_| is_full).map_or(0, |done| (done - now) as u32)
     }
 
+    #[inline(never)]
     fn second_level(&mut self, address: u64, is_write: bool) -> u32 {
         let Some(cache) = &mut self.l2 else { return self.memory_latency };
         let traffic = cache.access(address, is_write);
         cache.latency + self.memory_latency * (u32::from(traffic.fills) + u32::from(traffic.writes.is_some()))
     }
 
+    #[inline(never)]
     fn refill_tlb(&mut self, address: u64) -> u32 {
         let Some(tlb) = &mut self.l2tlb else { return self.walk_latency };
         tlb.latency + if tlb.access(address, false).fills { self.walk_latency } else { 0 }

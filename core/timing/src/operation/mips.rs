@@ -71,6 +71,7 @@ pub(crate) fn has_immediate(word: u32) -> bool {
 }
 
 /// Whether this is a `movz` or `movn` that has just moved nothing.
+#[inline]
 pub(crate) fn is_idle_move(word: u32, registers: &Registers) -> bool {
     word & 0xfc00_003e == 0o12 && (registers[Slot(field(word, RT))] == 0) == (word & 1 != 0)
 }

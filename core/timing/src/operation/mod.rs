@@ -9,7 +9,7 @@ use orrery_isa::observe::Retired;
 use orrery_isa::{Class, Registers, Slot, SlotSet, VectorSlot};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum InstructionSet {
     Mips,
     A64,
@@ -19,7 +19,7 @@ pub enum InstructionSet {
 pub(crate) const FLOATS: SlotSet = (u32::MAX as SlotSet) << Slot::COUNT;
 
 /// A position in a [`SlotSet`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Register(u8);
 
 impl Register {
@@ -71,12 +71,16 @@ pub(crate) struct Operation {
     pub(crate) class: Class,
     /// It takes the whole 128-bit width of the FPU.
     pub(crate) is_wide: bool,
+    /// It jumps through a register.
+    pub(crate) is_indirect: bool,
 }
 
 impl Operation {
     pub(crate) fn of(set: InstructionSet, instruction: &Retired<'_>) -> Self {
         let (reads, writes) = (instruction.summary.reads, instruction.summary.writes);
-        let operation = Self { reads, writes, late: 0, loaded: 0, class: instruction.class, is_wide: false };
+        let is_indirect = instruction.summary.flow.is_some_and(|flow| flow.target.is_none());
+        let operation =
+            Self { reads, writes, late: 0, loaded: 0, class: instruction.class, is_wide: false, is_indirect };
         match set {
             InstructionSet::Mips => mips::refine(operation, instruction.word),
             InstructionSet::A64 => a64::refine(operation, instruction.word),

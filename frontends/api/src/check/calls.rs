@@ -1,5 +1,6 @@
 //! What a function owes its caller.
 
+use orrery_asm::Dialect;
 use orrery_isa::{BranchKind, Class, Registers, Slot};
 
 use super::{Checker, Mistake};
@@ -55,7 +56,13 @@ impl Checker {
             self.signal_return.get_or_insert(self.link);
         }
         if let Some(jump) = it.jump.filter(|jump| jump.taken && self.passage.is_none()) {
-            let (from, returns_to) = (it.pc, jump.branch.fall_through(it.pc.wrapping_add(4)));
+            let (from, next) = (it.pc, it.pc.wrapping_add(4));
+            // WinMIPS64 returns to a call's delay slot.
+            let returns_to = if self.convention.dialect == Dialect::WinMips64 {
+                next
+            } else {
+                jump.branch.fall_through(next)
+            };
             let is_indirect = it.summary.flow.is_some_and(|flow| flow.target.is_none());
             self.passage = match jump.branch.kind {
                 BranchKind::Call => Some(Passage::Call { from, entry: jump.target, returns_to }),

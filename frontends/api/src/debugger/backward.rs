@@ -68,8 +68,9 @@ impl Unstepper {
         let line = self.by_line.then(|| symbols.line_at(it.pc)).flatten();
         match (self.skipping, it.turn) {
             (Some(Skip::Slot), _) => return true,
+            // WinMIPS64 returns to a call's delay slot.
             (Some(Skip::Function { returned_to, sp }), Turn::Call { returns_to })
-                if returns_to == returned_to && it.sp >= sp => {}
+                if [returns_to, it.pc].contains(&returned_to) && it.sp >= sp => {}
             (Some(Skip::Handler { returned_to }), Turn::Exception | Turn::Interrupt)
                 if it.pc.abs_diff(returned_to) <= 4 =>
             {

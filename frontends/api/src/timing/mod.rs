@@ -70,10 +70,6 @@ impl Timer {
         Self { is_on: simulator.is_some(), simulator }
     }
 
-    pub(crate) fn save(&self) -> Vec<u8> {
-        rmp_serde::to_vec(self).expect("a model is plain data")
-    }
-
     pub(crate) fn model(&mut self) -> Option<&mut dyn Model> {
         self.simulator.as_deref_mut().filter(|_| self.is_on).map(|simulator| simulator as _)
     }

@@ -61,7 +61,7 @@ pub(super) fn write(
     writeln!(out, "</div>")?;
 
     for (title, grouping) in [("Functions", Grouping::Function), ("Instructions", Grouping::Instruction)] {
-        let parts = listing.costs(model.totals(), grouping);
+        let parts = listing.costs(&model.totals(), grouping);
         let rows = parts
             .iter()
             .take(DEAREST)
@@ -150,7 +150,7 @@ fn sources(out: &mut dyn Write, machine: &Machine, model: &Simulator, listing: &
 
 /// Rates over the run, each point for the stretch since the one before.
 fn plots(model: &Simulator) -> [Plot; 4] {
-    let samples = model.totals().samples();
+    let samples = model.samples();
     let stride = samples.len().div_ceil(PLOT_POINTS).max(1);
     let series = |name: &str, scale: f64, counts: &dyn Fn(&Sample) -> (u64, u64)| {
         let (mut before, mut points) = ((0, 0), Vec::new());

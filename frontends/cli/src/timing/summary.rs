@@ -48,7 +48,7 @@ pub(crate) fn statistics(machine: &Machine) -> Map<String, Value> {
     let Some(model) = machine.timing() else { return Map::new() };
     let (mut fields, listing) = (counts(model), machine.listing());
     for (title, grouping) in GROUPINGS {
-        let parts = listing.costs(model.totals(), grouping).into_iter().take(DEAREST);
+        let parts = listing.costs(&model.totals(), grouping).into_iter().take(DEAREST);
         let parts = parts.map(|Part { address, name, cost }| {
             json!({
                 "name": name,
@@ -94,11 +94,12 @@ fn percent(fraction: f64) -> String {
 }
 
 pub(super) fn stack_table(model: &Simulator, overall: &Cost) -> Table {
-    let rows = overall.cycles.iter().filter(|&(cause, cycles)| cycles + model.stalls()[cause] != 0).map(
+    let stalls = model.stalls();
+    let rows = overall.cycles.iter().filter(|&(cause, cycles)| cycles + stalls[cause] != 0).map(
         |(cause, cycles)| {
             let (cpi, share) =
                 (cycles as f64 / overall.instructions as f64, cycles as f64 / overall.cycles.total() as f64);
-            let stalls = if cause.is_stall() { model.stalls()[cause].to_string() } else { String::new() };
+            let stalls = if cause.is_stall() { stalls[cause].to_string() } else { String::new() };
             row![cause.names().1, cycles, format!("{cpi:.3}"), percent(share), stalls]
         },
     );
@@ -162,7 +163,7 @@ pub(super) fn write(out: &mut dyn Write, machine: &Machine, model: &Simulator) -
         }
     }
     for (title, grouping) in GROUPINGS {
-        let parts = listing.costs(model.totals(), grouping);
+        let parts = listing.costs(&model.totals(), grouping);
         let rows = parts.iter().take(DEAREST).map(|Part { address, name, cost }| {
             let name = match grouping {
                 Grouping::Instruction => format!("{address:x}: {name}"),

@@ -52,6 +52,17 @@ fn examples_print_what_they_say() {
 }
 
 #[test]
+fn a_winmips64_call_returns_to_its_delay_slot() {
+    let source = ".code\ndaddi r9, r0, 1\ndsll r9, r9, 16\ndaddi r3, r0, 1\ndaddi r2, r0, 0\njal work\ndaddi r2, r2, 1\n\
+        sd r2, 8(r9)\nsd r3, 0(r9)\nhalt\nwork: jr r31\nnop";
+    for engine in ["--check", "--timing fast --jit-threshold 0"] {
+        let (finished, _) =
+            run(&format!("run --dialect winmips64 --set delay_slots=true {engine} FILE"), source, "");
+        assert_eq!((text(&finished), &*finished.stderr), ("2\n", ""));
+    }
+}
+
+#[test]
 fn a_snapshot_keeps_the_random_numbers_and_the_heap() {
     let mars = "li $t0, 3\nnext: li $a0, 8\nli $v0, 9\nsyscall\nmove $t1, $v0\nli $v0, 41\nsyscall\n\
         addu $a0, $a0, $t1\nli $v0, 1\nsyscall\nsubi $t0, $t0, 1\nbnez $t0, next";

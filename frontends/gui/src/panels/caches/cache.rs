@@ -43,9 +43,7 @@ impl Query for Wanted {
                 .map(|set| cache.lines(set).collect())
                 .collect(),
             recent: cache.recent().rev().map(|access| (access, cache.set_of(access.address))).collect(),
-            rates: rates(simulator.totals().samples(), |it| {
-                (it.caches[index].misses(), it.caches[index].accesses)
-            }),
+            rates: rates(simulator.samples(), |it| (it.caches[index].misses(), it.caches[index].accesses)),
         })
     }
 }

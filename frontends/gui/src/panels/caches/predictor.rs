@@ -30,9 +30,7 @@ impl Query for Wanted {
         Some(State {
             predictor: simulator.predictor().clone(),
             design: simulator.design().prediction,
-            rates: rates(simulator.totals().samples(), |it| {
-                (it.branches.mispredictions, it.branches.branches)
-            }),
+            rates: rates(simulator.samples(), |it| (it.branches.mispredictions, it.branches.branches)),
         })
     }
 }
