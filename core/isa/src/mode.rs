@@ -31,6 +31,7 @@ impl Mode {
 
     /// `bits` are the guest's own, and number 19 at most.
     pub const fn new(privilege: Privilege, bits: u32) -> Self {
+        debug_assert!(bits < Self::INTERWORKS >> 3);
         Self(bits << 3 | privilege as u32)
     }
 

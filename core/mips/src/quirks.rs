@@ -14,15 +14,15 @@ impl Quirks {
     /// Code has a space of its own. The program sees it from address zero, in return addresses and
     /// in jumps through a register, and all else sees it from [`Self::CODE_BASE`].
     pub const SEPARATE_CODE: Self = Self(1 << 1);
-    /// Coprocessors 0 and 1 are usable whatever Status says.
-    pub const OPEN_COPROCESSORS: Self = Self(1 << 2);
+    /// A call returns to its delay slot, which so runs twice.
+    pub const RETURN_TO_SLOT: Self = Self(1 << 2);
     /// A rising edge on any pin asks for one interrupt. Cause only records which, and software may
     /// overwrite all of it. The timer is quiet until Count or Compare is written.
     pub const EDGE_INTERRUPTS: Self = Self(1 << 3);
-    /// `mul` leaves the whole product in HI and LO.
-    pub const MUL_SETS_HI_LO: Self = Self(1 << 4);
-    /// A division by zero leaves HI and LO as they were.
-    pub const ZERO_DIVISOR_IGNORED: Self = Self(1 << 5);
+    /// `mul` leaves the whole product in HI and LO, and a division by zero leaves them as they were.
+    pub const TIDY_HI_LO: Self = Self(1 << 4);
+    /// Release 6's `dmul`, `dmuh`, `ddiv` and `dmod` exist.
+    pub const THREE_OPERAND_MULTIPLY: Self = Self(1 << 5);
     /// `cvt.w` and `cvt.l` round toward zero, whatever FCSR says.
     pub const TRUNCATING_CONVERSIONS: Self = Self(1 << 6);
     /// `ldc1` and `sdc1` take any address.
@@ -31,10 +31,9 @@ impl Quirks {
     pub const OVERFLOW_IGNORED: Self = Self(1 << 8);
     /// `andi`, `ori` and `xori` extend their immediate's sign.
     pub const SIGNED_LOGIC: Self = Self(1 << 9);
-    /// Release 6's `dmul`, `dmuh`, `ddiv` and `dmod` exist.
-    pub const THREE_OPERAND_MULTIPLY: Self = Self(1 << 10);
-    /// A call returns to its delay slot, which so runs twice.
-    pub const RETURN_TO_SLOT: Self = Self(1 << 11);
+    /// Coprocessors 0 and 1 are usable whatever Status says. Only this one is not part of the mode,
+    /// which has room for ten.
+    pub const OPEN_COPROCESSORS: Self = Self(1 << 15);
 
     /// Where [separate code](Self::SEPARATE_CODE) lies, so that an address names only one thing.
     pub const CODE_BASE: u64 = 0x0040_0000;
@@ -50,6 +49,6 @@ impl Quirks {
 
     #[inline(always)]
     pub(crate) const fn mode_bits(self) -> u32 {
-        (self.0 as u32) << crate::mode::FIRST_QUIRK
+        ((self.0 & !Self::OPEN_COPROCESSORS.0) as u32) << crate::mode::FIRST_QUIRK
     }
 }

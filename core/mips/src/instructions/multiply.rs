@@ -29,7 +29,7 @@ instructions! { Mips;
 
 fn mul<E: Cpu>(e: &mut E, rd: Gpr, rs: Gpr, rt: Gpr) -> Step {
     let (a, b) = (e.gpr(rs), e.gpr(rt));
-    if e.has(Quirks::MUL_SETS_HI_LO) {
+    if e.has(Quirks::TIDY_HI_LO) {
         mult(e, false, rs, rt)?;
     }
     let product = e.binary(Binary::Mul, W32, a, b);
@@ -106,7 +106,7 @@ fn div<E: Cpu>(e: &mut E, width: Width, unsigned: bool, rs: Gpr, rt: Gpr) -> Ste
     let by_zero = e.compare(Condition::Equal, width, divisor, 0);
     let divisor = e.select(by_zero, 1, divisor);
     let [mut high, mut low] = divide(e, width, unsigned, dividend, divisor);
-    if e.has(Quirks::ZERO_DIVISOR_IGNORED) {
+    if e.has(Quirks::TIDY_HI_LO) {
         let (old_high, old_low) = (e.get(HI), e.get(LO));
         (high, low) = (e.select(by_zero, old_high, high), e.select(by_zero, old_low, low));
     }
