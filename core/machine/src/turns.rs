@@ -8,14 +8,12 @@
 use orrery_isa::timing::{TICKS_PER_CYCLE, Ticks};
 use orrery_isa::{Cycles, Registers};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
 /// A bit for each core.
 pub(crate) type CoreSet = u8;
 
-/// A turn is looked at when it is this old, then at four times that age, and so on to its end.
-const FIRST_LOOK: Ticks = 1 << 11;
-const LONGEST_TURN: Ticks = 1 << 19;
+/// The ages at which a turn may be looked at. The last is its full length.
+const LOOKS: [Ticks; 5] = [1 << 12, 1 << 14, 1 << 16, 1 << 18, 1 << 20];
 /// The slots that hold general registers.
 const GENERAL: usize = 32;
 
@@ -30,16 +28,16 @@ pub(crate) struct Turns {
     waiting: CoreSet,
     longest: Ticks,
     turn_start: Ticks,
-    /// The turn's age at the next look, or nothing once it is spent.
-    next_look: Option<Ticks>,
+    /// A place in [`LOOKS`], or past them once the turn is spent.
+    next_look: usize,
+    /// Looking takes time, so each turn that does not spin spares the next one its earliest look.
+    first_look: usize,
     /// Of the general registers, at the last look.
     fingerprint: u64,
 }
 
 fn fingerprint(registers: &Registers) -> u64 {
-    let mut bytes = [[0; 8]; GENERAL];
-    bytes.iter_mut().zip(registers.words).for_each(|(bytes, word)| *bytes = word.to_le_bytes());
-    xxh3_64(bytes.as_flattened())
+    registers.words[..GENERAL].iter().fold(0, |all: u64, word| all.rotate_left(7).wrapping_add(*word))
 }
 
 /// The first core of `set` at or after `start`, going round.
@@ -85,22 +83,23 @@ impl Turns {
     /// When the turn must next be [looked at](Self::look).
     #[inline]
     pub(crate) fn deadline(&self) -> Ticks {
-        self.next_look.filter(|_| self.is_shared()).map_or(Ticks::MAX, |age| self.turn_start + age)
+        LOOKS.get(self.next_look).filter(|_| self.is_shared()).map_or(Ticks::MAX, |age| self.turn_start + age)
     }
 
     /// A turn is spent at its full length, or when the core seems to spin: it can only be waiting for another.
     pub(crate) fn look(&mut self, ticks: Ticks, registers: &Registers) {
         if ticks >= self.deadline() {
             let (age, seen) = (ticks - self.turn_start, fingerprint(registers));
-            let has_progressed = std::mem::replace(&mut self.fingerprint, seen) != seen;
-            let next = (0..).map(|look| FIRST_LOOK << (2 * look)).take_while(|&next| next <= LONGEST_TURN);
-            self.next_look = next.into_iter().find(|&next| has_progressed && next > age);
+            self.next_look = LOOKS.partition_point(|&look| look <= age);
+            if std::mem::replace(&mut self.fingerprint, seen) == seen {
+                (self.next_look, self.first_look) = (LOOKS.len(), 0);
+            }
         }
     }
 
     pub(crate) fn is_over(&self, running: usize, awake: CoreSet) -> bool {
         match self.is_shared() {
-            true => self.next_look.is_none() || awake >> running & 1 == 0,
+            true => self.next_look >= LOOKS.len() || awake >> running & 1 == 0,
             false => awake & !(1 << running) != 0,
         }
     }
@@ -122,14 +121,16 @@ impl Turns {
 
     pub(crate) fn begin(&mut self, ticks: Ticks, registers: &Registers) {
         (self.turn_start, self.next_look, self.fingerprint) =
-            (ticks, Some(FIRST_LOOK), fingerprint(registers));
+            (ticks, self.first_look, fingerprint(registers));
+        // It takes two looks to see a spin that began during the turn.
+        self.first_look = (self.first_look + 1).min(LOOKS.len() - 2);
     }
 
     /// Whether a saved state could have come about.
     pub(crate) fn is_possible(&self, ticks: Ticks) -> bool {
         [self.lead, self.round_start, self.turn_start, ticks].is_sorted()
             && self.longest <= self.turn_start - self.round_start
-            && self.next_look <= Some(LONGEST_TURN)
+            && self.first_look < LOOKS.len()
     }
 }
 
@@ -145,7 +146,7 @@ mod tests {
         let registers = Registers::new(0, orrery_isa::Mode::new(orrery_memory::Privilege::User, 0));
         let (mut ticks, mut running, mut work) = (0, 0, [0; 8]);
         for _ in 0..10_000 {
-            let (length, before) = (random.random_range(1..LONGEST_TURN), turns.time_at(ticks));
+            let (length, before) = (random.random_range(1..1 << 20), turns.time_at(ticks));
             let cycle = turns.cycle_at(ticks + length);
             assert!(turns.tick_of(cycle) <= ticks + length && ticks + length < turns.tick_of(cycle + 1));
             (ticks, work[running]) = (ticks + length, work[running] + length);

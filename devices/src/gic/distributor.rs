@@ -121,21 +121,23 @@ impl Distributor {
     }
 
     pub(super) fn candidate(&self, core: usize) -> Option<Candidate> {
-        let waiting = (0..WORDS).flat_map(|word| {
+        let mut best: Option<Candidate> = None;
+        for word in 0..WORDS {
             let own = word_of(core, word);
-            bits(self.pending(own) & self.enabled.0[own] & !self.active.0[own])
-                .map(move |bit| word * 32 + bit)
-        });
-        waiting
-            .filter(|&id| self.has_one_core() || self.targets(core, id) >> core & 1 != 0)
-            .map(|id| Candidate {
-                id,
-                source: self.senders[core].get(id).map_or(0, |senders| senders.trailing_zeros() % 8),
-                priority: self.priority(core, id),
-                group1: self.group1.has(input_of(core, id)),
-            })
-            .filter(|candidate| self.control >> u32::from(candidate.group1) & 1 != 0)
-            .min_by_key(|candidate| candidate.priority)
+            for id in
+                bits(self.pending(own) & self.enabled.0[own] & !self.active.0[own]).map(|bit| 32 * word + bit)
+            {
+                let (priority, group1) = (self.priority(core, id), self.group1.has(input_of(core, id)));
+                if (self.has_one_core() || self.targets(core, id) >> core & 1 != 0)
+                    && self.control >> u32::from(group1) & 1 != 0
+                    && best.is_none_or(|best| priority < best.priority)
+                {
+                    let source = self.senders[core].get(id).map_or(0, |senders| senders.trailing_zeros() % 8);
+                    best = Some(Candidate { id, source, priority, group1 });
+                }
+            }
+        }
+        best
     }
 
     pub(super) fn activate(&mut self, core: usize, Candidate { id, source, .. }: Candidate) {

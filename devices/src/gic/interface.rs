@@ -31,7 +31,7 @@ const GROUP1_WAITING: u32 = 1022;
 const SPURIOUS: u32 = 1023;
 const SOURCE_SHIFT: u32 = 10;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Signal {
     Irq,
     Fiq,
@@ -40,6 +40,7 @@ pub(super) enum Signal {
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct CpuInterface {
     core: usize,
+    signal: Option<Signal>,
     control: u32,
     priority_mask: u8,
     /// For each group. Group 1's register shows one more than this.
@@ -53,7 +54,13 @@ impl CpuInterface {
         Self { core, ..Self::default() }
     }
 
-    pub(super) fn signal(&self, distributor: &Distributor) -> Option<Signal> {
+    /// Gives the signal to the core, if that has changed.
+    pub(super) fn update(&mut self, distributor: &Distributor) -> Option<Option<Signal>> {
+        let signal = self.signal(distributor);
+        (std::mem::replace(&mut self.signal, signal) != signal).then_some(signal)
+    }
+
+    fn signal(&self, distributor: &Distributor) -> Option<Signal> {
         let candidate = distributor.candidate(self.core).filter(|&candidate| self.admits(candidate))?;
         Some(if !candidate.group1 && self.control & FIQ_ENABLE != 0 { Signal::Fiq } else { Signal::Irq })
     }

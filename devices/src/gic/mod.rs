@@ -38,9 +38,9 @@ impl Gic {
         Self { distributor: Distributor::new(cores), interfaces: (0..cores).map(CpuInterface::new).collect() }
     }
 
-    fn update(&self, context: &mut Context) {
-        for (core, interface) in self.interfaces.iter().enumerate() {
-            let signal = interface.signal(&self.distributor);
+    fn update(&mut self, context: &mut Context) {
+        for (core, interface) in self.interfaces.iter_mut().enumerate() {
+            let Some(signal) = interface.update(&self.distributor) else { continue };
             context.set_output(output_of(core, 0) as u32, signal == Some(Signal::Irq));
             context.set_output(output_of(core, 1) as u32, signal == Some(Signal::Fiq));
         }
