@@ -2,6 +2,7 @@
 
 mod classroom;
 mod control;
+mod cores;
 mod display;
 mod editing;
 mod inside;
