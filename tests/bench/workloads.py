@@ -13,6 +13,7 @@ from guests import Board
 HERE = Path(__file__).resolve().parent
 SETS = {"standard": HERE / "workloads", "extra": HERE / "extra"}
 HOSTED = ("sort", "nbody", "image")
+ARMHF = ("files", "python", "spawn", "sqlite", "xz")
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def kernels(board: Board) -> Path:
     """kernels.c, as a static program."""
     source = HERE / "kernels.c"
     command = [*board.cc.split(), "-O3", "-ffp-contract=off", "-static"]
-    return guests.cached(f"{board.name}-kernels-{guests.digest(command, source.read_bytes())}",
+    return guests.cached(f"{board.label}-kernels-{guests.digest(command, source.read_bytes())}",
                          lambda program: subprocess.run([*command, source, "-lm", "-o", program], check=True))
 
 

@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -32,6 +32,12 @@ class Board:
     qemu_system: str = ""
     qemu_user: str = ""
     hosted_abi: str = ""
+    programs: str = ""
+
+    @property
+    def label(self) -> str:
+        """It names the board's programs in the cache."""
+        return f"{self.name}-{self.programs}" if self.programs else self.name
 
 
 # On Malta QEMU gets its best CPU, the one with 64 TLB entries: with the 5KEf's 32 it thrashes.
@@ -42,6 +48,8 @@ BOARDS = {
                    "ttyS0", "256M", "qemu-system-mips64el -M malta -cpu MIPS64R2-generic -vga none",
                    "qemu-mipsn32el", "n32"),
 }
+# The same board and kernel, with 32-bit programs.
+ARMHF = replace(BOARDS["virt"], programs="armhf", cc="arm-linux-gnueabihf-gcc")
 HOST = Board("host", "amd64", "gcc")
 
 
@@ -126,7 +134,7 @@ def debian_tree(board: Board, packages: Sequence[str]) -> Path:
     packages = sorted({"busybox-static", *packages})
 
     def make(tree: Path) -> None:
-        unpack(board.debian, tree, packages)
+        unpack(board.programs or board.debian, tree, packages)
         for unused in ("share/doc", "share/man", "share/locale", "share/info", "lib/*/gconv"):
             for folder in tree.glob(f"usr/{unused}"):
                 shutil.rmtree(folder)
@@ -134,7 +142,7 @@ def debian_tree(board: Board, packages: Sequence[str]) -> Path:
             (tree / folder).mkdir(exist_ok=True)
         (tree / "dev/null").touch()  # for chroot, under which nothing is mounted
 
-    return cached(f"{board.name}-debian-{digest(packages)}", make)
+    return cached(f"{board.label}-debian-{digest(packages)}", make)
 
 
 def root(board: Board, files: dict[str, bytes], packages: Sequence[str] = ()) -> Path:
@@ -148,7 +156,7 @@ def root(board: Board, files: dict[str, bytes], packages: Sequence[str] = ()) ->
             (folder / name).write_bytes(contents)
             (folder / name).chmod(0o755)
 
-    return cached(f"{board.name}-root-{digest(sorted(files.items()), sorted(packages))}", make)
+    return cached(f"{board.label}-root-{digest(sorted(files.items()), sorted(packages))}", make)
 
 
 def initramfs(folder: Path) -> Path:

@@ -58,12 +58,19 @@ static void stack_overflow(void) {
 
 static void step_over(int number, siginfo_t *info, void *context) {
     mcontext_t *machine = &((ucontext_t *)context)->uc_mcontext;
+#ifdef __arm__
+    /* The record of the VFP registers has a magic number and a size, and then D0. */
+    double d8;
+    memcpy(&d8, (char *)((ucontext_t *)context)->uc_regspace + 8 + 8 * 8, 8);
+    machine->arm_pc += 4;
+    machine->arm_r4 += d8 == 1.25 ? 100 : 0;
+#elif defined __mips__
     machine->pc += 4;
-#ifdef __mips__
     machine->gregs[16] += machine->fpregs.fp_r.fp_dregs[20] == 1.25 ? 100 : 0;
 #else
     double d8;
     memcpy(&d8, &((struct fpsimd_context *)machine->__reserved)->vregs[8], 8);
+    machine->pc += 4;
     machine->regs[19] += d8 == 1.25 ? 100 : 0;
 #endif
 }
@@ -74,6 +81,10 @@ static void editing_the_context(void) {
     register long number __asm__("$16") = 1;
     register double real __asm__("$f20") = 1.25;
     __asm__ volatile("tlbwi" : "+r"(number), "+f"(real));
+#elif defined __arm__
+    register long number __asm__("r4") = 1;
+    register double real __asm__("d8") = 1.25;
+    __asm__ volatile(".inst 0xf7f0a000" : "+r"(number), "+w"(real)); /* undefined in A32 too */
 #else
     register long number __asm__("x19") = 1;
     register double real __asm__("d8") = 1.25;
@@ -83,11 +94,15 @@ static void editing_the_context(void) {
 }
 
 static void traps(void) {
+#ifdef __arm__
+    RAISES(__asm__ volatile("bkpt 1"), SIGTRAP);
+    RAISES(__asm__ volatile("ldrex r0, [%0]" : : "r"(page + 1) : "r0"), SIGBUS);
+#elif defined __mips__
     RAISES(__builtin_trap(), SIGTRAP);
-#ifdef __mips__
     RAISES(__asm__ volatile("add $2, %0, %0" : : "r"(1 << 30) : "$2"), SIGFPE);
     CHECK(last.si_code == FPE_INTOVF);
 #else
+    RAISES(__builtin_trap(), SIGTRAP);
     RAISES(__asm__ volatile("ldxr x0, [%0]" : : "r"(page + 1) : "x0"), SIGBUS);
 #endif
 }

@@ -58,6 +58,8 @@ static void reusing(void) {
 static void emit_return(uint32_t *code, int value) {
 #ifdef __mips__
     code[0] = 0x03e00008, code[1] = 0x24020000 | value; /* jr ra; li v0, value */
+#elif defined __arm__
+    code[0] = 0xe3000000 | value >> 12 << 16 | (value & 0xfff), code[1] = 0xe12fff1e; /* movw r0, value; bx lr */
 #else
     code[0] = 0x52800000 | value << 5, code[1] = 0xd65f03c0; /* mov w0, value; ret */
 #endif

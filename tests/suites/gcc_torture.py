@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import sources
-from targets import A64, N32, N32_BIG
+from targets import A32, A64, N32, N32_BIG, T32
 from trial import Test, program
 
 NAME = "gcc-torture"
@@ -44,5 +44,5 @@ def tests() -> Iterator[Test]:
         inputs = [*options(source), source]
         access = ["--dir", "/tmp"] if b"tmpnam" in source.read_bytes() else []
         results = without_addresses if name == "return-addr" else str
-        for target in (A64, N32, N32_BIG):
+        for target in (A64, A32, T32, N32, N32_BIG):
             yield program(NAME, target, name, inputs, options=access, results=results)

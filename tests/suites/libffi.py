@@ -7,7 +7,7 @@ from pathlib import Path
 
 import sources
 from cache import ROOT, once, tool
-from targets import A64, N32, Target
+from targets import A64, N32, T32, Target
 from trial import Test, program
 
 NAME = "libffi"
@@ -25,7 +25,7 @@ def build_library(tree: Path, target: Target, folder: Path) -> None:
 
 def tests() -> Iterator[Test]:
     tree = sources.debian("libffi")
-    for target in (A64, N32):
+    for target in (A64, T32, N32):
         library = ROOT / "libraries" / f"libffi-{target.name}"
         prerequisite = partial(once, library, partial(build_library, tree, target))
         for group in ("call", "closures", "complex"):

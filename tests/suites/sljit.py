@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import sources
-from targets import A64, N64
+from targets import A32, A64, N64, T32
 from trial import Test, program
 
 NAME = "sljit"
@@ -15,5 +15,5 @@ def tests() -> Iterator[Test]:
     files = [tree / name for name in ("sljit_src/sljitLir.c", "test_src/sljitMain.c", "test_src/sljitTest.c")]
     # The code under test is what sljit generates, so the compiler need not take pains.
     inputs = ["-O0", "-DSLJIT_HAVE_CONFIG_PRE=1", f"-I{tree}/sljit_src", f"-I{tree}/test_src", *files]
-    for target in (A64, N64):
+    for target in (A64, A32, T32, N64):
         yield program(NAME, target, "sljit_test", inputs, ["-v"])

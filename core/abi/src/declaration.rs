@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::lexer::{Token, Tokens};
 use crate::types::{Kind, Member, Signature, TypeId, Types};
-use crate::{Abi, Convention, Result, refuse};
+use crate::{Abi, Result, refuse};
 
 /// As many as C promises.
 const MAX_PARAMETERS: usize = 127;
@@ -161,7 +161,7 @@ impl<'a> Parser<'a> {
                 types.integer(long, is_signed)
             }
             "size_t" => types.integer(long, false),
-            "wchar_t" => types.integer(4, types.abi.convention != Convention::Aapcs64),
+            "wchar_t" => types.integer(4, types.abi.is_mips()),
             "FILE" => types.simple(Kind::Incomplete(name.into()), 0),
             _ => return None,
         })

@@ -3,7 +3,7 @@
 use crate::marshal::{Decoder, Encoder, read, write};
 use crate::passing::{Passing, Place, Plan};
 use crate::types::{Kind, TypeId};
-use crate::{Convention, Prototype, Register, Result, Target, Value, extend, refuse};
+use crate::{Prototype, Register, Result, Target, Value, extend, refuse};
 
 /// MIPS: position-independent code finds itself through the first, and a result in memory is pointed
 /// to by the second.
@@ -63,7 +63,7 @@ impl Prototype {
 
         target.set_register(Register::StackPointer, stack_pointer.into());
         travelling.into_iter().try_for_each(|(passing, bytes)| self.scatter(target, passing, &bytes))?;
-        if types.abi.convention != Convention::Aapcs64 {
+        if types.abi.is_mips() {
             target.set_register(T9, entry.into());
         }
         target.set_register(Register::Link, link.into());
@@ -162,7 +162,7 @@ impl Prototype {
         if passing.is_indirect {
             let address = self.gather_pointer(target, &passing)?;
             write(target, address, &bytes)?;
-            if types.abi.convention != Convention::Aapcs64 {
+            if types.abi.is_mips() {
                 target.set_register(V0, address.into());
             }
         } else {
@@ -185,15 +185,9 @@ impl Prototype {
         let (abi, of) = (self.types.abi, &self.types[of]);
         match of.kind {
             _ if of.size >= abi.slot_size() => None,
-            Kind::Integer { is_signed, .. } => {
-                Some(is_signed || of.size == 4 && abi.convention != Convention::Aapcs64)
-            }
+            Kind::Integer { is_signed, .. } => Some(is_signed || of.size == 4 && abi.is_mips()),
             Kind::Pointer(_) => Some(true),
-            Kind::Record { .. }
-                if of.size == 4 && abi.convention != Convention::Aapcs64 && !abi.big_endian =>
-            {
-                Some(true)
-            }
+            Kind::Record { .. } if of.size == 4 && abi.is_mips() && !abi.big_endian => Some(true),
             _ => None,
         }
     }

@@ -22,6 +22,8 @@ pub use variable::Variable;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Convention {
     Aapcs64,
+    /// With floats in VFP registers.
+    Aapcs32,
     O32,
     N32,
     N64,
@@ -36,7 +38,8 @@ pub struct Abi {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Register {
     General(u8),
-    /// Where MIPS keeps a double in a pair of registers, the even one stands for both.
+    /// Where MIPS keeps a double in a pair of registers, the even one stands for both. On 32-bit Arm
+    /// it is a single.
     Float(u8),
     StackPointer,
     Link,
@@ -74,14 +77,18 @@ impl AbiError {
 }
 
 impl Abi {
+    fn is_mips(self) -> bool {
+        !matches!(self.convention, Convention::Aapcs64 | Convention::Aapcs32)
+    }
+
     /// The bytes in a `long` or a pointer.
     fn pointer_size(self) -> usize {
-        if matches!(self.convention, Convention::O32 | Convention::N32) { 4 } else { 8 }
+        if matches!(self.convention, Convention::Aapcs64 | Convention::N64) { 8 } else { 4 }
     }
 
     /// The bytes that one general register, or one slot of the stack, carries.
     fn slot_size(self) -> usize {
-        if self.convention == Convention::O32 { 4 } else { 8 }
+        if matches!(self.convention, Convention::O32 | Convention::Aapcs32) { 4 } else { 8 }
     }
 
     /// The low `size` bytes of a number, as they lie in memory.
@@ -100,7 +107,7 @@ impl Abi {
 
     /// A pointer as a 64-bit core sees it.
     fn address(self, bytes: &[u8]) -> u64 {
-        extend(self.number(bytes), self.pointer_size(), true) as u64
+        extend(self.number(bytes), self.pointer_size(), self.is_mips()) as u64
     }
 }
 

@@ -131,7 +131,7 @@ impl Reader<'_> {
         }
         let size = self.types.abi.pointer_size();
         match self.integer() {
-            Some(address) => Ok(Some(Value::Address(fit(address, size, true)? as u64))),
+            Some(address) => Ok(Some(Value::Address(fit(address, size, self.types.abi.is_mips())? as u64))),
             None => self.contents(to),
         }
     }

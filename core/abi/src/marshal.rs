@@ -97,7 +97,9 @@ impl Encoder<'_> {
     fn pointer(&mut self, to: TypeId, value: &Value) -> Result<Option<u64>> {
         match value {
             Value::Address(address) => Ok(Some(*address)),
-            Value::Integer(address) => Ok(Some(fit(*address, self.types.abi.pointer_size(), true)? as u64)),
+            Value::Integer(address) => {
+                Ok(Some(fit(*address, self.types.abi.pointer_size(), self.types.abi.is_mips())? as u64))
+            }
             Value::Symbol(name) => address_of(self.target, name).map(Some),
             _ => self.contents(to, value)?.map(|bytes| self.push(&bytes)).transpose(),
         }

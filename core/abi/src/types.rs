@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use crate::{Abi, Convention, Result, refuse};
+use crate::{Abi, Result, refuse};
 
 /// The most bytes in an object, and the most scalars, which in a union can be more.
 pub(crate) const MAX_SIZE: usize = 1 << 20;
@@ -102,7 +102,7 @@ impl Types {
     }
 
     pub(crate) fn character(&mut self) -> TypeId {
-        self.simple(Kind::Integer { is_signed: self.abi.convention != Convention::Aapcs64, is_text: true }, 1)
+        self.simple(Kind::Integer { is_signed: self.abi.is_mips(), is_text: true }, 1)
     }
 
     pub(crate) fn long_double(&mut self) -> TypeId {

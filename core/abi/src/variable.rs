@@ -24,7 +24,7 @@ impl Variable {
         if name.is_empty() && address.is_none() {
             refuse!("`{text}` needs a symbol's name, or `@` and an address");
         }
-        let pointer = types.integer(abi.pointer_size(), true);
+        let pointer = types.integer(abi.pointer_size(), abi.is_mips());
         let address = address.map(|address| literal::parse(&types, pointer, address)).transpose()?;
         Ok(Self {
             name,

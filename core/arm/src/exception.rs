@@ -179,7 +179,7 @@ impl Arm {
         class << 26 | 1 << 25 | details
     }
 
-    /// Moves on from the `svc` at `pc`, which in T32 is a halfword.
+    /// Moves on from the `svc` or `hlt` at `pc`, which in T32 is a halfword.
     pub fn pass_svc(&mut self) {
         self.registers.go_to(Self::following(self.registers.pc, self.registers.mode, 0xdf00));
     }

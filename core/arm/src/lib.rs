@@ -143,11 +143,16 @@ impl Arm {
 
     /// The stack pointer in use.
     pub fn sp(&self) -> u64 {
-        self.registers[SP]
+        self.registers[self.stack_in_use()]
     }
 
     pub fn set_sp(&mut self, value: u64) {
-        self.registers[SP] = value;
+        let slot = self.stack_in_use();
+        self.registers[slot] = self.registers.mode.wrap(value);
+    }
+
+    fn stack_in_use(&self) -> Slot {
+        if self.is_aarch32() { Slot(13) } else { SP }
     }
 
     /// TPIDR_EL0.

@@ -26,7 +26,7 @@ pub struct Transfer {
 pub struct Jump {
     pub branch: Branch,
     pub taken: bool,
-    /// The position that it leads to if it is taken.
+    /// Where it leads if it is taken.
     pub target: u64,
 }
 
@@ -47,6 +47,14 @@ pub struct Retired<'a> {
     pub start: Ticks,
     /// As the instruction left them.
     pub registers: &'a Registers,
+}
+
+impl Retired<'_> {
+    /// The address after it.
+    #[inline]
+    pub fn next(&self) -> u64 {
+        self.pc.wrapping_add(self.mode.length_of(self.word))
+    }
 }
 
 /// An exception that has just been taken, or served by firmware.

@@ -5,7 +5,7 @@ use std::any::Any;
 use orrery_bus::{Bus, RestoreError};
 use orrery_isa::inspect::{Register, Walk};
 use orrery_isa::timing::Ticks;
-use orrery_isa::{Cycles, Flow, Guest, Registers, Summariser, Table};
+use orrery_isa::{Cycles, Encoding, Flow, Guest, Mode, Registers, Summariser, Table};
 use orrery_jit::{A64Text, Backend, Jit, Listing, RegionId, RegionSummary};
 use orrery_memory::{Memory, RamAddress};
 use orrery_symbols::{Frame, Symbols};
@@ -69,12 +69,16 @@ pub trait AnyMachine: Send {
     /// What the guest has written to its console since the last call.
     fn take_output(&mut self) -> Vec<u8>;
 
-    fn table(&self) -> &'static Table;
+    /// The table of each encoding.
+    fn tables(&self) -> fn(Encoding) -> &'static Table;
 
-    fn instruction_word(&self, bytes: [u8; 4]) -> u32;
+    fn word_in(&self, encoding: Encoding, bytes: [u8; 4]) -> u32;
 
-    /// Where the instruction `word` at `pc` may lead, in the core's present mode, if it is a branch.
-    fn flow(&self, word: u32, pc: u64) -> Option<Flow>;
+    /// The position after the instruction `word` at `pc`.
+    fn following(&self, word: u32, pc: u64, mode: Mode) -> u64;
+
+    /// Where it may lead, if it is a branch.
+    fn flow(&self, word: u32, pc: u64, mode: Mode) -> Option<Flow>;
 
     fn registers(&self) -> &Registers;
 
@@ -211,16 +215,19 @@ impl<G: Guest> AnyMachine for Machine<G> {
         std::mem::take(&mut self.hardware_mut().output)
     }
 
-    fn table(&self) -> &'static Table {
-        G::table()
+    fn tables(&self) -> fn(Encoding) -> &'static Table {
+        G::table_for
     }
 
-    fn instruction_word(&self, bytes: [u8; 4]) -> u32 {
-        self.hardware().cpu.instruction_word(bytes)
+    fn word_in(&self, encoding: Encoding, bytes: [u8; 4]) -> u32 {
+        self.hardware().cpu.word_in(encoding, bytes)
     }
 
-    fn flow(&self, word: u32, pc: u64) -> Option<Flow> {
-        let mode = self.registers().mode;
+    fn following(&self, word: u32, pc: u64, mode: Mode) -> u64 {
+        G::following(pc, mode, word)
+    }
+
+    fn flow(&self, word: u32, pc: u64, mode: Mode) -> Option<Flow> {
         Summariser::<G>::default().summarise(G::table_for(mode.encoding()).decode(word)?, word, pc, mode).flow
     }
 

@@ -42,8 +42,9 @@ pub(crate) struct Sections {
     starts: Vec<(u64, Content)>,
     endian: RunTimeEndian,
     pub(crate) is_64_bit: bool,
-    /// Only o32 saves half of each register.
-    pub(crate) is_o32: bool,
+    /// Only o32 and AArch32 save registers in four bytes.
+    pub(crate) has_narrow_registers: bool,
+    is_signed: bool,
     bias: u64,
 }
 
@@ -56,7 +57,7 @@ impl Sections {
 
     /// Where an address in the file is in the guest.
     pub(crate) fn place(&self, address: u64) -> u64 {
-        place(address, self.is_64_bit, self.bias)
+        place(address, self.is_signed, self.bias)
     }
 
     /// The linker leaves the DWARF of discarded functions behind, at addresses where there is no code.
@@ -74,8 +75,9 @@ impl Sections {
     }
 }
 
-pub(crate) fn place(address: u64, is_64_bit: bool, bias: u64) -> u64 {
-    bias.wrapping_add(if is_64_bit { address } else { address as i32 as u64 })
+/// MIPS extends a 32-bit address by its sign.
+pub(crate) fn place(address: u64, is_signed: bool, bias: u64) -> u64 {
+    bias.wrapping_add(if is_signed { address as i32 as u64 } else { address })
 }
 
 pub(crate) fn text(bytes: &[u8]) -> String {
@@ -99,23 +101,30 @@ fn read_as<H: FileHeader<Endian = Endianness>>(
     let named = |name: &str| table.section_by_name(endian, name.as_bytes()).map(|(_, section)| section);
     let code = table.iter().filter(|section| section.sh_flags(endian).contains(elf::SHF_EXECINSTR));
     let mut mapping = (header.e_machine(endian) == elf::EM_ARM).then(Mapping::default);
-    let symbols = symbols(&table, endian, data, bias, mapping.as_mut()).unwrap_or_default();
+    let is_signed = !is_64_bit && mapping.is_none();
+    let symbols = symbols(&table, endian, data, (is_signed, bias), mapping.as_mut()).unwrap_or_default();
     let sections = Sections {
         starts: mapping.map(Mapping::starts).unwrap_or_default(),
         contents: WANTED
             .map(|name| named(name).and_then(|it| contents::<H>(it, endian, data)).unwrap_or_default()),
         eh_frame_address: named(".eh_frame").map_or(0, |section| section.sh_addr(endian).into()),
-        code: code.map(|section| span::<H>(section, endian, bias)).collect(),
+        code: code.map(|section| span::<H>(section, endian, is_signed, bias)).collect(),
         endian: if endian.is_big_endian() { RunTimeEndian::Big } else { RunTimeEndian::Little },
         is_64_bit,
-        is_o32: !is_64_bit && header.e_flags(endian).0 & EF_MIPS_ABI2 == 0,
+        is_signed,
+        has_narrow_registers: !is_64_bit && header.e_flags(endian).0 & EF_MIPS_ABI2 == 0,
         bias,
     };
     Ok((symbols, sections))
 }
 
-fn span<H: FileHeader>(section: &H::SectionHeader, endian: H::Endian, bias: u64) -> Range<u64> {
-    let start = place(section.sh_addr(endian).into(), H::is_type_64_sized(), bias);
+fn span<H: FileHeader>(
+    section: &H::SectionHeader,
+    endian: H::Endian,
+    is_signed: bool,
+    bias: u64,
+) -> Range<u64> {
+    let start = place(section.sh_addr(endian).into(), is_signed, bias);
     start..start.saturating_add(section.sh_size(endian).into())
 }
 
@@ -132,7 +141,7 @@ fn symbols<H: FileHeader>(
     sections: &SectionTable<'_, H>,
     endian: H::Endian,
     data: &[u8],
-    bias: u64,
+    (is_signed, bias): (bool, u64),
     mut mapping: Option<&mut Mapping>,
 ) -> object::Result<Vec<Symbol>> {
     let mut table = sections.symbols(endian, data, elf::SHT_SYMTAB)?;
@@ -142,7 +151,7 @@ fn symbols<H: FileHeader>(
     let symbols = table.enumerate().filter_map(|(index, symbol)| {
         let section = sections.section(table.symbol_section(endian, symbol, index).ok()??).ok()?;
         let name = text(table.symbol_name(endian, symbol).ok()?);
-        let mut address = place(symbol.st_value(endian).into(), H::is_type_64_sized(), bias);
+        let mut address = place(symbol.st_value(endian).into(), is_signed, bias);
         let is_code = section.sh_flags(endian).contains(elf::SHF_EXECINSTR);
         if let Some(mapping) = mapping.as_mut().filter(|_| is_code) {
             address =
@@ -160,7 +169,7 @@ fn symbols<H: FileHeader>(
             is_indirect: symbol.st_type() == elf::STT_GNU_IFUNC,
             section_offset: section.sh_offset(endian).into() as usize,
             reach: if size == 0 {
-                span::<H>(section, endian, bias).end.saturating_sub(address)
+                span::<H>(section, endian, is_signed, bias).end.saturating_sub(address)
             } else {
                 size
             },

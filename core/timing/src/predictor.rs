@@ -118,7 +118,7 @@ impl Predictor {
         let (pc, flow) = (retired.pc, retired.summary.flow);
         let is_conditional = flow.is_none_or(|flow| flow.taken != Some(true));
         let is_direct = flow.is_some_and(|flow| flow.target.is_some());
-        let (is_buffered, knows_target) = self.target(pc, jump, is_direct);
+        let (is_buffered, knows_target) = self.target(pc, retired.next(), jump, is_direct);
         let mut counter = None;
         let direction = match self.design.predictor {
             Scheme::Perfect => Some(jump.taken),
@@ -168,7 +168,7 @@ impl Predictor {
     /// Whether the branch was in the target buffer, and whether its target was rightly guessed, if
     /// it was guessed at all.
     #[inline]
-    fn target(&mut self, pc: u64, jump: &Jump, is_direct: bool) -> (bool, Option<bool>) {
+    fn target(&mut self, pc: u64, next: u64, jump: &Jump, is_direct: bool) -> (bool, Option<bool>) {
         let scheme = self.design.predictor;
         match (scheme, jump.branch.kind) {
             (Scheme::Perfect, _) => return (false, Some(true)),
@@ -183,7 +183,7 @@ impl Predictor {
                 if self.returns.len() == usize::from(self.design.return_stack) {
                     self.returns.remove(0);
                 }
-                self.returns.push(jump.branch.fall_through(pc.wrapping_add(4)));
+                self.returns.push(jump.branch.fall_through(next));
             }
             (_, BranchKind::Jump) => {}
         }

@@ -7,7 +7,7 @@ use orrery_isa::{Guest, Slot};
 use orrery_machine::Hardware;
 
 use super::device_tree::device_tree;
-use crate::load::{Executable, Image, LoadError, Placer, Program};
+use crate::load::{Elf, Executable, Image, LoadError, Placer, Program};
 
 const RESET_VECTOR: u64 = 0;
 /// The largest page.
@@ -50,7 +50,14 @@ pub(super) fn boot(hardware: &mut Hardware<Arm>, board: &Board, program: &Progra
     let tree_address = if fits_first { placer.ram.start } else { next_free(&placer) };
     placer.place(program.file(), tree_address, &tree, tree.len() as u64)?;
 
+    let stack_top = placer.ram.end;
     let registers = hardware.cpu.registers_mut();
     (registers.pc, registers[Slot(0)]) = (entry, tree_address);
+    if program.bios().is_none() && program.elf().is_some_and(Elf::is_aarch32) {
+        // It can only run at EL0, where it could not set these up.
+        hardware.cpu.enable_fp();
+        hardware.cpu.start_aarch32(entry);
+        hardware.cpu.set_sp(stack_top);
+    }
     Ok(())
 }

@@ -17,9 +17,6 @@ use crate::host_calls::HostCalls;
 use crate::load::{Executable, LoadError, Program};
 use orrery_host::Host;
 
-/// The immediate of the `hlt` that calls the host.
-const SEMIHOSTING_CALL: u16 = 0xf000;
-
 impl Platform for Arm {
     /// The first starts the others, through PSCI.
     fn at_reset(board: &Board, core: usize) -> Self {
@@ -55,7 +52,7 @@ impl Firmware<Arm> for Semihosting {
     fn trap(&mut self, exception: Exception, hardware: &mut Hardware<Arm>) -> Handling {
         match exception {
             Exception::Hvc(_) => psci::call(hardware),
-            Exception::Hlt(SEMIHOSTING_CALL) => self.call(hardware),
+            _ if semihosting::is_call(exception, hardware) => self.call(hardware),
             _ => Handling::Deliver,
         }
     }

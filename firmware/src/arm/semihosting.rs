@@ -1,9 +1,10 @@
-//! Arm semihosting, version 2: the operation is in w0, and x1 points at its parameters.
+//! Arm semihosting, version 2: the operation is in w0, and x1 points at its parameters, which
+//! are as wide as the caller's registers.
 
 use std::io::SeekFrom;
 
-use orrery_arm::Arm;
-use orrery_isa::{Guest, Slot};
+use orrery_arm::{Arm, Exception};
+use orrery_isa::{Encoding, Guest, Slot};
 use orrery_machine::{Handling, Hardware, Outcome};
 
 use crate::host_calls::{
@@ -48,6 +49,24 @@ pub(super) struct Semihosting {
     pub(super) program_end: u64,
 }
 
+pub(super) fn is_call(exception: Exception, hardware: &mut Hardware<Arm>) -> bool {
+    match (exception, hardware.cpu.registers().mode.encoding()) {
+        (Exception::Hlt(0xf000), Encoding::Plain | Arm::A32)
+        | (Exception::Hlt(0x3c) | Exception::Svc(0xab), Arm::T32) => true,
+        // The exception has only the low bits of the immediate.
+        (Exception::Svc(0x3456), Arm::A32) => {
+            let pc = hardware.cpu.registers().pc;
+            fetch(hardware, pc, 3).is_ok_and(|immediate| immediate == [0x56, 0x34, 0x12])
+        }
+        _ => false,
+    }
+}
+
+/// The bytes in a parameter.
+fn width(hardware: &Hardware<Arm>) -> usize {
+    if hardware.cpu.is_aarch32() { 4 } else { 8 }
+}
+
 impl Semihosting {
     pub(super) fn call(&mut self, hardware: &mut Hardware<Arm>) -> Handling {
         if !self.host.admit(hardware) {
@@ -55,6 +74,9 @@ impl Semihosting {
         }
         let registers = hardware.cpu.registers();
         let (operation, block) = (registers[Slot(0)] as u32, registers[Slot(1)]);
+        if operation == EXIT && hardware.cpu.is_aarch32() {
+            return Handling::End(Outcome::Exit((block != APPLICATION_EXIT).into()));
+        }
         if let EXIT | EXIT_EXTENDED = operation {
             return Handling::End(Outcome::Exit(match parameters(hardware, block) {
                 Ok([APPLICATION_EXIT, status]) => status as i32,
@@ -72,8 +94,8 @@ impl Semihosting {
                 }
             }
         };
-        let registers = hardware.cpu.registers_mut();
-        (registers[Slot(0)], registers.pc) = (result, registers.pc.wrapping_add(4));
+        hardware.cpu.set_x(0, hardware.cpu.registers().mode.wrap(result));
+        hardware.cpu.pass_svc();
         Handling::Resume
     }
 
@@ -106,7 +128,7 @@ impl Semihosting {
                     }?)
             }
             READC => Ok(host.read_console(hardware, 1)?.first().map_or(u64::MAX, |&byte| byte.into())),
-            ISERROR => Ok(first(hardware)? >> 63),
+            ISERROR => Ok(first(hardware)? >> (8 * width(hardware) - 1)),
             ISTTY => Ok(host.length(first(hardware)?)?.is_none().into()),
             SEEK => {
                 let [handle, position] = parameters(hardware, block)?;
@@ -133,11 +155,11 @@ impl Semihosting {
             GET_CMDLINE => {
                 let ([buffer, room], line) = (parameters(hardware, block)?, host.arguments.join(" "));
                 store_string(hardware, buffer, room, &line)?;
-                store(hardware, block.wrapping_add(8), &(line.len() as u64).to_le_bytes())
+                store_parameters(hardware, block.wrapping_add(width(hardware) as u64), &[line.len() as u64])
             }
             HEAPINFO => {
                 let reply = first(hardware)?;
-                store(hardware, reply, self.heap_and_stack(hardware).map(u64::to_le_bytes).as_flattened())
+                store_parameters(hardware, reply, &self.heap_and_stack(hardware))
             }
             ELAPSED => store(hardware, block, &hardware.now().to_le_bytes()),
             TICKFREQ => Ok(host.clock_hz),
@@ -172,8 +194,17 @@ impl Semihosting {
 }
 
 fn parameters<const N: usize>(hardware: &mut Hardware<Arm>, block: u64) -> Answer<[u64; N]> {
-    let bytes = fetch(hardware, block, 8 * N as u64)?;
-    Ok(std::array::from_fn(|index| u64::from_le_bytes(bytes.as_chunks().0[index])))
+    let width = width(hardware);
+    let bytes = fetch(hardware, block, (width * N) as u64)?;
+    let number = |bytes: &[u8]| bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte));
+    Ok(std::array::from_fn(|index| number(&bytes[index * width..][..width])))
+}
+
+fn store_parameters(hardware: &mut Hardware<Arm>, block: u64, values: &[u64]) -> Answer {
+    let width = width(hardware);
+    let bytes: Vec<u8> =
+        values.iter().flat_map(|value| value.to_le_bytes().into_iter().take(width)).collect();
+    store(hardware, block, &bytes)
 }
 
 fn store_string(hardware: &mut Hardware<Arm>, buffer: u64, room: u64, text: &str) -> Answer {

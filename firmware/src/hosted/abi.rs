@@ -8,6 +8,8 @@ pub(super) enum Convention {
     O32,
     N32,
     N64,
+    /// 32-bit Arm.
+    Eabi,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,9 +24,18 @@ impl Abi {
         if matches!(self.convention, Convention::A64 | Convention::N64) { 8 } else { 4 }
     }
 
+    /// Whether a 64-bit argument takes two registers.
+    pub(super) fn has_narrow_registers(self) -> bool {
+        matches!(self.convention, Convention::O32 | Convention::Eabi)
+    }
+
+    pub(super) fn is_eabi(self) -> bool {
+        self.convention == Convention::Eabi
+    }
+
     /// MIPS took many of its constants and layouts from IRIX, where other ports share theirs.
     pub(super) fn pick<T>(self, generic: T, mips: T) -> T {
-        if self.convention == Convention::A64 { generic } else { mips }
+        if matches!(self.convention, Convention::A64 | Convention::Eabi) { generic } else { mips }
     }
 
     /// Where user addresses end.
@@ -32,6 +43,7 @@ impl Abi {
         match self.convention {
             Convention::A64 => 1 << 48,
             Convention::N64 => 1 << 40,
+            Convention::Eabi => 0xffff_0000,
             Convention::O32 | Convention::N32 => 0x7fff_8000,
         }
     }

@@ -67,7 +67,7 @@ impl Kernel<'_> {
         let pc = self.core.pc();
         let bytes =
             self.process.space.translate(pc, AccessKind::Fetch).ok().and_then(|_| self.bytes(pc, 4).ok());
-        match bytes.and_then(|bytes| bytes.try_into().ok()).filter(|_| pc.is_multiple_of(4)) {
+        match bytes.and_then(|bytes| bytes.try_into().ok()).filter(|_| self.core.is_pc_aligned()) {
             Some(bytes) => format!("\n  at {}: {}", self.place(pc), self.core.disassemble(bytes)),
             None => format!(
                 "\n  at {}\n  with the return address {}",

@@ -8,7 +8,7 @@ use orrery_memory::{Memory, PAGE_MASK, PAGE_SIZE};
 
 use super::abi::Record;
 use super::calls::TICKS_PER_SECOND;
-use super::cores::{SignalReturns, Start};
+use super::cores::{SignalReturns, Start, user_helpers};
 use super::space::{EXECUTE, LOWEST, READ, WRITE};
 use super::*;
 use crate::load::{File, Segment};
@@ -21,6 +21,8 @@ const PT_MIPS_ABIFLAGS: u32 = 0x7000_0003;
 
 /// FP, ASIMD, AES, PMULL, SHA1, SHA2, CRC32 and CPUID.
 const A53_HWCAP: u64 = 0x8fb;
+/// For a 32-bit program: from halfwords to NEON and division, and then the five of ARMv8.
+const A53_NARROW_HWCAPS: [u64; 2] = [0x1f_b0d6, 0x1f];
 /// Linux's limit on arguments and environment together.
 const MAX_STRINGS: u64 = STACK_SIZE / 4;
 
@@ -49,7 +51,11 @@ fn abi(elf: &Elf) -> Result<Abi, LoadError> {
         _ if ![ET_EXEC.0, ET_DYN.0].contains(&elf.kind) || elf.loadable().next().is_none() => {
             return Err(elf.file.error("not an executable: it may need linking"));
         }
-        Architecture::Arm => Convention::A64,
+        Architecture::Arm if elf.is_64_bit => Convention::A64,
+        Architecture::Arm if elf.flags >> 24 == 0 => {
+            return Err(elf.file.error("it is for Arm's old ABI, not the EABI"));
+        }
+        Architecture::Arm => Convention::Eabi,
         _ if elf.flags >= EF_MIPS_ARCH_32R6 => return needs("MIPS Release 6"),
         _ if elf.flags & EF_MIPS_MICROMIPS != 0 => return needs("microMIPS"),
         _ if elf.flags & EF_MIPS_NAN2008 != 0 => return needs("IEEE 754-2008 NaNs"),
@@ -106,10 +112,14 @@ pub(super) fn load(
     let linker = interpreter(program, host)?;
     let mut loader = Loader { process: Process::new(program, abi, board, memory), memory, program };
 
-    let stack_flags = segment(elf, PT_GNU_STACK.0).map_or(abi.pick(0, 1), |stack| stack.flags);
+    let stack_flags = segment(elf, PT_GNU_STACK.0)
+        .map_or(u32::from(abi.convention != Convention::A64), |stack| stack.flags);
     loader.map(loader.process.stack.clone(), READ | WRITE | protection(stack_flags), &[])?;
     let top = loader.process.mappings_top;
     loader.map(top..top + PAGE_SIZE, READ | EXECUTE, &signal_returns(abi).bytes)?;
+    if abi.is_eabi() {
+        loader.map(abi.top()..abi.top() + PAGE_SIZE, READ | EXECUTE, &user_helpers(abi).bytes)?;
+    }
 
     // Like Linux without address randomisation, this puts a movable program two thirds of the way up.
     let (bias, end) = loader.map_image(elf, None, (abi.top() / 3 * 2) & !0xfff_ffff)?;
@@ -241,8 +251,11 @@ impl Loader<'_> {
         };
         let lists =
             [arguments, environment].map(|list| list.iter().map(|text| add(text)).collect::<Vec<_>>());
-        let (name, platform) =
-            (add(arguments.first().map_or("", |name| name)), add(abi.pick("aarch64", "mips64r2")));
+        let (platform, [hwcap, hwcap2]) = match abi.is_eabi() {
+            true => ("v8l", A53_NARROW_HWCAPS),
+            false => (abi.pick("aarch64", "mips64r2"), [abi.pick(A53_HWCAP, 0), 0]),
+        };
+        let (name, platform) = (add(arguments.first().map_or("", |name| name)), add(platform));
         if (strings.len() + 8 * (arguments.len() + environment.len())) as u64 > MAX_STRINGS {
             return Err(elf
                 .file
@@ -267,18 +280,20 @@ impl Loader<'_> {
             [13, USER_ID],                            // AT_GID
             [14, USER_ID],                            // AT_EGID
             [abi.pick(15, 24), base + platform],      // AT_PLATFORM or AT_BASE_PLATFORM
-            [16, abi.pick(A53_HWCAP, 0)],             // AT_HWCAP
+            [16, hwcap],                              // AT_HWCAP
             [17, TICKS_PER_SECOND],                   // AT_CLKTCK
             [23, 0],                                  // AT_SECURE
             [25, base],                               // AT_RANDOM
             [31, base + name],                        // AT_EXECFN
-            [0, 0],                                   // AT_NULL
         ];
+        const AT_HWCAP2: u64 = 26;
+        let auxiliary =
+            auxiliary.into_iter().chain((hwcap2 != 0).then_some([AT_HWCAP2, hwcap2])).chain([[0, 0]]);
         let mut table = abi.record().word(arguments.len() as u64);
         for list in lists {
             table = table.each(Record::word, list.into_iter().map(|offset| base + offset)).word(0);
         }
-        let table = table.each(Record::word, auxiliary.concat()).align(16).bytes;
+        let table = table.each(Record::word, auxiliary.flatten()).align(16).bytes;
         let sp = base - table.len() as u64;
         self.process.space.load(self.memory, sp, &[table, strings].concat()).map_err(|_| self.too_big())?;
         Ok(sp)

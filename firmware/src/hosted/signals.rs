@@ -192,7 +192,9 @@ impl AlternateStack {
         };
         match flags {
             Self::DISABLED => Ok(Self::default()),
-            0 | Self::IN_USE if size < abi.pick(5120, 2048) => Err(Errno::ENOMEM),
+            0 | Self::IN_USE if size < if abi.convention == super::Convention::A64 { 5120 } else { 2048 } => {
+                Err(Errno::ENOMEM)
+            }
             0 | Self::IN_USE => Ok(Self { base, size }),
             _ => Err(Errno::EINVAL),
         }

@@ -63,6 +63,10 @@ impl Elf {
         }
     }
 
+    pub fn is_aarch32(&self) -> bool {
+        self.architecture == Architecture::Arm && !self.is_64_bit
+    }
+
     pub fn loadable(&self) -> impl Iterator<Item = &Segment> {
         self.segments.iter().filter(|segment| segment.kind == elf::PT_LOAD.0 && segment.size != 0)
     }
@@ -85,6 +89,9 @@ impl Elf {
         let header = H::parse(data).map_err(damaged)?;
         let endian = header.endian().map_err(damaged)?;
         let architecture = architecture(header, endian).map_err(|cause| file.error(cause))?;
+        // MIPS extends a 32-bit address by its sign.
+        let is_signed = architecture == Architecture::Mips && !H::is_type_64_sized();
+        let address = |word: H::Word| if is_signed { word.into() as i32 as u64 } else { word.into() };
         let table_size = |count: u16, each: u16| u64::from(count) * u64::from(each);
         span(header.e_shoff(endian).into(), table_size(header.e_shnum(endian), header.e_shentsize(endian)))?;
         span(header.e_phoff(endian).into(), table_size(header.e_phnum(endian), header.e_phentsize(endian)))?;
@@ -98,8 +105,8 @@ impl Elf {
             segments.push(Segment {
                 kind: segment.p_type(endian).0,
                 flags: segment.p_flags(endian).0,
-                address: address::<H>(segment.p_vaddr(endian)),
-                physical: address::<H>(segment.p_paddr(endian)),
+                address: address(segment.p_vaddr(endian)),
+                physical: address(segment.p_paddr(endian)),
                 size: segment.p_memsz(endian).into().max(in_file.len() as u64),
                 in_file,
             });
@@ -113,7 +120,7 @@ impl Elf {
                 let name = name(sections.section_name(endian, section).unwrap_or_default());
                 code.push(Section {
                     name,
-                    address: address::<H>(section.sh_addr(endian)),
+                    address: address(section.sh_addr(endian)),
                     in_file: span(offset, size)?,
                 });
             }
@@ -125,7 +132,7 @@ impl Elf {
             is_64_bit: H::is_type_64_sized(),
             kind: header.e_type(endian).0,
             flags: header.e_flags(endian).0,
-            entry: address::<H>(header.e_entry(endian)),
+            entry: address(header.e_entry(endian)),
             program_headers_offset: header.e_phoff(endian).into(),
             segments,
             code,
@@ -143,17 +150,14 @@ fn architecture<H: FileHeader<Endian = Endianness>>(
         elf::EM_AARCH64 if endian.is_big_endian() => "big-endian AArch64".into(),
         elf::EM_AARCH64 if !H::is_type_64_sized() => "AArch64 with 32-bit pointers".into(),
         elf::EM_AARCH64 => return Ok(Architecture::Arm),
-        elf::EM_ARM => "32-bit Arm".into(),
+        elf::EM_ARM if endian.is_big_endian() => "big-endian Arm".into(),
+        elf::EM_ARM if !H::is_type_64_sized() => return Ok(Architecture::Arm),
         elf::EM_386 => "x86".into(),
         elf::EM_X86_64 => "x86-64".into(),
         elf::EM_RISCV => "RISC-V".into(),
         machine => format!("ELF machine {}", machine.0),
     };
-    Err(format!("wrong architecture: it is for {other}, and Orrery runs MIPS and little-endian AArch64"))
-}
-
-fn address<H: FileHeader>(word: H::Word) -> u64 {
-    if H::is_type_64_sized() { word.into() } else { word.into() as i32 as u64 }
+    Err(format!("wrong architecture: it is for {other}, and Orrery runs MIPS and little-endian Arm"))
 }
 
 /// Names can share their bytes in the file, so only a limit keeps the copies small.

@@ -35,11 +35,7 @@ fn list_elf(table: &Table, elf: &Elf, out: &mut dyn Write) -> io::Result<()> {
         let mut labels =
             symbols.iter().filter(|symbol| symbol.section_offset == section.in_file.start).peekable();
         let (mut bytes, mut address) = (elf.bytes(&section.in_file), section.address);
-        let mut mixed = (elf.architecture == Architecture::Arm && !elf.is_64_bit).then_some(Mixed {
-            symbols: &symbols,
-            elf,
-            block: 0,
-        });
+        let mut mixed = elf.is_aarch32().then_some(Mixed { symbols: &symbols, elf, block: 0 });
         while let Some((length, text)) = match &mut mixed {
             Some(mixed) => mixed.next(bytes, address),
             None => words(bytes, shown(address), elf.big_endian)

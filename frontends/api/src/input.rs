@@ -189,7 +189,9 @@ impl Machine {
             Input::EndOfConsole => self.core.bus_and_memory().0.end_input(),
             Input::Register { core, name, value } => {
                 self.core.select(*core);
-                let index = self.core.register_list().iter().position(|register| register.name == *name);
+                let (first, registers) = self.core_registers();
+                let index =
+                    registers.iter().position(|register| register.name == *name).map(|index| first + index);
                 self.core.write_register(
                     index.ok_or_else(|| Error::Setting(format!("there is no register `{name}`")))?,
                     *value,

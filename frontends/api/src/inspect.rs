@@ -1,11 +1,12 @@
 //! Registers and memory. Reading them has no effect on the guest.
 
+use orrery_arm::Arm;
 use orrery_machine::pieces;
 use orrery_memory::RamAddress;
 use orrery_mips::Mips;
 
 use crate::input::Input;
-use crate::{Address, Architecture, Flow, Machine, Program, Register, Walk};
+use crate::{Address, Architecture, Machine, Program, Register, Walk};
 
 /// The bit of a MIPS ELF file's flags that tells n32 from o32.
 const EF_MIPS_ABI2: u32 = 0x20;
@@ -24,19 +25,32 @@ impl Machine {
     pub fn registers(&self) -> &'static [Register] {
         match self.architecture() {
             Architecture::Mips if self.is_o32() => Mips::o32_register_list(),
-            _ => self.core.register_list(),
+            _ => self.core_registers().1,
         }
+    }
+
+    /// The core's number for the first of the program's registers, and its names for them.
+    pub(crate) fn core_registers(&self) -> (usize, &'static [Register]) {
+        let own = self.core.register_list();
+        if self.is_aarch32() { (own.len(), Arm::aarch32_register_list()) } else { (0, own) }
+    }
+
+    /// Whether its program is for 32-bit Arm. A kernel's programs do not count.
+    pub fn is_aarch32(&self) -> bool {
+        self.program().elf().is_some_and(|elf| elf.is_aarch32())
     }
 
     /// Whether its program is for 32-bit MIPS, with 32-bit registers.
     pub fn is_o32(&self) -> bool {
-        self.program().elf().is_some_and(|elf| !elf.is_64_bit && elf.flags & EF_MIPS_ABI2 == 0)
+        self.program()
+            .elf()
+            .is_some_and(|elf| !elf.is_64_bit && !elf.is_aarch32() && elf.flags & EF_MIPS_ABI2 == 0)
     }
 
     /// How much of a general register the program uses: 32 bits or 64.
     pub fn word_bits(&self) -> u8 {
         let is_wide = matches!(self.program(), Program::Classroom(it) if !it.target.dialect.is_mips32());
-        if self.is_o32() && !is_wide { 32 } else { 64 }
+        if self.is_o32() && !is_wide || self.is_aarch32() { 32 } else { 64 }
     }
 
     /// By its name or an alias, in either case, with or without a `$`.
@@ -46,14 +60,14 @@ impl Machine {
     }
 
     pub fn register(&self, RegisterId(index): RegisterId) -> u128 {
-        self.core.read_register(index)
+        self.core.read_register(self.core_registers().0 + index)
     }
 
     /// Bits that the guest cannot write keep their values.
     pub fn set_register(&mut self, RegisterId(index): RegisterId, value: u128) {
         self.apply(Input::Register {
             core: self.selected_core(),
-            name: self.core.register_list()[index].name.clone(),
+            name: self.core_registers().1[index].name.clone(),
             value,
         });
     }
@@ -84,26 +98,9 @@ impl Machine {
         Ok(bytes.iter().fold(0, |value, &byte| value << 8 | u128::from(byte)))
     }
 
-    /// The word of the instruction at a virtual address, and its text.
-    pub fn instruction(&self, address: u64) -> Result<(u32, String), Unmapped> {
-        let word = self.word(address)?;
-        Ok((word, self.spelling().apply(&self.core.table().disassemble(word, address))))
-    }
-
-    /// Where the instruction at a virtual address may lead, if it is a branch.
-    pub fn flow(&self, address: u64) -> Option<Flow> {
-        self.core.flow(self.word(address).ok()?, address)
-    }
-
     /// How the guest's MMU translates a virtual address, step by step.
     pub fn walk(&self, address: u64) -> Walk {
         self.core.walk(address)
-    }
-
-    fn word(&self, address: u64) -> Result<u32, Unmapped> {
-        let mut bytes = [0; 4];
-        self.read(Address::Virtual(address), &mut bytes)?;
-        Ok(self.core.instruction_word(bytes))
     }
 
     fn place(&self, address: Address) -> Result<RamAddress, Unmapped> {

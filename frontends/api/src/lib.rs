@@ -63,6 +63,7 @@
 mod assembly;
 mod call;
 mod check;
+mod code;
 mod console;
 mod debugger;
 mod description;
@@ -116,7 +117,7 @@ pub use orrery_firmware::hosted::{LinuxProgram, Streams, is_linux_program};
 pub use orrery_firmware::load::{Elf, Executable, File, Image, LoadError, Program};
 pub use orrery_isa::inspect::{BitField, Register, RegisterGroup, Walk, WalkStep};
 pub use orrery_isa::observe::{Jump, Observer, Retired, Transfer, Trap};
-pub use orrery_isa::{Cycles, Delay, Flow, NEVER, Table, timing::Ticks};
+pub use orrery_isa::{Cycles, Delay, Encoding, Flow, NEVER, Table, timing::Ticks};
 pub use orrery_jit::{
     Backend, Invalidation, Listing, ListingLine, RegionCounts, RegionId, RegionLink, RegionSummary, Tier,
 };

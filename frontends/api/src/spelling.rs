@@ -7,7 +7,7 @@ pub(crate) struct Spelling(Vec<(&'static Register, &'static Register)>);
 
 impl Machine {
     pub(crate) fn spelling(&self) -> Spelling {
-        let pairs = self.core.register_list().iter().zip(self.registers());
+        let pairs = self.core_registers().1.iter().zip(self.registers());
         Spelling(pairs.take(32).filter(|(table, program)| table.name != program.name).collect())
     }
 }

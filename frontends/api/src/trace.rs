@@ -6,7 +6,7 @@ use std::ops::{ControlFlow, Range};
 
 use orrery_bus::Space;
 use orrery_isa::timing::{TICKS_PER_CYCLE, Ticks};
-use orrery_isa::{Slot, set_bits};
+use orrery_isa::{Encoding, Slot, set_bits};
 use orrery_memory::AccessKind;
 
 use crate::spelling::Spelling;
@@ -38,7 +38,7 @@ pub struct Trace<W> {
     out: W,
     failure: Option<io::Error>,
     symbols: Symbols,
-    table: &'static Table,
+    tables: fn(Encoding) -> &'static Table,
     spelling: Spelling,
     /// For each slot, the register that it is.
     registers: Vec<Option<&'static Register>>,
@@ -84,8 +84,9 @@ impl Machine {
 
 impl<W: Write> Trace<W> {
     pub fn new(machine: &Machine, filter: TraceFilter, out: W) -> Self {
-        let plain =
-            machine.registers().iter().filter(|it| it.group != RegisterGroup::System && it.bits >= 64);
+        let plain = machine.registers().iter().filter(|it| {
+            it.group != RegisterGroup::System && it.bits >= machine.word_bits() && it.fields.is_empty()
+        });
         let widest = |slot| plain.clone().filter(|it| it.slots == 1u128 << slot).max_by_key(|it| it.bits);
         let size = filter
             .code
@@ -93,13 +94,16 @@ impl<W: Write> Trace<W> {
             .fold(0, |sum: u64, range| sum.saturating_add(range.end.saturating_sub(range.start)));
         let trapped = filter.code.iter().filter(|_| size <= MAX_TRAPPED);
         Self {
-            breakpoints: trapped.flat_map(Range::clone).filter(|pc| pc.is_multiple_of(4)).collect(),
+            breakpoints: trapped
+                .flat_map(Range::clone)
+                .filter(|pc| pc.is_multiple_of(if machine.is_aarch32() { 2 } else { 4 }))
+                .collect(),
             filter,
             out,
             failure: None,
             turn: None,
             symbols: machine.symbols().clone(),
-            table: machine.core.table(),
+            tables: machine.core.tables(),
             spelling: machine.spelling(),
             registers: (0..u128::BITS).map(widest).collect(),
             map: machine.bus_map(),
@@ -153,7 +157,7 @@ impl<W: Write> Trace<W> {
     }
 
     fn instruction(&mut self, instruction: &Retired<'_>) {
-        let Retired { pc, word, registers, start, .. } = *instruction;
+        let Retired { pc, word, mode, registers, start, .. } = *instruction;
         let written =
             set_bits(if instruction.raised { 0 } else { instruction.summary.writes }).filter_map(|slot| {
                 let value = match usize::from(slot).checked_sub(Slot::COUNT) {
@@ -164,10 +168,11 @@ impl<W: Write> Trace<W> {
             });
         let text = format!(
             "{:<32}{}",
-            self.spelling.apply(&self.table.disassemble(word, pc)),
+            self.spelling.apply(&(self.tables)(mode.encoding()).disassemble_in(word, pc, mode.block())),
             written.collect::<String>()
         );
-        self.line(start, pc, "run", format_args!("{word:08x}  {}", text.trim_end()));
+        let word = format!("{word:00$x}", 2 * mode.length_of(word) as usize);
+        self.line(start, pc, "run", format_args!("{word:<8}  {}", text.trim_end()));
     }
 
     fn transfer(&mut self, instruction: &Retired<'_>, transfer: &Transfer) {

@@ -35,17 +35,23 @@ pub(crate) struct Layout {
     is_big_endian: bool,
     /// The program's addresses have 32 bits, and gdb sends no more.
     is_narrow: bool,
+    /// And the core extends their sign.
+    is_signed: bool,
     pub(crate) description: String,
 }
 
 impl Layout {
     pub(crate) fn of(machine: &Machine) -> Self {
         let (architecture, mut entries) = match machine.architecture() {
+            Architecture::Arm if machine.is_aarch32() => ("arm", aarch32(machine)),
             Architecture::Arm => ("aarch64", arm(machine)),
             Architecture::Mips if machine.is_o32() => ("mips", mips(machine, 32)),
             Architecture::Mips => ("mips:isa64r2", mips(machine, 64)),
         };
-        let general = entries.iter().take_while(|entry| !entry.feature.ends_with("fpu")).count();
+        let general = entries
+            .iter()
+            .take_while(|entry| !entry.feature.ends_with("fpu") && !entry.feature.ends_with("vfp"))
+            .count();
         for (index, it) in machine.registers().iter().enumerate() {
             if it.group == RegisterGroup::System && entries.iter().all(|entry| entry.name != it.name) {
                 entries.push(Entry::new("org.orrery.system", &it.name, machine, RegisterId(index)));
@@ -53,7 +59,11 @@ impl Layout {
         }
         // For Linux on MIPS, gdb steps by setting breakpoints, which cannot follow an exception.
         let system = if matches!(machine.program(), Program::Hosted(_)) { "GNU/Linux" } else { "none" };
-        let features: String = entries.chunk_by(|a, b| a.feature == b.feature).map(feature).collect();
+        let mut features: String = entries.chunk_by(|a, b| a.feature == b.feature).map(feature).collect();
+        if machine.is_aarch32() {
+            // gdb then makes the S and Q registers out of the D ones.
+            features += r#"<feature name="org.gnu.gdb.arm.neon"/>"#;
+        }
         Self {
             description: format!(
                 "<?xml version=\"1.0\"?><!DOCTYPE target SYSTEM \"gdb-target.dtd\"><target version=\"1.0\">\
@@ -63,12 +73,13 @@ impl Layout {
             general,
             is_big_endian: machine.is_big_endian(),
             is_narrow: machine.program().elf().is_some_and(|elf| !elf.is_64_bit),
+            is_signed: machine.architecture() == Architecture::Mips,
         }
     }
 
     /// As the core holds it.
     pub(crate) fn address(&self, address: u64) -> u64 {
-        if self.is_narrow && address >> 32 == 0 { address as i32 as u64 } else { address }
+        if self.is_narrow && self.is_signed && address >> 32 == 0 { address as i32 as u64 } else { address }
     }
 
     pub(crate) fn read(&self, machine: &Machine, number: usize) -> Option<Vec<u8>> {
@@ -153,6 +164,18 @@ fn arm(machine: &Machine) -> Vec<Entry> {
         .collect()
 }
 
+fn aarch32(machine: &Machine) -> Vec<Entry> {
+    let core = |name: &str| Entry::named("org.gnu.gdb.arm.core", name, machine);
+    let vfp = |name: &str| Entry::named("org.gnu.gdb.arm.vfp", name, machine);
+    let typed = |entry, kind| Entry { kind: Kind::Named(kind), ..entry };
+    numbered('r', 13)
+        .map(|name| core(&name))
+        .chain([typed(core("sp"), "data_ptr"), core("lr"), typed(core("pc"), "code_ptr"), core("cpsr")])
+        .chain(numbered('d', 32).map(|name| typed(vfp(&name), "ieee_double")))
+        .chain([vfp("fpscr")])
+        .collect()
+}
+
 fn mips(machine: &Machine, bits: u8) -> Vec<Entry> {
     let word = |feature| {
         move |name: &str| Entry { bits, kind: Kind::Named("int"), ..Entry::named(feature, name, machine) }
@@ -181,7 +204,7 @@ fn feature(entries: &[Entry]) -> String {
     let feature = entries[0].feature;
     let group = match feature.rsplit('.').next() {
         Some("system") => " group=\"system\"",
-        Some("fpu") if entries[0].bits < 128 => " group=\"float\"",
+        Some("fpu" | "vfp") if entries[0].bits < 128 => " group=\"float\"",
         _ => "",
     };
     let (mut types, mut registers) = (String::new(), String::new());

@@ -24,7 +24,10 @@ impl Forbidden {
         let is_forbidden = |mnemonic: &str| mnemonics.iter().any(|own| own.eq_ignore_ascii_case(mnemonic));
         let mut places = BTreeMap::new();
         for (addresses, written) in loaded.own_code(machine) {
-            for address in addresses.step_by(4) {
+            let next = |&address: &u64| address.checked_add(machine.instruction_length(address));
+            for address in
+                std::iter::successors(Some(addresses.start), next).take_while(|&at| at < addresses.end)
+            {
                 let text = machine.instruction(address).map(|(_, text)| text).unwrap_or_default();
                 let mut names = written.iter().copied().chain(text.split_whitespace().next());
                 places.extend(names.find(|name| is_forbidden(name)).map(|name| (address, name.to_owned())));

@@ -23,6 +23,14 @@ pub(crate) const N32: Abi = Abi::new("n32", LITTLE, "-mabi=n32", "lib32", "mipsn
 pub(crate) const N64: Abi = Abi::new("n64", LITTLE, "-mabi=64", "lib", "mips64el -cpu MIPS64R2-generic");
 pub(crate) const O32: Abi = Abi::new("o32", LITTLE, "-mabi=32", "libo32", "mipsel");
 
+pub(crate) const A32: Abi = Abi::new("a32", "arm-linux-gnueabihf", "-marm", "lib", "arm");
+pub(crate) const T32: Abi = Abi::new("t32", "arm-linux-gnueabihf", "-mthumb", "lib", "arm");
+
+/// Those that run programs: [`ALL`], and both of AArch32's instruction sets.
+pub(crate) fn running() -> impl Iterator<Item = Abi> {
+    ALL.into_iter().chain([A32, T32])
+}
+
 pub(crate) const ALL: [Abi; 7] = [
     A64,
     N32,

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::abi::{A64, Abi, N32, N64, O32};
+use crate::abi::{A32, A64, Abi, N32, N64, O32, T32};
 use crate::process::Process;
 use crate::setup::{Result, fetch, tests_folder};
 
@@ -14,7 +14,8 @@ pub(crate) struct Board {
     memory: &'static str,
 }
 
-pub(crate) const VIRT: Board = Board { name: "virt", abis: &[A64], console: "ttyAMA0", memory: "512M" };
+pub(crate) const VIRT: Board =
+    Board { name: "virt", abis: &[A64, A32, T32], console: "ttyAMA0", memory: "512M" };
 pub(crate) const BOARDS: [Board; 2] =
     [Board { name: "malta", abis: &[N32, N64, O32], console: "ttyS0", memory: "256M" }, VIRT];
 

@@ -12,12 +12,16 @@ use crate::setup::{Result, Setup, Suite, ensure, sources};
 const SECONDS: u32 = 120;
 
 pub(crate) fn add(suite: &mut Suite) {
-    for abi in abi::ALL {
+    for abi in abi::running() {
         for (name, source) in sources("hosted", "c") {
             suite.add(format!("hosted::{}::{name}", abi.name), move |setup| like_qemu(setup, abi, &source));
         }
         suite.add(format!("hosted::{}::footprint", abi.name), move |setup| footprint(setup, abi));
     }
+    suite
+        .add("hosted::t32::particulars".into(), |setup| like_qemu(setup, abi::T32, &guest_file("aarch32.c")));
+    suite.add("hosted::t32::dynamic".into(), dynamic);
+    suite.add("hosted::t32::semihosting".into(), semihosting);
 }
 
 /// Each run starts in an empty folder, in which it may write.
@@ -35,6 +39,26 @@ fn like_qemu(setup: &Setup, abi: Abi, source: &Path) -> Result {
             run.process.printed(&expected)
         },
     )
+}
+
+fn dynamic(setup: &Setup) -> Result {
+    let folder = TempDir::new()?;
+    let program = abi::T32.build_with(&guest_file("trivial.c"), "-O2", folder.path())?;
+    let run = setup.run(|orrery| orrery.arg("--sysroot").arg(abi::T32.sysroot()).arg(&program))?;
+    run.process.exited(0)?;
+    run.process.printed("hello\n")
+}
+
+/// A 32-bit program on a bare board, in each of the four ways that it can call the host.
+fn semihosting(setup: &Setup) -> Result {
+    let folder = TempDir::new()?;
+    let flags = "-nostdlib -static -Wl,-N,-Ttext=0x40080000,--build-id=none,--no-warn-rwx-segments";
+    let program = abi::T32.build_with(&guest_file("semihosting32.S"), flags, folder.path())?;
+    let expected = abi::T32.qemu().arg(&program).finish()?;
+    let run = setup.run(|orrery| orrery.words("--board virt").arg(&program))?;
+    expected.exited(7)?;
+    run.process.exited(7)?;
+    run.process.printed(&expected.stdout)
 }
 
 /// A trivial program needs little memory, and little address space.

@@ -1,5 +1,6 @@
 //! Which registers and stack slots each argument and the result travel in.
 
+mod aapcs32;
 mod aapcs64;
 mod mips;
 
@@ -50,6 +51,7 @@ impl Plan {
     pub(crate) fn new(types: &Types, signature: &Signature) -> Self {
         match types.abi.convention {
             Convention::Aapcs64 => aapcs64::plan(types, signature),
+            Convention::Aapcs32 => aapcs32::plan(types, signature),
             _ => mips::plan(types, signature),
         }
     }
@@ -60,6 +62,7 @@ impl Abi {
     pub(crate) fn preserved(self) -> impl Iterator<Item = Register> {
         let (general, frame, float) = match self.convention {
             Convention::Aapcs64 => (19..29, 29, (8..16).step_by(1)),
+            Convention::Aapcs32 => (4..11, 11, (16..32).step_by(1)),
             Convention::O32 | Convention::N32 => (16..24, 30, (20..32).step_by(2)),
             Convention::N64 => (16..24, 30, (24..32).step_by(1)),
         };

@@ -32,12 +32,15 @@ pub(super) fn set_logic<E: ArmOps>(e: &mut E, result: E::Int) {
     e.set(LOGIC_RESULT, word);
 }
 
-/// C from bit 0 of `carry`, if `condition` holds.
+/// C from bit 0 of `carry`, unless there is a `condition` and it fails.
 #[inline]
-pub(super) fn set_carry<E: ArmOps>(e: &mut E, condition: E::Bool, carry: E::Int) {
-    let (new, old) = (e.and(carry, WORD), e.get(SHIFTER_CARRY));
-    let chosen = e.select(condition, new, old);
-    e.set(SHIFTER_CARRY, chosen);
+pub(super) fn set_carry<E: ArmOps>(e: &mut E, condition: Option<E::Bool>, carry: E::Int) {
+    let mut new = e.and(carry, WORD);
+    if let Some(condition) = condition {
+        let old = e.get(SHIFTER_CARRY);
+        new = e.select(condition, new, old);
+    }
+    e.set(SHIFTER_CARRY, new);
 }
 
 /// Whether the slot holds something, if that is known now.

@@ -26,6 +26,18 @@ impl Arm {
             | USER_MODE
     }
 
+    /// Goes to EL0 in AArch32 with clear flags, and to T32 if `entry` is odd.
+    pub fn start_aarch32(&mut self, entry: u64) {
+        self.set_pstate(USER_MODE);
+        self.registers.go_to(entry & WORD);
+    }
+
+    /// Sets all of the CPSR that a program may, and stays in AArch32.
+    pub fn set_cpsr(&mut self, value: u32) {
+        const PROGRAMS_OWN: u64 = 0xfe0f_fc20;
+        self.set_pstate(u64::from(value) & PROGRAMS_OWN | self.registers[DAIF] | USER_MODE);
+    }
+
     /// The mode is still to be updated.
     pub(crate) fn enter_aarch32(&mut self, spsr: u64) {
         let registers = &mut self.registers;

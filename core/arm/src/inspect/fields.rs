@@ -8,6 +8,12 @@ use crate::SystemRegister as R;
 pub(super) const PSTATE: &[BitField] =
     bit_fields![N 31, Z 30, C 29, V 28, SS 21, IL 20, D 9, A 8, I 7, F 6, EL 3:2, SP 0];
 
+pub(super) const CPSR: &[BitField] =
+    bit_fields![N 31, Z 30, C 29, V 28, Q 27, IT_low 26:25, GE 19:16, IT_high 15:10, T 5, M 4:0];
+pub(super) const FPSCR: &[BitField] = bit_fields![
+    N 31, Z 30, C 29, V 28, QC 27, AHP 26, DN 25, FZ 24, RMode 23:22, IDC 7, IXC 4, UFC 3, OFC 2, DZC 1, IOC 0,
+];
+
 pub(super) fn of(register: R) -> &'static [BitField] {
     match register.series().0 {
         R::NZCV => &PSTATE[..4],

@@ -1,5 +1,6 @@
 //! The core, as a debugger sees it.
 
+mod aarch32;
 mod fields;
 
 use std::sync::LazyLock;
@@ -91,6 +92,11 @@ impl Place {
 }
 
 impl Arm {
+    fn set_pc(&mut self, address: u64) {
+        (self.registers.pc, _) = self.registers.mode.at(address);
+        self.registers.waiting = false;
+    }
+
     fn kernel_stack(&self) -> Slot {
         if self.pstate.own_stack { SP } else { SP_EL1 }
     }
@@ -104,7 +110,8 @@ impl Inspect for Arm {
     }
 
     fn read_register(&self, index: usize, now: Cycles, instructions: u64) -> u128 {
-        match PLACES[index] {
+        let Some(&place) = PLACES.get(index) else { return self.read_aarch32(index - PLACES.len()) };
+        match place {
             Place::General(slot) => self.registers[slot].into(),
             Place::Pc => self.registers.pc.into(),
             Place::KernelStack => self.registers[self.kernel_stack()].into(),
@@ -118,10 +125,13 @@ impl Inspect for Arm {
     }
 
     fn write_register(&mut self, index: usize, value: u128, world: &mut World<'_>) {
+        let Some(&place) = PLACES.get(index) else { return self.write_aarch32(index - PLACES.len(), value) };
         let word = value as u64;
-        match PLACES[index] {
-            Place::General(slot) => self.registers[slot] = word,
-            Place::Pc => (self.registers.pc, self.registers.waiting) = (word, false),
+        match place {
+            Place::General(slot) => {
+                self.registers[slot] = if slot.0 < 15 { self.registers.mode.wrap(word) } else { word }
+            }
+            Place::Pc => self.set_pc(word),
             Place::KernelStack => {
                 let slot = self.kernel_stack();
                 self.registers[slot] = word;

@@ -66,7 +66,7 @@ impl Arm {
         match register.home()? {
             Home::Constant(value) | Home::Ignored(value) => Some(value),
             Home::Mode(read) => Some(read(self.registers.mode)),
-            Home::Plain(slot, _) if slot == self.pstate.stack() => Some(self.sp()),
+            Home::Plain(slot, _) if slot == self.pstate.stack() => Some(self.registers[SP]),
             Home::ReadOnly(slot) | Home::Plain(slot, _) | Home::Control(slot, _) => {
                 Some(self.registers[slot])
             }
@@ -91,7 +91,7 @@ impl Arm {
         match register.home()? {
             Home::Constant(_) | Home::Mode(_) | Home::ReadOnly(_) => return None,
             Home::Ignored(_) => {}
-            Home::Plain(slot, _) if slot == self.pstate.stack() => self.set_sp(value),
+            Home::Plain(slot, _) if slot == self.pstate.stack() => self.registers[SP] = value,
             Home::Plain(slot, mask) => self.registers[slot] = value & mask,
             Home::Control(slot, mask) => {
                 let changes = (self.registers[slot] ^ value) & mask;

@@ -231,7 +231,9 @@ impl<G: Guest> Walk<'_, G> {
             }
         }
         if let Some(pc) = self.builder.planned_address(destination) {
-            return self.go(pc, node.target(pc));
+            // Skipping it leads there too, and that need not be a join.
+            let is_shared = node.may_be_skipped && pc == next;
+            return self.go(pc, if is_shared { Target::Outside } else { node.target(pc) });
         }
         self.builder.move_to(node.pc, None);
         // The plan may expect an inlined call to return, or an indirect branch to go where it always has.

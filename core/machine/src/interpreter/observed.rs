@@ -80,7 +80,7 @@ impl<G: Guest> Meanings<G> {
 #[inline]
 fn skipped_jump(summary: &Summary, pc: u64, mode: Mode) -> Option<Jump> {
     let flow = summary.flow.filter(|_| summary.is_conditional)?;
-    let target = flow.target.map_or(0, |offset| mode.wrap(pc.wrapping_add(offset)));
+    let target = flow.target.map_or(0, |offset| mode.at(pc.wrapping_add(offset)).0);
     Some(Jump { branch: flow.branch, taken: false, target })
 }
 

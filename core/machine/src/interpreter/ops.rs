@@ -211,7 +211,7 @@ impl<G: Guest> Ops for Interpreter<G> {
         self.stop_at = 0;
         let (next, target) = (self.relative(4), target.into());
         if self.is_observed {
-            self.jump = Some(Jump { branch, taken, target });
+            self.jump = Some(Jump { branch, taken, target: self.mode().at(target).0 });
         }
         let destination = if taken { target } else { branch.fall_through(next) };
         self.branch = match branch.delay {

@@ -70,7 +70,7 @@ impl CallFrames {
         let slot =
             |Register(number)| u8::try_from(number).ok().filter(|&it| it < GENERAL_REGISTERS).map(Slot);
         let base = facts[slot(rules.base.0)?]?.wrapping_add_signed(rules.base.1);
-        let size = if sections.is_o32 { Size::B4 } else { Size::B8 };
+        let size = if sections.has_narrow_registers { Size::B4 } else { Size::B8 };
         let mut caller = facts.clone();
         caller[sp] = Some(base);
         for (register, rule) in rules.registers {

@@ -7,6 +7,8 @@
 //! The last two run the core's own semantics on partly known values, so they need no calling
 //! convention and name no instruction. Their answer counts only if it follows a call that could have
 //! led here.
+//!
+//! Code is known here by its [position](orrery_isa::Mode::position), as a link register has it.
 
 mod call_frames;
 mod facts;
@@ -83,12 +85,16 @@ impl Symbols {
         read: &dyn Fn(u64, &mut [u8]) -> bool,
         limit: usize,
     ) -> Vec<Frame> {
-        let (registers, roles) = (cpu.registers(), Roles::of::<G>());
+        let (registers, mut roles) = (cpu.registers(), Roles::of::<G>());
+        if registers.mode.interworks() {
+            (roles.sp, roles.link) = (Slot(13), Slot(14));
+        }
+        let address = |position| registers.mode.at(position).0;
         let mut unwinder =
             Unwinder { symbols: self, code: Code::new(cpu, read), roles, leads: HashMap::new() };
         let mut frames = vec![Frame { pc: registers.pc, sp: registers[roles.sp], site: registers.pc }];
         // In a delay slot, start again from the branch, as an exception would.
-        let pc = registers.pc.wrapping_sub(if registers.after_delay.is_some() { 4 } else { 0 });
+        let pc = registers.position().wrapping_sub(if registers.after_delay.is_some() { 4 } else { 0 });
         let mut callee = Caller { pc, facts: Facts::of(registers), is_interrupted: true };
         while frames.len() < limit
             && let Some(mut caller) = unwinder.caller(&callee)
@@ -111,7 +117,7 @@ impl Symbols {
             if caller.pc == callee.pc && caller.facts.has_registers_of(&callee.facts) {
                 break;
             }
-            frames.push(Frame { pc: caller.pc, sp, site });
+            frames.push(Frame { pc: address(caller.pc), sp, site: address(site) });
             callee = caller;
         }
         frames.truncate(limit);
@@ -122,7 +128,7 @@ impl Symbols {
 impl<G: Guest> Unwinder<'_, G> {
     fn caller(&mut self, callee: &Caller) -> Option<Caller> {
         // A call can be the last thing in its function.
-        let inside = callee.pc.wrapping_sub(u64::from(!callee.is_interrupted));
+        let inside = self.code.mode.at(callee.pc).0.wrapping_sub(u64::from(!callee.is_interrupted));
         let described = self.symbols.images.iter().find_map(|image| {
             let table = image.call_frames.get_or_init(|| CallFrames::read(&image.sections));
             table.unwind(&image.sections, inside, &callee.facts, self.roles.sp, &self.code.memory)
@@ -160,16 +166,19 @@ impl<G: Guest> Unwinder<'_, G> {
         let known_start = self.symbols.function_at(inside).map(|function| function.address);
         let earliest = known_start.unwrap_or(inside.saturating_sub(LONGEST_FUNCTION));
         let (sp, marked) = (self.roles.sp, Facts::marked());
-        let before = (earliest.max(inside.saturating_sub(LONGEST_FUNCTION)) / 4..inside.div_ceil(4)).rev();
-        let pushes = before.map(|index| 4 * index).filter(|&address| {
+        let mode = self.code.mode.at(callee.pc).1.with_block(0);
+        let step = mode.alignment();
+        let before =
+            (earliest.max(inside.saturating_sub(LONGEST_FUNCTION)) / step..inside.div_ceil(step)).rev();
+        let pushes = before.map(|index| step * index).filter(|&address| {
             let mut facts = marked.clone();
-            self.code.run(address, &mut facts);
+            self.code.run(mode.position(address), &mut facts);
             facts[sp].is_some_and(|after| Some(after) < marked[sp])
         });
         let starts: Vec<u64> =
             known_start.into_iter().chain(pushes.take(STARTS_TRIED)).chain(named).collect();
         starts.into_iter().find_map(|start| {
-            let on_arrival = self.arrive(start, callee.pc, marked.clone())?;
+            let on_arrival = self.arrive(mode.position(start), callee.pc, marked.clone())?;
             let facts = on_arrival.recover_marks(&callee.facts, sp, &self.code.memory)?;
             let pc = facts[self.roles.link].filter(|&pc| self.has_called(pc, callee.pc))?;
             Some(Caller { pc, facts, is_interrupted: false })
@@ -206,6 +215,8 @@ impl<G: Guest> Unwinder<'_, G> {
 struct Memory<'a> {
     read: &'a dyn Fn(u64, &mut [u8]) -> bool,
     is_big_endian: bool,
+    /// Registers have 32 bits, and zeros above.
+    is_unsigned: bool,
 }
 
 impl Memory<'_> {
@@ -217,8 +228,8 @@ impl Memory<'_> {
 
     /// What a register holds once it has loaded these bytes.
     fn value(&self, bytes: u64, size: Size) -> u64 {
-        size.sign_extend(if self.is_big_endian { bytes.swap_bytes() >> (64 - size.bits()) } else { bytes })
-            as u64
+        let value = if self.is_big_endian { bytes.swap_bytes() >> (64 - size.bits()) } else { bytes };
+        if self.is_unsigned { value } else { size.sign_extend(value) as u64 }
     }
 
     fn saved_register(&self, address: u64, size: Size) -> Option<u64> {

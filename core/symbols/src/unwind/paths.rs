@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use orrery_isa::{BranchKind, Flow, Guest, Size, Slot, Summariser};
+use orrery_isa::{BranchKind, Flow, Guest, Mode, Size, Slot, Summariser};
 
 use super::Memory;
 use super::facts::Facts;
@@ -13,6 +13,7 @@ const BUDGET: usize = 1 << 13;
 /// The guest's instructions.
 pub(super) struct Code<'a, G: Guest> {
     cpu: &'a G,
+    pub(super) mode: Mode,
     pub(super) memory: Memory<'a>,
     summariser: Summariser<G, Facts>,
 }
@@ -35,24 +36,40 @@ pub(super) enum Effect {
 impl<'a, G: Guest> Code<'a, G> {
     pub(super) fn new(cpu: &'a G, read: &'a dyn Fn(u64, &mut [u8]) -> bool) -> Self {
         let is_big_endian = cpu.instruction_word([0, 0, 0, 1]) == 1;
-        Self { cpu, memory: Memory { read, is_big_endian }, summariser: Summariser::default() }
+        let mode = cpu.registers().mode;
+        Self {
+            cpu,
+            mode,
+            memory: Memory { read, is_big_endian, is_unsigned: mode.interworks() },
+            summariser: Summariser::default(),
+        }
     }
 
-    pub(super) fn word(&self, pc: u64) -> Option<u32> {
-        let bytes = self.memory.bytes(pc, Size::B4).filter(|_| pc.is_multiple_of(4))?;
-        Some(self.cpu.instruction_word((bytes as u32).to_le_bytes()))
+    pub(super) fn word(&self, position: u64) -> Option<u32> {
+        let (pc, mode) = self.mode.at(position);
+        let last_halfword = || self.memory.bytes(pc, Size::B2).filter(|_| mode.is_compact());
+        let bytes =
+            self.memory.bytes(pc, Size::B4).or_else(last_halfword).filter(|_| mode.can_fetch_at(pc))?;
+        Some(self.cpu.word_in(mode.encoding(), (bytes as u32).to_le_bytes()))
+    }
+
+    fn after(&self, position: u64) -> u64 {
+        let (pc, mode) = self.mode.at(position);
+        G::following(pc, mode, self.word(position).unwrap_or(0))
     }
 
     /// A system instruction does nothing, and a trap is taken to return.
-    pub(super) fn run(&mut self, pc: u64, facts: &mut Facts) -> Effect {
-        let Some(word) = self.word(pc) else { return Effect::Unreadable };
-        let Some(row) = G::table().decode(word) else { return Effect::Undefined };
-        if G::table().row(row).form.syntax == "eret" {
+    pub(super) fn run(&mut self, position: u64, facts: &mut Facts) -> Effect {
+        let Some(word) = self.word(position) else { return Effect::Unreadable };
+        let (pc, mode) = self.mode.at(position);
+        let table = G::table_for(mode.encoding());
+        let Some(row) = table.decode(word) else { return Effect::Undefined };
+        if table.row(row).form.syntax == "eret" {
             return Effect::ExceptionReturn;
         }
         let summary = facts.consulting(&self.memory, |facts| {
             std::mem::swap(facts, &mut self.summariser.known);
-            let summary = self.summariser.summarise(row, word, pc, self.cpu.registers().mode);
+            let summary = self.summariser.summarise(row, word, pc, mode);
             std::mem::swap(facts, &mut self.summariser.known);
             summary
         });
@@ -69,14 +86,20 @@ impl<'a, G: Guest> Code<'a, G> {
 
     /// Whether only plain instructions lie between them.
     pub(super) fn runs_straight(&mut self, from: u64, to: u64) -> bool {
-        to.wrapping_sub(from) < BUDGET as u64
-            && (from..to).step_by(4).all(|pc| matches!(self.run(pc, &mut Facts::default()), Effect::Plain))
+        let (mut pc, is_near) = (from, to.wrapping_sub(from) < BUDGET as u64);
+        while is_near
+            && self.mode.wrap(pc) < to
+            && matches!(self.run(pc, &mut Facts::default()), Effect::Plain)
+        {
+            pc = self.after(pc);
+        }
+        pc == to
     }
 
     pub(super) fn call_before(&mut self, return_address: u64) -> Option<Call> {
-        [4, 8].map(|back| return_address.wrapping_sub(back)).into_iter().find_map(|site| {
+        [4, 8, 2].map(|back| return_address.wrapping_sub(back)).into_iter().find_map(|site| {
             let Flow { branch, target, .. } = self.flow(site)?;
-            let returns_here = branch.fall_through(site.wrapping_add(4)) == return_address;
+            let returns_here = branch.fall_through(self.after(site)) == return_address;
             (branch.kind == BranchKind::Call && returns_here).then_some(Call { site, target })
         })
     }
@@ -117,9 +140,13 @@ impl Paths {
             } else if self.visited.len() == BUDGET {
                 Some(End::Lost)
             } else if self.visited.insert(pc) {
+                // Perhaps it is a branch that is skipped, and the registers stay as they are.
+                if code.mode.interworks() && code.flow(pc).is_some_and(|flow| flow.taken.is_none()) {
+                    self.add(code.after(pc), facts.clone());
+                }
                 match code.run(pc, &mut facts) {
                     Effect::Plain | Effect::System => {
-                        self.add(pc.wrapping_add(4), facts);
+                        self.add(code.after(pc), facts);
                         continue;
                     }
                     Effect::Branch(flow) => self.branch(code, pc, flow, &mut facts),
@@ -145,7 +172,7 @@ impl Paths {
         flow: Flow,
         facts: &mut Facts,
     ) -> Option<End> {
-        let (fixed, next) = (code.flow(pc)?, pc.wrapping_add(4));
+        let (fixed, next) = (code.flow(pc)?, code.after(pc));
         let mut untaken = facts.clone();
         if flow.branch.runs_slot(true) {
             code.run(next, facts);

@@ -3,6 +3,7 @@
 //! bookkeeping, and says what part the others play.
 
 mod a64;
+mod aarch32;
 pub(crate) mod mips;
 
 use orrery_isa::observe::Retired;
@@ -83,6 +84,7 @@ impl Operation {
             Self { reads, writes, late: 0, loaded: 0, class: instruction.class, is_wide: false, is_indirect };
         match set {
             InstructionSet::Mips => mips::refine(operation, instruction.word),
+            InstructionSet::A64 if instruction.mode.interworks() => aarch32::refine(operation, instruction),
             InstructionSet::A64 => a64::refine(operation, instruction.word),
         }
     }

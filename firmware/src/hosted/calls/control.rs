@@ -78,10 +78,10 @@ impl Kernel<'_> {
                 (open.append, open.nonblocking) = (flags.append, flags.nonblocking);
             }
             // No other process can hold a lock, so each is free and each is granted.
-            _ if [abi.pick(5, 14), 33, 36].contains(&command) => {
+            _ if [abi.pick(5, 14), abi.pick(12, 33), 36].contains(&command) => {
                 self.put(argument, abi.record().short(UNLOCKED))?
             }
-            6 | 7 | 34 | 35 | 37 | 38 => {}
+            6 | 7 | 13 | 14 | 34 | 35 | 37 | 38 => {}
             _ => return Err(EINVAL.into()),
         }
         Ok(0)

@@ -79,7 +79,7 @@ struct Register(i64);
 
 impl Register {
     fn new(abi: Abi, value: u64) -> Self {
-        Self(if abi.convention == Convention::O32 { (value as i32).into() } else { value as i64 })
+        Self(if abi.has_narrow_registers() { (value as i32).into() } else { value as i64 })
     }
 }
 
@@ -108,9 +108,9 @@ impl Argument for u64 {
 }
 
 impl Argument for i64 {
-    /// o32 passes it in an aligned pair, in the order of memory.
+    /// Narrow registers have it in an aligned pair, in the order of memory.
     fn take(arguments: &mut Arguments) -> Self {
-        if arguments.abi.convention != Convention::O32 {
+        if !arguments.abi.has_narrow_registers() {
             return arguments.register() as i64;
         }
         arguments.next = arguments.next.next_multiple_of(2);

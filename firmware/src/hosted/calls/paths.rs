@@ -10,8 +10,8 @@ pub(super) const AT_FDCWD: i32 = -100;
 pub(super) const AT_SYMLINK_NOFOLLOW: u32 = 0x100;
 pub(super) const AT_REMOVEDIR: u32 = 0x200;
 pub(super) const O_CLOEXEC: u32 = 0x8_0000;
-/// O_WRONLY | O_CREAT | O_TRUNC on MIPS, the only ABIs with `creat`.
-pub(super) const CREAT: u32 = 0x301;
+/// O_WRONLY | O_CREAT | O_TRUNC on Arm and on MIPS.
+pub(super) const CREAT: [u32; 2] = [0x241, 0x301];
 
 pub(super) struct OpenFlags {
     read: bool,

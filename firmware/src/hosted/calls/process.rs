@@ -45,7 +45,8 @@ impl Kernel<'_> {
     }
 
     pub(super) fn uname(&mut self, result: u64) -> Answer {
-        let names = ["Linux", "orrery", "6.1.0", "#1", self.abi.pick("aarch64", "mips64"), "(none)"];
+        let machine = if self.abi.is_eabi() { "armv8l" } else { self.abi.pick("aarch64", "mips64") };
+        let names = ["Linux", "orrery", "6.1.0", "#1", machine, "(none)"];
         let field = |record: Record, name: &str| record.raw(name.as_bytes()).align(65);
         self.put(result, names.into_iter().fold(self.abi.record(), field))?;
         Ok(0)

@@ -57,7 +57,11 @@ impl Kernel<'_> {
     pub(super) fn stat(&mut self, base: i32, name: u64, result: u64, flags: u32) -> Answer {
         let (status, record) = (self.status(base, name, flags)?, self.abi.record());
         let (identity, times) = ([status.mode(), status.links, USER_ID, USER_ID], status.times().concat());
-        let record = if self.abi.pick(true, false) {
+        let record = if self.abi.is_eabi() {
+            let record = record.quad(DEVICE).int(0).int(status.inode).each(Record::int, identity).pad_to(48);
+            let record = record.quad(status.size).int(Status::BLOCK_SIZE).quad(status.blocks());
+            record.each(Record::int, times).quad(status.inode)
+        } else if self.abi.pick(true, false) {
             let record = record.quad(DEVICE).quad(status.inode).each(Record::int, identity).pad_to(48);
             record
                 .quad(status.size)

@@ -1,4 +1,4 @@
-//! Linux on AArch64.
+//! Linux on AArch64. What differs for a 32-bit program is in [`aarch32`].
 
 use orrery_arm::{Abort, Arm, Config, Exception, SystemRegister};
 use orrery_isa::VectorSlot;
@@ -24,13 +24,20 @@ fn untag(address: u64) -> u64 {
 
 impl Port for Arm {
     const SIGNAL_RETURNS: SignalReturns = |abi| {
+        if abi.is_eabi() {
+            return aarch32::signal_returns(abi);
+        }
         let number = encode::<Self>("movz", &[("s", 1), ("d", 8), ("i", RT_SIGRETURN)]);
         abi.record().int(number).int(encode::<Self>("svc", &[]))
     };
 
     fn at_start(board: &Board, start: &Start) -> Self {
         let mut cpu = Self::for_hosted_program(Config { clock_hz: board.clock_hz, ..Config::default() });
-        cpu.registers_mut().pc = start.pc;
+        if start.abi.is_eabi() {
+            cpu.start_aarch32(start.pc);
+        } else {
+            cpu.registers_mut().pc = start.pc;
+        }
         cpu.set_sp(start.sp);
         cpu
     }
@@ -53,6 +60,7 @@ impl Port for Arm {
                 cpu.skip_instruction();
                 return Event::Handled;
             }
+            Exception::Undefined if cpu.is_aarch32() => Fault::illegal(pc),
             Exception::Brk(_) => Fault::breakpoint(pc),
             Exception::PcAlignment => Fault::misaligned(Signal::GENERIC_BUS, pc),
             Exception::SpAlignment => Fault {
@@ -98,27 +106,38 @@ impl Core for Arm {
     }
 
     fn link(&self) -> u64 {
-        self.x(30)
+        self.x(if self.is_aarch32() { 14 } else { 30 })
     }
 
     fn call(&self) -> (u64, [u64; 8]) {
-        (self.x(8) & 0xffff_ffff, std::array::from_fn(|number| self.x(number as u8)))
+        let number = self.x(if self.is_aarch32() { 7 } else { 8 });
+        (number & 0xffff_ffff, std::array::from_fn(|number| self.x(number as u8)))
     }
 
     fn set_result(&mut self, abi: Abi, result: Result<u64, Errno>) {
-        self.set_x(0, result.unwrap_or_else(|error| abi.error_number(error).wrapping_neg()));
+        self.set_x(
+            0,
+            abi.unsigned_word(result.unwrap_or_else(|error| abi.error_number(error).wrapping_neg())),
+        );
     }
 
     fn set_second_result(&mut self, value: u64) {
         self.set_x(1, value);
     }
 
-    fn set_thread_area(&mut self, _: Abi, pointer: u64) {
-        self.set_thread_pointer(pointer);
+    fn set_thread_area(&mut self, abi: Abi, pointer: u64) {
+        if abi.is_eabi() {
+            self.set_read_only_thread_pointer(pointer)
+        } else {
+            self.set_thread_pointer(pointer)
+        }
     }
 
     fn signal_frame(&self, delivery: &Delivery<'_>) -> (u64, Record) {
         let &Delivery { abi, fault, .. } = delivery;
+        if abi.is_eabi() {
+            return aarch32::signal_frame(self, delivery);
+        }
         let abort = fault.and_then(|fault| Some((fault.address, fault.syndrome?)));
         let head = abi.record().raw(&delivery.info.bytes(abi)).quad(0).quad(0);
         let vectors =
@@ -140,7 +159,12 @@ impl Core for Arm {
         (delivery.top.wrapping_sub(frame.bytes.len() as u64) & !15, frame)
     }
 
-    fn call_handler(&mut self, &Delivery { abi, info, action, returns, .. }: &Delivery<'_>, frame: u64) {
+    fn call_handler(&mut self, delivery: &Delivery<'_>, frame: u64) {
+        let &Delivery { abi, info, action, returns, .. } = delivery;
+        self.clear_exclusive();
+        if abi.is_eabi() {
+            return aarch32::call_handler(self, delivery, frame);
+        }
         self.set_x(0, info.signal.0.into());
         if action.wants_info(abi) {
             self.set_x(1, frame);
@@ -150,15 +174,17 @@ impl Core for Arm {
         self.set_x(30, if action.flags & Action::HAS_RESTORER != 0 { action.restorer } else { returns });
         self.set_sp(frame);
         self.registers_mut().pc = action.handler;
-        self.clear_exclusive();
     }
 
     fn restore(
         &mut self,
         abi: Abi,
-        _: bool,
+        has_info: bool,
         read: Reader<'_>,
     ) -> Option<(SignalSet, Option<AlternateStack>)> {
+        if abi.is_eabi() {
+            return aarch32::restore(self, abi, has_info, read);
+        }
         let mut frame = read(self.sp(), FRAME_RECORD)?;
         frame.at = EXTENSIONS;
         if [frame.int(), frame.int()] != FPSIMD {

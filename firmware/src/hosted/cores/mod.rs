@@ -1,8 +1,11 @@
 //! What Linux does differently on each core: calls, faults and signal frames.
 
+mod aarch32;
 mod arm;
 mod mips;
 mod mips_unaligned;
+
+pub(super) use aarch32::user_helpers;
 
 use orrery_devices::board::Board;
 use orrery_isa::{Guest, Request, VectorSlot};
@@ -80,6 +83,9 @@ pub(super) trait Core: AnyCore {
 pub(super) trait AnyCore {
     fn pc(&self) -> u64;
 
+    fn is_pc_aligned(&self) -> bool;
+
+    /// In T32 it must be a halfword, as `svc` is.
     fn skip_instruction(&mut self);
 
     fn disassemble(&self, bytes: [u8; 4]) -> String;
@@ -94,21 +100,39 @@ impl<G: Guest> AnyCore for G {
         self.registers().pc
     }
 
+    fn is_pc_aligned(&self) -> bool {
+        self.registers().mode.can_fetch_at(self.pc())
+    }
+
     fn skip_instruction(&mut self) {
         let registers = self.registers_mut();
-        registers.pc = registers.after_delay.take().unwrap_or(registers.pc.wrapping_add(4));
+        let next = registers.after_delay.take().unwrap_or(G::following(registers.pc, registers.mode, 0));
+        registers.go_to(next);
     }
 
     fn disassemble(&self, bytes: [u8; 4]) -> String {
-        G::table().disassemble(self.instruction_word(bytes), self.pc())
+        let (encoding, block) = (self.registers().mode.encoding(), self.registers().mode.block());
+        G::table_for(encoding).disassemble_in(self.word_in(encoding, bytes), self.pc(), block)
     }
 
     fn float_register(&self, number: u8) -> u64 {
-        self.registers()[VectorSlot(number)] as u64
+        let (slot, low) = place_of_double(self, number);
+        (self.registers()[slot] >> low) as u64
     }
 
     fn set_float_register(&mut self, number: u8, bits: u64) {
-        self.registers_mut()[VectorSlot(number)] = bits.into();
+        let (slot, low) = place_of_double(self, number);
+        let vector = &mut self.registers_mut()[slot];
+        *vector = *vector & !(u128::from(u64::MAX) << low) | u128::from(bits) << low;
+    }
+}
+
+/// AArch32 has two in each vector.
+fn place_of_double(cpu: &impl Guest, number: u8) -> (VectorSlot, u8) {
+    if cpu.registers().mode.interworks() {
+        (VectorSlot(number / 2), number % 2 * 64)
+    } else {
+        (VectorSlot(number), 0)
     }
 }
 

@@ -41,7 +41,7 @@ impl Machine {
     ) -> Result<(), CallError> {
         let prototype = self.prototype(prototype)?;
         let address = self.function(prototype.name())?;
-        self.serve(address, prototype, body);
+        self.serve(self.core.registers().mode.at(address).0, prototype, body);
         Ok(())
     }
 

@@ -106,7 +106,7 @@ impl Machine {
     /// A function's address. If the C library picks among versions of it, this asks the library which.
     pub fn function(&mut self, name: &str) -> Result<u64, CallError> {
         let symbol = self.symbols().find(name).ok_or_else(|| CallError::NoFunction(name.into()))?;
-        let address = symbol.address;
+        let address = self.pointer_to(symbol.address);
         if !symbol.is_indirect {
             return Ok(address);
         }

@@ -44,6 +44,9 @@ impl Machine {
     }
 
     fn stand_in_for_start_up(&mut self) {
+        if self.is_aarch32() {
+            return;
+        }
         let ram = self.core.memory().windows().iter().find(|window| window.writable);
         let top = ram.map_or(0, |ram| ram.base + ram.size);
         let (stack, control, fpu_on) = match self.architecture() {

@@ -12,6 +12,7 @@ impl Machine {
 
     pub(super) fn abi(&self) -> Abi {
         let convention = match self.architecture() {
+            Architecture::Arm if self.is_aarch32() => Convention::Aapcs32,
             Architecture::Arm => Convention::Aapcs64,
             Architecture::Mips if self.dialect().is_some_and(Dialect::has_separate_spaces) => Convention::N64,
             Architecture::Mips if self.is_o32() => Convention::O32,
@@ -23,6 +24,7 @@ impl Machine {
 
     pub(super) fn register_id(&self, register: Register) -> RegisterId {
         let [general, float, link] = match self.architecture() {
+            Architecture::Arm if self.is_aarch32() => ["r", "s", "lr"],
             Architecture::Arm => ["x", "v", "lr"],
             Architecture::Mips => ["r", "f", "ra"],
         };
@@ -44,6 +46,13 @@ impl Target for Machine {
     }
 
     fn set_register(&mut self, register: Register, value: u128) {
+        const IT_AND_T: u128 = 0x0600_fc20;
+        if register == Register::Pc
+            && self.is_aarch32()
+            && let Some(cpsr) = self.find_register("cpsr")
+        {
+            self.set_register(cpsr, self.register(cpsr) & !IT_AND_T | (value & 1) << 5);
+        }
         self.set_register(self.register_id(register), value);
     }
 
@@ -56,6 +65,6 @@ impl Target for Machine {
     }
 
     fn address_of(&self, symbol: &str) -> Option<u64> {
-        self.symbols().address_of(symbol)
+        self.symbols().address_of(symbol).map(|address| self.pointer_to(address))
     }
 }

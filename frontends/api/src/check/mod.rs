@@ -62,12 +62,14 @@ enum Mistake {
 }
 
 impl Checker {
-    /// For a machine that is about to start a program from Orrery's assembler.
+    /// For a machine that is about to start a program from Orrery's assembler, unless that is for AArch32.
     pub fn new(machine: &Machine) -> Option<Self> {
-        let (convention, registers) =
-            (Convention::new(machine, machine.target()?.dialect), machine.core.registers());
+        let (convention, registers) = (
+            Convention::new(machine, machine.target().filter(|_| !machine.is_aarch32())?.dialect),
+            machine.core.registers(),
+        );
         Some(Self {
-            table: machine.core.table(),
+            table: machine.core.tables()(orrery_isa::Encoding::Plain),
             symbols: machine.symbols().clone(),
             unset: convention.unset_at_start(registers),
             lost: 0,

@@ -133,7 +133,11 @@ impl Stepper {
                 Some((Temporary::Return { addresses: [returns_to; 2], sp: last.sp, core: self.core }, None))
             }
             Turn::Exception | Turn::Interrupt => Some((
-                Temporary::Return { addresses: [restart, last.pc.wrapping_add(4)], sp, core: self.core },
+                Temporary::Return {
+                    addresses: [restart, last.pc.wrapping_add(debugger.instruction_length(last.pc))],
+                    sp,
+                    core: self.core,
+                },
                 Some(restart),
             )),
             _ => None,

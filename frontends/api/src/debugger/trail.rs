@@ -127,7 +127,7 @@ impl Observer for Trail {
         }
         let own = it.jump.filter(|jump| jump.taken).map_or(Turn::Onward, |jump| match it.class {
             Class::System => Turn::ExceptionReturn,
-            _ => Turn::of(jump.branch, it.pc.wrapping_add(4)),
+            _ => Turn::of(jump.branch, it.next()),
         });
         let delayed = std::mem::replace(
             &mut self.delayed,

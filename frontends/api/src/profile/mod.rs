@@ -80,7 +80,7 @@ impl Profile {
     }
 
     fn follow(&mut self, instruction: &Retired<'_>) {
-        let (next, to) = (instruction.pc.wrapping_add(4), instruction.registers.pc);
+        let (next, to) = (instruction.next(), instruction.registers.pc);
         // The only system instructions that lead elsewhere are returns from exceptions.
         if instruction.class == Class::System && self.pending.is_none() && to != next {
             return self.go(to, |stack, interrupted| stack.unwind(None, interrupted));

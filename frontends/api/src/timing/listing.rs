@@ -89,13 +89,18 @@ impl Listing<'_> {
     fn statement(&self, pc: u64) -> Option<String> {
         let place = |pc| self.machine.symbols().line_at(pc).map(|Line { file, line, .. }| (file, line));
         let (here, dialect) = (place(pc)?, self.dialect?);
-        if [pc.wrapping_sub(4), pc.wrapping_add(4)].map(place).contains(&Some(here)) {
+        if [pc.wrapping_sub(1), pc.wrapping_add(self.machine.instruction_length(pc))]
+            .map(place)
+            .contains(&Some(here))
+        {
             return None;
         }
         let source = self.source(here.0);
         let text = source.get((here.1 as usize).checked_sub(1)?)?;
         let is_a64 = self.machine.architecture() == Architecture::Arm;
-        let comments: &[&str] = if is_a64 && dialect == Dialect::Gnu {
+        let comments: &[&str] = if self.machine.is_aarch32() {
+            &["@", "//", "/*"]
+        } else if is_a64 && dialect == Dialect::Gnu {
             &["//", "/*"]
         } else if is_a64 {
             &["//", ";"]
@@ -118,14 +123,16 @@ impl Listing<'_> {
 
 impl Names for Listing<'_> {
     fn instruction(&self, pc: u64, word: u32) -> String {
-        self.statement(pc).unwrap_or_else(|| {
-            self.machine.spelling().apply(&self.machine.core.table().disassemble(word, pc))
-        })
+        self.statement(pc).unwrap_or_else(|| self.machine.text_of(word, pc))
     }
 
     fn register(&self, register: Register) -> String {
         let is_bare = self.dialect.is_some_and(Dialect::has_separate_spaces);
         match (self.machine.architecture(), register.slot()) {
+            (Architecture::Arm, Ok(slot)) if slot.0 < 15 && self.machine.is_aarch32() => {
+                self.machine.registers()[usize::from(slot.0)].name.clone()
+            }
+            (Architecture::Arm, Err(slot)) if self.machine.is_aarch32() => format!("q{}", slot.0),
             (Architecture::Arm, Ok(slot)) => Arm::slot_name(slot).replace("flags_kind", "the flags"),
             (Architecture::Arm, Err(slot)) => Arm::vector_slot_name(slot),
             (Architecture::Mips, Ok(slot)) if slot.0 < 32 && is_bare => format!("r{}", slot.0),

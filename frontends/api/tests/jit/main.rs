@@ -2,6 +2,7 @@
 //!
 //! Run with `UPDATE_EXPECT=1` to rewrite the fixtures after a deliberate change.
 
+mod aarch32;
 mod fixtures;
 mod random;
 mod stacks;

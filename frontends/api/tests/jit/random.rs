@@ -140,13 +140,13 @@ impl Layout {
         word & !pattern.mask | pattern.value
     }
 
-    fn compare(&self) {
+    fn compare(&self, program: impl Fn(bool, &mut SmallRng) -> Vec<u32>) {
         let seeds = std::env::var("ORRERY_PROGRAMS").map_or(90, |count| count.parse().unwrap());
         let (mut all, mut compiled, mut faults) = (0, 0, 0);
         for seed in 0..seeds {
             let mut random = SmallRng::seed_from_u64(seed);
             let wild = seed % 3 == 2;
-            let words = self.program(wild, &mut random);
+            let words = program(wild, &mut random);
             let limits = Limits { instructions: random.random_range(10_000..20_000), cycles: 1 << 20 };
             let run = |options: Options| {
                 let mut machine = super::machine(self.architecture, &words, options.clone());
@@ -190,10 +190,15 @@ impl Layout {
 
 #[test]
 fn engines_agree_on_arm() {
-    ARM.compare();
+    ARM.compare(|wild, random| ARM.program(wild, random));
+}
+
+#[test]
+fn engines_agree_on_aarch32() {
+    ARM.compare(super::aarch32::program);
 }
 
 #[test]
 fn engines_agree_on_mips() {
-    MIPS.compare();
+    MIPS.compare(|wild, random| MIPS.program(wild, random));
 }

@@ -61,7 +61,9 @@ pub(super) const SHARED: &[Rule<Arm>] = &[
 
 /// In these the PC may be any register but one marked `x`.
 const A32_WITH_PC: &[&str] = &[
-    "---- 001- ---- ---- ---- ---- ---- ----",
+    "---- 0010 ---- ---- ---- ---- ---- ----",
+    "---- 0011 1--- ---- ---- ---- ---- ----",
+    "---- 0011 0--1 ---- ---- ---- ---- ----",
     "---- 0000 ---- ---- ---- ---- ---0 ----",
     "---- 0001 1--- ---- ---- ---- ---0 ----",
     "---- 0001 0--1 ---- ---- ---- ---0 ----",
@@ -106,6 +108,13 @@ pub(super) const A32: &[Rule<Arm>] = &[
     Rule::always("1110 0001 0000 1111 0000 0000 0111 0000", HOST),
     Rule::always("---- 0011 0010 0000 1111 0000 0000 001-", WAITS),
     Rule::always("1111 0001 0000 0001 0000 0010 0000 0000", BIG_ENDIAN),
+    Rule::when("---- 00-1 0-10 --1- 1111 ---- ---- ----", BIG_ENDIAN, |step| is(step, Class::System)),
+    Rule::when("1111 0001 0000 ---- ---- ---- ---- ----", LATER, is_undefined),
+    Rule::when("1111 0101 0111 ---- ---- ---- ---- ----", LATER, is_undefined),
+    Rule::when("1111 011- ---- ---- ---- ---- ---- ----", LATER, is_undefined),
+    Rule::when("1111 010- ---1 ---- ---- ---- ---- ----", LATER, is_undefined),
+    Rule::when("---- 00-1 0-10 ---- ---- ---- ---- ----", LATER, is_undefined),
+    Rule::when("---- 0001 0-00 ---- ---- ---- ---- ----", LATER, is_undefined),
     Rule::when("---- 01i p--w - nnnn tttt ---- ---- mmmm", WRITE_BACK, |step| {
         matches!(step.this.row, Some((_, Class::Load | Class::Store)))
             && writes_back(step)
@@ -139,6 +148,10 @@ pub(super) const T32: &[Rule<Arm>] = &[
     Rule::always("1011 1111 001- 0000", WAITS),
     Rule::always("11110011 1010 1111 1000 0000 0000001-", WAITS),
     Rule::always("1011 0110 0101 1 000", BIG_ENDIAN),
+    Rule::always("11110011 1000 ---- 1000 --1- 00000000", BIG_ENDIAN),
+    Rule::when("1011 0110 ---- ----", LATER, is_undefined),
+    Rule::when("11110011 1--- ---- 10-0 ---- --------", LATER, is_undefined),
+    Rule::when("11111010 10-1 ---- 1111 ---- 10-- ----", LATER, is_undefined),
     Rule::when("1011 1111 ffff mmmm", IN_BLOCK, |step| {
         let has_else = step.field("m").count_ones() > 1;
         step.field("m") != 0 && (in_block(step) || step.field("f") == 15 || step.field("f") == 14 && has_else)
@@ -178,6 +191,10 @@ fn same(step: &Step<'_, Arm>, one: &str, other: &str) -> bool {
 
 fn is(step: &Step<'_, Arm>, class: Class) -> bool {
     step.this.row.is_some_and(|(_, own)| own == class)
+}
+
+fn is_undefined(step: &Step<'_, Arm>) -> bool {
+    step.this.row.is_none()
 }
 
 fn writes_back(step: &Step<'_, Arm>) -> bool {

@@ -18,7 +18,7 @@ pub(super) fn add(suite: &mut Suite) {
     for board in BOARDS {
         suite.add(format!("debugging::kernel::{}", board.name), move |setup| kernel(setup, board));
     }
-    for abi in abi::ALL {
+    for abi in abi::running() {
         suite.add(format!("debugging::program::{}", abi.name), move |setup| {
             let ended = program(setup, abi, STATIC, "program", |orrery, program| orrery.arg(program))?;
             ensure!(
@@ -30,7 +30,7 @@ pub(super) fn add(suite: &mut Suite) {
             Ok(())
         });
     }
-    for abi in [A64, N64] {
+    for abi in [A64, N64, abi::T32] {
         suite.add(format!("debugging::fault_in_pie::{}", abi.name), move |setup| {
             let run = |orrery: Process, program: &Path| {
                 orrery.arg("--sysroot").arg(abi.sysroot()).arg(program).arg("crash")

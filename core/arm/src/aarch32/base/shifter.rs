@@ -100,11 +100,11 @@ impl Operand {
                 let (source, amount) = (m.read(e), s.read(e));
                 let carry = if kind == ROR { e.shr(value, 31) } else { carry_by(e, source, kind, amount) };
                 let shifts = e.any_bits(amount, 0xff);
-                return flags::set_carry(e, shifts, carry);
+                return flags::set_carry(e, Some(shifts), carry);
             }
         };
         let carry = e.binary(Binary::ShiftRight, Width::W32, source, u64::from(bit));
-        flags::set_carry(e, true.into(), carry);
+        flags::set_carry(e, None, carry);
     }
 }
 

@@ -1,6 +1,6 @@
 //! The instructions around an address, read on the machine's thread.
 
-use orrery_api::Delay;
+use orrery_api::{Delay, Encoding};
 
 use crate::link::{Query, Session};
 
@@ -37,12 +37,30 @@ pub(super) enum Row {
 
 pub(super) struct Instruction {
     pub(super) address: u64,
+    pub(super) length: u64,
+    pub(super) encoding: Encoding,
     /// With its text, if there is memory here.
     pub(super) word: Option<(u32, String)>,
     pub(super) target: Option<u64>,
     pub(super) is_in_slot: bool,
     /// Its share of the recent cycles.
     pub(super) heat: f32,
+}
+
+impl Listing {
+    /// The address `steps` instructions on from `from`, as far as these rows can tell.
+    pub(super) fn step(&self, from: u64, steps: i64) -> Option<u64> {
+        let addresses: Vec<u64> =
+            self.rows.iter().filter_map(Row::instruction).map(|it| it.address).collect();
+        let index = addresses.iter().position(|&address| address == from)?;
+        addresses.get(index.checked_add_signed(steps as isize)?).copied()
+    }
+}
+
+impl Instruction {
+    pub(super) fn digits(&self, word: u32) -> String {
+        format!("{:<8}", format!("{word:00$x}", 2 * self.length as usize))
+    }
 }
 
 impl Row {
@@ -55,12 +73,14 @@ impl Query for Window {
     type Answer = Listing;
 
     fn answer(&self, session: &mut Session) -> Listing {
-        let mut top = self.top & !3;
+        let mut top = session.instruction_start(self.top);
         let mut rows = list(session, top, self);
-        if let Some(goal) =
-            self.goal.map(|goal| if let Goal::Address(at) = goal { at & !3 } else { session.pc() & !3 })
+        if let Some(goal) = self
+            .goal
+            .map(|goal| if let Goal::Address(at) = goal { at } else { session.pc() })
+            .map(|at| session.instruction_start(at))
         {
-            let tops = (0..=LEAD).rev().map(|lead| goal.wrapping_sub(4 * lead));
+            let tops = (0..=LEAD).rev().map(|lead| session.instruction_start(goal.wrapping_sub(4 * lead)));
             for other in tops.filter(|&at| at == goal || session.instruction(at).is_ok()).collect::<Vec<_>>()
             {
                 if rows
@@ -84,9 +104,11 @@ fn list(session: &mut Session, top: u64, window: &Window) -> Vec<Row> {
     let rows = |address: u64| {
         let label = session.symbols().symbol_at(address).filter(|&(_, offset)| offset == 0);
         let line =
-            place(address).filter(|&line| window.with_source && place(address.wrapping_sub(4)) != Some(line));
+            place(address).filter(|&line| window.with_source && place(address.wrapping_sub(1)) != Some(line));
         let instruction = Instruction {
             address,
+            length: session.instruction_length(address),
+            encoding: session.encoding_at(address),
             word: session.instruction(address).ok(),
             target: session.flow(address).and_then(|flow| flow.target),
             is_in_slot: session
@@ -101,5 +123,6 @@ fn list(session: &mut Session, top: u64, window: &Window) -> Vec<Row> {
             Some(Row::Instruction(instruction)),
         ]
     };
-    (0..).flat_map(|index| rows(top.wrapping_add(4 * index))).flatten().take(window.rows).collect()
+    let next = |&address: &u64| Some(address.wrapping_add(session.instruction_length(address)));
+    std::iter::successors(Some(top), next).flat_map(rows).flatten().take(window.rows).collect()
 }

@@ -5,8 +5,8 @@ mod listing;
 
 use egui::{Frame, Rect, RichText, Ui, vec2};
 use listing::{Goal, Instruction, Row, Window};
-use orrery_api::Architecture;
 use orrery_api::asm::{self, InstructionSet};
+use orrery_api::{Architecture, Encoding};
 
 use super::{Panel, Tab};
 use crate::breakpoints::Place;
@@ -38,15 +38,18 @@ impl Panel for Disassembly {
             self.goal = Some(Goal::Pc);
         }
         if let Some(at) = desk.revealed(Tab::Disassembly).or_else(|| desk.or_tell(self.found.take()?)) {
-            self.select(desk, at & !3);
+            self.select(
+                desk,
+                at & if status.word_bits == 32 && status.architecture == Architecture::Arm { !1 } else { !3 },
+            );
         }
         ui.horizontal(|ui| self.choices(ui, desk, status));
         let listing = desk.link.ask(self.window(0));
         let mut instructions = listing.iter().flat_map(|listing| &listing.rows).filter_map(Row::instruction);
-        if let Some((word, text)) =
-            instructions.find(|it| Some(it.address) == self.selected).and_then(|it| it.word.as_ref())
+        if let Some(instruction) = instructions.find(|it| Some(it.address) == self.selected)
+            && let Some((word, text)) = &instruction.word
         {
-            widgets::footer(ui, |ui| encoding(ui, status, *word, text));
+            widgets::footer(ui, |ui| encoding(ui, status, instruction, *word, text));
         }
 
         let scrolled = self.scroller.show(ui, "Instructions");
@@ -60,7 +63,9 @@ impl Panel for Disassembly {
             (self.top, self.goal) = (self.top.wrapping_add_signed(4 * scrolled.wheel), None);
         }
         if scrolled.down != 0 {
-            self.select(desk, self.selected.unwrap_or(status.pc).wrapping_add_signed(4 * scrolled.down));
+            let from = self.selected.unwrap_or(status.pc);
+            let listed = listing.as_ref().and_then(|listing| listing.step(from, scrolled.down));
+            self.select(desk, listed.unwrap_or(from.wrapping_add_signed(4 * scrolled.down)));
         }
         let Some(listing) = desk.link.ask(self.window(scrolled.rows)) else { return };
 
@@ -171,7 +176,7 @@ fn write(ui: &Ui, pen: &Pen, status: &Status, instruction: &Instruction, with_wo
         return;
     };
     if with_word {
-        column = pen.write(column, &format!("{word:08x}"), colors.weak) + 2;
+        column = pen.write(column, &instruction.digits(*word), colors.weak) + 2;
     }
     // A branch's last operand is its target, which reads better by name.
     let named =
@@ -209,12 +214,16 @@ fn heat(ui: &Ui, row: Rect, share: f32, hottest: f32) {
 }
 
 /// What an instruction does, and its bits.
-fn encoding(ui: &mut Ui, status: &Status, word: u32, text: &str) {
-    let set =
-        if status.architecture == Architecture::Arm { InstructionSet::A64 } else { InstructionSet::Mips };
+fn encoding(ui: &mut Ui, status: &Status, instruction: &Instruction, word: u32, text: &str) {
+    let set = match instruction.encoding {
+        Encoding::Wide => InstructionSet::A32,
+        Encoding::Compact => InstructionSet::T32,
+        Encoding::Plain if status.architecture == Architecture::Arm => InstructionSet::A64,
+        Encoding::Plain => InstructionSet::Mips,
+    };
     let meaning = text.split(' ').next().and_then(|mnemonic| asm::help(set, mnemonic)?.meaning);
     ui.horizontal_wrapped(|ui| {
-        ui.monospace(format!("{word:08x}"));
+        ui.monospace(instruction.digits(word));
         ui.label(meaning.unwrap_or(text));
     });
     ui.horizontal(|ui| {
