@@ -18,7 +18,7 @@ pub(crate) use tables::{A32, T32, semantics};
 use orrery_isa::{Binary, Width};
 
 use crate::flags::{Cond, Flags};
-use crate::ops::{ArmOps, access, element_access, require_fp};
+use crate::ops::{ArmOps, access};
 use crate::{Arm, Exception};
 use fields::R;
 use tables::as_a32;
