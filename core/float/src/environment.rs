@@ -2,7 +2,9 @@
 
 use std::ops::{BitOr, BitOrAssign};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Rounding {
     NearestEven,
     Up,
@@ -14,7 +16,7 @@ pub enum Rounding {
 
 /// The choices that IEEE 754 leaves open: which NaN results, when a value is tiny, what is
 /// flushed, and what a conversion gives out of range.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Rules {
     Arm,
     /// MIPS before Release 6, where a set top fraction bit marks a *signalling* NaN. Every NaN
@@ -22,7 +24,7 @@ pub enum Rules {
     MipsLegacy,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Environment {
     pub rules: Rules,
     pub rounding: Rounding,

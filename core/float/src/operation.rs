@@ -1,6 +1,8 @@
 //! The operations, as data: the interpreter evaluates them and the JIT compiles them.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Format {
     Half,
     Single,
@@ -18,7 +20,7 @@ impl Format {
 }
 
 /// The integer or fixed-point side of a conversion.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Integer {
     /// 16, 32 or 64.
     pub bits: u8,
@@ -37,7 +39,7 @@ impl Relation {
 }
 
 /// An operation on operands `a`, `b` and `c`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Op {
     Add,
     Sub,

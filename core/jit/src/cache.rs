@@ -6,6 +6,7 @@ use std::ops::Range;
 use orrery_isa::Mode;
 use orrery_memory::{Frame, PAGE_MASK};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::allocate::{Allocation, Location};
@@ -16,7 +17,7 @@ use crate::ir::{Ir, Variable};
 use crate::jump_cache::JumpCache;
 use crate::ledger::Ledger;
 use crate::site::Site;
-use crate::{Beacon, Invalidation, Tier};
+use crate::{Beacon, Invalidation, Tier, store};
 
 /// Most of what fills the buffer in a long run is dead or forgotten, so it is emptied at this size
 /// unless that proves too small.
@@ -44,13 +45,44 @@ impl Key {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct RegionId(pub(crate) u32);
 
 impl RegionId {
     #[inline]
     pub(crate) fn index(self) -> usize {
         self.0 as usize
+    }
+}
+
+/// Each virtual page of a region, with its frame. The entry's is first.
+pub(crate) type Pages = SmallVec<[(u64, Frame); 2]>;
+
+/// Where a region's plan is, from which it can be compiled again.
+pub(crate) enum Origin {
+    Planned(Box<Plan>),
+    Stored(Box<store::Entry>),
+}
+
+/// A region that is ready for the buffer.
+pub(crate) struct Compiled {
+    pub(crate) pages: Pages,
+    pub(crate) is_movable: bool,
+    pub(crate) guest_instructions: u16,
+    pub(crate) origin: Origin,
+    pub(crate) emitted: Emitted,
+}
+
+impl Compiled {
+    pub(crate) fn new(plan: Plan, emitted: Emitted) -> Self {
+        let (pages, guest_instructions) = (plan.pages.clone(), plan.words().count() as u16);
+        Self {
+            pages,
+            is_movable: plan.is_movable,
+            guest_instructions,
+            origin: Origin::Planned(Box::new(plan)),
+            emitted,
+        }
     }
 }
 
@@ -67,17 +99,19 @@ pub(crate) struct Region {
     pub(crate) cold_start: u32,
     pub(crate) constants: Box<[u64]>,
     pub(crate) unsaved: Box<[(Variable, Location)]>,
-    /// The guest code, from which the region can be compiled again, or why it is dead.
-    pub(crate) plan: Result<Box<Plan>, Invalidation>,
+    pub(crate) pages: Pages,
+    /// Or why it is dead.
+    pub(crate) origin: Result<Origin, Invalidation>,
     pub(crate) incoming: SmallVec<[u32; 4]>,
 }
 
 /// A rewritable jump out of a region.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Link {
     pub(crate) from: RegionId,
     pub(crate) pc: u64,
-    /// The frame that `pc` is known to be in whenever the jump is taken.
-    pub(crate) frame: Option<Frame>,
+    /// The region's page that `pc` is in, if that has been checked whenever the jump is taken.
+    pub(crate) page: Option<u8>,
     /// Where the jump ends, and where it goes while it is not joined to a region.
     pub(crate) end: u32,
     pub(crate) stub: Range<u32>,
@@ -189,25 +223,27 @@ impl Cache {
     }
 
     /// There must be [room](Self::has_room_for) for it.
-    pub(crate) fn add(&mut self, key: Key, tier: Tier, plan: Box<Plan>, mut emitted: Emitted) -> RegionId {
-        let (id, origin, salt) =
+    pub(crate) fn add(&mut self, key: Key, tier: Tier, compiled: Compiled) -> RegionId {
+        let Compiled { pages, is_movable, guest_instructions, origin, mut emitted } = compiled;
+        let (id, start, salt) =
             (RegionId(self.regions.len() as u32), self.next as u32, self.jumps.salt(key.mode));
         let (first_site, first_link) = (self.sites.len() as u32, self.links.len() as u32);
-        let place = Place { origin, region: id, first_site, first_link, salt, pages: &plan.pages };
+        let place = Place { origin: start, region: id, first_site, first_link, salt, pages: &pages };
         emitted.relocate(self.backend.target(), &place);
         let region = Region {
             key,
-            is_movable: plan.is_movable,
+            is_movable,
             tier,
-            guest_instructions: plan.words().count() as u16,
+            guest_instructions,
             salt,
             longest: emitted.longest,
-            code: origin..origin + emitted.literal_start,
-            entry: origin + emitted.entry,
-            cold_start: origin + emitted.cold_start,
+            code: start..start + emitted.literal_start,
+            entry: start + emitted.entry,
+            cold_start: start + emitted.cold_start,
             constants: emitted.constants,
             unsaved: emitted.unsaved,
-            plan: Ok(plan),
+            pages,
+            origin: Ok(origin),
             incoming: SmallVec::new(),
         };
         self.buffer.append(self.next, &emitted.code);
@@ -215,7 +251,7 @@ impl Cache {
         self.sites.extend(emitted.sites);
         self.links.extend(emitted.links);
         self.by_key.insert(region.name(), id);
-        for &(page, frame) in region.plan.iter().flat_map(|plan| &plan.pages) {
+        for &(page, frame) in &region.pages {
             let residents =
                 self.by_frame.entry(frame).or_insert(Residents { regions: Vec::new(), page: Some(page) });
             residents.regions.push(id);
@@ -230,7 +266,8 @@ impl Cache {
     pub(crate) fn join(&mut self, link_id: u32, key: Key, id: RegionId) {
         let link = &self.links[link_id as usize];
         let (from, to) = (self.region(link.from), self.region(id));
-        let wanted = Key { pc: link.pc, mode: from.key.mode, frame: link.frame.unwrap_or(key.frame) };
+        let frame = link.page.map_or(key.frame, |page| from.pages[usize::from(page)].1);
+        let wanted = Key { pc: link.pc, mode: from.key.mode, frame };
         if if from.is_movable { wanted.anywhere() != key.anywhere() } else { wanted != key } {
             return;
         }
@@ -238,7 +275,7 @@ impl Cache {
             // Only the jump cache can tell which region suits the address at the time.
             return self.aim(link.stub.end, self.routines.look_up_target);
         }
-        self.aim(link.end, if link.frame.is_some() { to.entry } else { to.code.start });
+        self.aim(link.end, if link.page.is_some() { to.entry } else { to.code.start });
         self.regions[id.index()].incoming.push(link_id);
     }
 
@@ -263,8 +300,8 @@ impl Cache {
 
     pub(crate) fn remove(&mut self, id: RegionId, why: Invalidation) {
         let region = &mut self.regions[id.index()];
-        if region.plan.is_ok() {
-            region.plan = Err(why);
+        if region.origin.is_ok() {
+            region.origin = Err(why);
             (region.constants, region.unsaved) = Default::default();
             self.by_key.remove(&region.name());
             if region.is_movable {

@@ -8,6 +8,8 @@ pub struct Counters {
     pub regions: u64,
     /// Of `regions`, those compiled again, and larger, because they were hot.
     pub hot_regions: u64,
+    /// Of `regions`, those that came from the code cache's folder instead of the compiler.
+    pub loaded_regions: u64,
     /// Guest instructions in all of those regions.
     pub compiled_instructions: u64,
     pub code_bytes: u64,

@@ -2,7 +2,7 @@
 //!
 //! `frontend` chooses a region and builds its `ir`, `passes` trim and analyse that, `allocate` gives
 //! it registers, and a `backend`, `x64` or `a64`, emits it for the `buffer`.
-//! The `cache` finds and links regions.
+//! The `cache` finds and links regions, and the `store` keeps them for later runs.
 //!
 //! Generated code does only what touches registers and plain memory. Anything else, it leaves to the
 //! interpreter, with the guest's state exactly as it was before that instruction.
@@ -24,6 +24,7 @@ mod options;
 mod passes;
 mod regions;
 mod site;
+mod store;
 mod x64;
 
 pub use backend::{A64Text, Backend};
@@ -36,6 +37,7 @@ pub use regions::{Invalidation, RegionCounts, RegionLink, RegionSummary};
 pub use site::{Host, Resolution};
 
 use std::io;
+use std::path::Path;
 
 use orrery_isa::timing::{FastTiming, Ticks};
 use orrery_isa::{Guest, Mode, Summariser};
@@ -43,10 +45,11 @@ use orrery_memory::{Frame, table};
 use rustc_hash::FxHashMap;
 
 use backend::Emitted;
-use cache::{Cache, Region};
+use cache::{Cache, Compiled, Origin, Region};
 use compiler::Compiler;
 use frontend::{Plan, Planner};
 use site::Departure;
+use store::{Name, Store};
 
 /// A back end whose jumps do not reach this far uses less.
 pub const MAX_BUFFER: usize = 1 << 30;
@@ -73,6 +76,7 @@ pub struct Jit<G: Guest> {
     optimisations: Optimisations,
     samples: FxHashMap<Key, u32>,
     cache: Cache,
+    store: Option<Store>,
     /// How generated code last returned, while there is something to do about that.
     departure: Option<Departure>,
     counters: Counters,
@@ -98,10 +102,19 @@ impl<G: Guest> Jit<G> {
             optimisations,
             samples: FxHashMap::default(),
             cache: Cache::new(buffer.min(MAX_BUFFER), backend, beacon)?,
+            store: None,
             departure: None,
             counters: Counters::default(),
             run_since_flush: 0,
         }))
+    }
+
+    /// Has it look in `folder` before it compiles. What it compiles is left there when it is dropped.
+    pub fn keep_code_in(&mut self, folder: &Path, timing: &FastTiming) -> io::Result<()> {
+        let settings =
+            (std::any::type_name::<G>(), self.cache.backend, self.optimisations, format!("{timing:?}"));
+        self.store = Some(Store::open(folder, settings)?);
+        Ok(())
     }
 
     pub fn counters(&self) -> Counters {
@@ -129,17 +142,40 @@ impl<G: Guest> Jit<G> {
     /// buffer had to be emptied.
     #[inline(never)]
     pub fn compile(&mut self, key: Key, tier: Tier, source: &mut dyn Source) -> Option<RegionId> {
-        if let Some(old) = self.cache.find_fixed(key) {
-            self.cache.remove(old, Invalidation::Replaced);
+        let old = self.cache.find_fixed(key);
+        // A second promotion is for the paths of this very run.
+        let is_reusable =
+            old.is_none_or(|old| self.cache.region(old).tier == Tier::Warm) && !self.cache.ledger.is_open;
+        old.into_iter().for_each(|old| self.cache.remove(old, Invalidation::Replaced));
+        let is_movable = self.optimisations.movable_code && tier == Tier::Warm && self.cache.has_moved(key);
+        let name =
+            if is_reusable && self.store.is_some() { Name::new(key, tier, is_movable, source) } else { None };
+        if let Some(loaded) =
+            self.store.as_mut().zip(name).and_then(|(store, name)| store.load(name, key, source))
+        {
+            return self.install(key, tier, loaded).inspect(|_| self.counters.loaded_regions += 1);
         }
+
         let has_region = &|key| self.cache.find(key).is_some();
         let inlines_calls = self.optimisations.inline_calls;
-        let is_movable = self.optimisations.movable_code && tier == Tier::Warm && self.cache.has_moved(key);
         let plan =
             Planner { summariser: &mut self.summariser, source, has_region, tier, inlines_calls, is_movable }
                 .plan(key)?;
         let emitted = self.emit(key, &plan)?;
-        self.install(key, tier, Box::new(plan), emitted)
+        if let Some((store, name)) = self.store.as_mut().zip(name) {
+            store.save(name, &plan, &emitted);
+        }
+        self.install(key, tier, Compiled::new(plan, emitted))
+    }
+
+    /// Gives `None` unless the region is live.
+    fn plan_of(&self, region: &Region) -> Option<Plan> {
+        match region.origin.as_ref().ok()? {
+            Origin::Planned(plan) => Some(Plan::clone(plan)),
+            Origin::Stored(entry) => {
+                Some(Plan { pages: region.pages.clone(), ..self.store.as_ref()?.plan(**entry)? })
+            }
+        }
     }
 
     /// Has regions count their runs and cycles, from zero, or stops that. Those that are live are
@@ -151,11 +187,11 @@ impl<G: Guest> Jit<G> {
         let regions = std::mem::take(&mut self.cache.regions);
         self.cache.clear();
         self.departure = None;
-        for Region { key, tier, plan, .. } in regions {
-            if let Ok(plan) = plan
+        for region @ &Region { key, tier, .. } in &regions {
+            if let Some(plan) = self.plan_of(region)
                 && let Some(emitted) = self.emit(key, &plan)
             {
-                self.install(key, tier, plan, emitted);
+                self.install(key, tier, Compiled::new(plan, emitted));
             }
         }
     }
@@ -165,8 +201,8 @@ impl<G: Guest> Jit<G> {
         self.cache.backend.target().emit(&self.cache.job(key, plan, &ir, &allocation))
     }
 
-    fn install(&mut self, key: Key, tier: Tier, plan: Box<Plan>, emitted: Emitted) -> Option<RegionId> {
-        if !self.cache.has_room_for(&emitted) {
+    fn install(&mut self, key: Key, tier: Tier, compiled: Compiled) -> Option<RegionId> {
+        if !self.cache.has_room_for(&compiled.emitted) {
             if self.run_since_flush < WORTH_A_FLUSH {
                 self.cache.widen();
             }
@@ -175,9 +211,9 @@ impl<G: Guest> Jit<G> {
         }
         self.counters.regions += 1;
         self.counters.hot_regions += u64::from(tier == Tier::Hot);
-        self.counters.compiled_instructions += plan.nodes.len() as u64;
-        self.counters.code_bytes += emitted.code.len() as u64;
-        Some(self.cache.add(key, tier, plan, emitted))
+        self.counters.compiled_instructions += u64::from(compiled.guest_instructions);
+        self.counters.code_bytes += compiled.emitted.code.len() as u64;
+        Some(self.cache.add(key, tier, compiled))
     }
 
     /// Runs from the region that [`Self::find`] has just given for `key`, the guest's present state,
@@ -244,10 +280,9 @@ impl<G: Guest> Jit<G> {
     /// A region did not find one of its pages. If that is because another frame is there now, what
     /// leads to the old one should not go on failing.
     fn follow_move(&mut self, moved: RegionId, now: Key) {
-        let region = self.cache.region(moved);
-        let Ok(plan) = &region.plan else { return };
+        let Region { origin: Ok(_), pages, .. } = self.cache.region(moved) else { return };
         let page = now.pc & !orrery_memory::PAGE_MASK;
-        match plan.pages.iter().position(|&(address, frame)| address == page && frame != now.frame) {
+        match pages.iter().position(|&(address, frame)| address == page && frame != now.frame) {
             Some(0) => self.cache.cut_off(moved),
             Some(_) => self.cache.remove(moved, Invalidation::Remapped),
             None => {}

@@ -1,6 +1,6 @@
 //! One region at each step of its compilation, for people.
 //!
-//! Nothing is kept for this but the region's plan. Compiling that again gives the same result, and
+//! Nothing is kept for this but the region's plan, in memory or in the store. Compiling that again gives the same result, and
 //! this time the back end notes where each piece of code came from.
 
 use std::fmt;
@@ -42,7 +42,7 @@ impl<G: Guest> Jit<G> {
     /// Gives `None` unless the region is live. The host code is what runs, unless another back end is asked for.
     pub fn listing(&self, id: RegionId, other: Option<Backend>, a64: A64Text) -> Option<Listing> {
         let region = self.cache.regions.get(id.index())?;
-        let (plan, backend) = (region.plan.as_deref().ok()?, other.unwrap_or(self.cache.backend));
+        let (plan, backend) = (&self.plan_of(region)?, other.unwrap_or(self.cache.backend));
         let compiler = |optimisations| Compiler::<G>::new(self.taken_branch, optimisations);
         let (ir, allocation) = compiler(self.optimisations).compile(plan, backend)?;
         let plain = compiler(Optimisations::PLAIN_IR).build(plan);

@@ -1,6 +1,6 @@
 //! A switch for each optimisation. None changes what a guest sees.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Optimisations {
     /// Algebra and known bits: drops repeated extensions, masks and alignment checks.
     pub simplify: bool,

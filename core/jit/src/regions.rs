@@ -91,7 +91,7 @@ impl<G: Guest> Jit<G> {
             }),
             links_in: region.incoming.len(),
             links_out: self.links_from(id).len(),
-            invalidation: region.plan.as_ref().err().copied(),
+            invalidation: region.origin.as_ref().err().copied(),
         }
     }
 

@@ -4,8 +4,9 @@
 
 use std::ops::Range;
 
-use orrery_isa::{Access, Registers, Slot};
+use orrery_isa::{Access, FloatOp, Function, Registers, Size, Slot, VectorOp};
 use orrery_memory::AccessKind;
+use serde::{Deserialize, Serialize};
 
 use crate::allocate::{Located, Location};
 use crate::backend::{Relocated, StackFrame};
@@ -35,7 +36,7 @@ pub enum Resolution {
 }
 
 /// Why generated code returned. The guest's registers are complete in every case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Departure {
     /// An indirect jump missed the cache.
     Dispatch,
@@ -84,13 +85,27 @@ impl Departure {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 enum Task {
     Translate(AccessKind, Access, i32),
     Bail(Departure),
-    Evaluate(Op, Location),
+    Evaluate(Evaluation, Location),
 }
 
+/// The operations that some host lacks.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+enum Evaluation {
+    Lane(Size, u8),
+    Vector(VectorOp, Size),
+    Float(FloatOp),
+    GetFloatFlags,
+    SetFloatFlags,
+    /// An address means nothing to another process. Last, so that skipping it renumbers no other.
+    #[serde(skip)]
+    Compute(&'static Function, u32),
+}
+
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Site {
     pub(crate) region: RegionId,
     task: Task,
@@ -112,6 +127,7 @@ impl Site {
         if matches!(instruction.op, Op::Loop) {
             point.owed = point.owed - ir.edge_cost(ir.block_of(located.instruction));
         }
+        let evaluate = |evaluation| Task::Evaluate(evaluation, located.result);
         Self {
             region: RegionId(0),
             task: match instruction.op {
@@ -119,7 +135,13 @@ impl Site {
                 Op::BailIf(_) | Op::Interpret => Task::Bail(Departure::Interpret),
                 Op::CheckPage(..) => Task::Bail(Departure::Moved(RegionId(0))),
                 Op::Loop => Task::Bail(Departure::OutOfTime),
-                op => Task::Evaluate(op, located.result),
+                Op::Lane(size, index) => evaluate(Evaluation::Lane(size, index)),
+                Op::Vector(op, size) => evaluate(Evaluation::Vector(op, size)),
+                Op::Float(float) => evaluate(Evaluation::Float(float)),
+                Op::GetFloatFlags => evaluate(Evaluation::GetFloatFlags),
+                Op::SetFloatFlags => evaluate(Evaluation::SetFloatFlags),
+                Op::Compute(function, immediate) => evaluate(Evaluation::Compute(function, immediate)),
+                op => unreachable!("every host does {op:?} inline"),
             },
             operands: located.operands,
             pc: point.pc.wrapping_sub(ir.planned_page.unwrap_or(0)),
@@ -192,24 +214,28 @@ fn read(location: Location, region: &Region, frame: &StackFrame) -> u128 {
 }
 
 #[inline(never)]
-fn evaluate(op: Op, operands @ [a, b, _]: [u128; 3], frame: &StackFrame, registers: &mut Registers) -> u128 {
+fn evaluate(
+    op: Evaluation,
+    operands @ [a, b, _]: [u128; 3],
+    frame: &StackFrame,
+    registers: &mut Registers,
+) -> u128 {
     match op {
-        Op::Lane(size, index) => size.lane(a, index.into()).into(),
-        Op::Vector(op, size) => op.evaluate(size, a, b),
-        Op::Compute(function, immediate) => (function.run)(operands, immediate),
-        Op::Float(float) => {
+        Evaluation::Lane(size, index) => size.lane(a, index.into()).into(),
+        Evaluation::Vector(op, size) => op.evaluate(size, a, b),
+        Evaluation::Compute(function, immediate) => (function.run)(operands, immediate),
+        Evaluation::Float(float) => {
             let (result, flags) = float.evaluate(operands);
             registers.float_flags |= u64::from(flags.0);
             result
         }
-        Op::GetFloatFlags => {
+        Evaluation::GetFloatFlags => {
             registers.float_flags |= u64::from(frame.float_flags().0);
             registers.float_flags.into()
         }
-        Op::SetFloatFlags => {
+        Evaluation::SetFloatFlags => {
             registers.float_flags = a as u64;
             0
         }
-        _ => unreachable!("every host does {op:?} inline"),
     }
 }

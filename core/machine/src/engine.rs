@@ -1,7 +1,5 @@
 //! Chooses, at each place where execution lands, between generated code and the interpreter.
 
-use std::io;
-
 use orrery_isa::timing::Ticks;
 use orrery_isa::{Access, Guest, Ops, Registers};
 use orrery_jit::{Activity, Beacon, Fetched, Host, Jit, Key, RegionId, Resolution, Run, Source, Tier};
@@ -11,7 +9,7 @@ use crate::access::Place;
 use crate::decoded::{DecodedCode, Decoder, Pages, straddles};
 use crate::interpreter::{Interpreter, Meanings};
 use crate::targets::Targets;
-use crate::{Audience, Engine, Hardware, Options, Outcome, lockstep};
+use crate::{Audience, Engine, Hardware, MachineError, Options, Outcome, lockstep};
 
 /// The interpreter walks the last few instructions to each event. Where it lands then is not hot.
 const NEAR_EVENT: Ticks = 1024;
@@ -28,17 +26,26 @@ pub(crate) struct Engines<G: Guest> {
 }
 
 impl<G: Guest> Engines<G> {
-    pub(crate) fn new(core: &mut Interpreter<G>, options: &Options) -> io::Result<Self> {
+    pub(crate) fn new(core: &mut Interpreter<G>, options: &Options) -> Result<Self, MachineError> {
         core.targets = (options.engine != Engine::Interpreter).then(Targets::default);
         let beacon = Beacon::default();
         let jit = || Jit::new(&core.timing, options.code_buffer, options.optimisations, beacon.clone());
+        let mut jit = (options.engine != Engine::Interpreter)
+            .then(jit)
+            .transpose()
+            .map_err(MachineError::CodeBuffer)?
+            .flatten();
+        if let Some((jit, folder)) = jit.as_mut().zip(options.code_cache.as_ref()) {
+            jit.keep_code_in(folder, &core.timing)
+                .map_err(|cause| MachineError::CodeCache(folder.clone(), cause))?;
+        }
         Ok(Self {
             code: DecodedCode {
                 pages: Pages::new(&core.hardware.memory),
                 decoder: Decoder::new(core.timing.clone()),
             },
             meanings: None,
-            jit: (options.engine != Engine::Interpreter).then(jit).transpose()?.flatten(),
+            jit,
             beacon,
             threshold: options.threshold,
             lockstep: options.engine == Engine::Lockstep,

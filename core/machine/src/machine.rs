@@ -22,6 +22,8 @@ use crate::{Audience, Exceptions, Firmware, Handling, Hardware, Options, Outcome
 pub enum MachineError {
     #[error("the host refuses a buffer for generated code: {0}")]
     CodeBuffer(std::io::Error),
+    #[error("cannot keep generated code in {}: {}", .0.display(), .1)]
+    CodeCache(std::path::PathBuf, std::io::Error),
     #[error("the host refuses a thread: {0}")]
     Thread(std::io::Error),
 }
@@ -57,7 +59,7 @@ impl<G: Guest> Machine<G> {
         options: &Options,
     ) -> Result<Self, MachineError> {
         let mut core = Interpreter::new(hardware, firmware, FastTiming::new(timing));
-        let engines = Engines::new(&mut core, options).map_err(MachineError::CodeBuffer)?;
+        let engines = Engines::new(&mut core, options)?;
         let stopwatch = options.measure_host_time.then(|| Stopwatch::start(engines.beacon.clone()));
         let stopwatch = stopwatch.transpose().map_err(MachineError::Thread)?;
         Ok(Self {

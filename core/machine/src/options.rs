@@ -1,5 +1,7 @@
 //! How a machine is to run, and how a run ended.
 
+use std::path::PathBuf;
+
 use orrery_isa::Cycles;
 use orrery_isa::timing::Ticks;
 use orrery_jit::{Counters, Optimisations};
@@ -25,6 +27,8 @@ pub struct Options {
     pub threshold: u8,
     /// The most bytes of generated code to keep.
     pub code_buffer: usize,
+    /// A folder in which generated code is kept for later runs. A machine adds to it when it is dropped.
+    pub code_cache: Option<PathBuf>,
     pub optimisations: Optimisations,
     /// Fills in [`Statistics::host_times`], with the help of a thread.
     pub measure_host_time: bool,
@@ -36,6 +40,7 @@ impl Default for Options {
             engine: Engine::default(),
             threshold: 64,
             code_buffer: 32 << 20,
+            code_cache: None,
             optimisations: Optimisations::ALL,
             measure_host_time: false,
         }

@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use orrery_api::asm::{self, Dialect};
 use orrery_api::{
-    Description, Engine, Error, Executable, File, Limits, LoadError, Machine, Optimisations, Options,
-    Program, Size, Streams, Surroundings, timing,
+    Backend, Description, Engine, Error, Executable, File, Limits, LoadError, Machine, Optimisations,
+    Options, Program, Size, Streams, Surroundings, timing,
 };
 
 use crate::observers::Observing;
@@ -186,6 +186,9 @@ pub(crate) struct Run {
     /// Room for generated code, all of which is discarded when it fills
     #[arg(long, help_heading = "Engine", value_name = "SIZE", value_parser = code_buffer)]
     code_buffer: Option<usize>,
+    /// Keep generated code in this folder, so that later runs need not compile it again
+    #[arg(long, help_heading = "Engine", value_name = "FOLDER")]
+    code_cache: Option<PathBuf>,
     /// Compile code once it has been reached this often
     #[arg(long, help_heading = "Engine", value_name = "N", default_value_t = Options::default().threshold)]
     jit_threshold: u8,
@@ -334,6 +337,10 @@ impl Run {
         (options.engine, options.threshold) = (self.engine.into(), self.jit_threshold);
         (options.optimisations, options.measure_host_time) = (self.optimisations(), self.stats.is_some());
         options.code_buffer = self.code_buffer.unwrap_or(options.code_buffer);
+        options.code_cache.clone_from(&self.code_cache);
+        if options.engine != Engine::Interpreter && Backend::native().is_none() {
+            crate::ending::say("the JIT has no back end for this host, so the interpreter will run");
+        }
         options
     }
 

@@ -34,6 +34,7 @@ pub(crate) fn write_statistics(
             "instructions": counts.jit_instructions,
             "regions": jit.regions,
             "hot_regions": jit.hot_regions,
+            "loaded_regions": jit.loaded_regions,
             "compiled_instructions": jit.compiled_instructions,
             "code_bytes": jit.code_bytes,
             "invalidations": jit.invalidations,

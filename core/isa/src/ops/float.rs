@@ -1,10 +1,11 @@
 //! Floating-point primitives on the lanes of a vector.
 
 use orrery_float::{Environment, Flags, Format, Op};
+use serde::{Deserialize, Serialize};
 
 /// `op` on each of the lowest `lanes` lanes. Operands and results are packed, each at its own
 /// width, and the rest of the result is zero. A scalar is one lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FloatOp {
     pub op: Op,
     pub format: Format,

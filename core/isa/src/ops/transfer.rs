@@ -1,11 +1,12 @@
 //! Descriptions of memory accesses and branches.
 
 use orrery_memory::{AccessKind, Privilege};
+use serde::{Deserialize, Serialize};
 
 use crate::{Mode, Request};
 
 /// The size of an access or a lane, in bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Size {
     B1,
     B2,
@@ -55,7 +56,7 @@ impl Size {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Access {
     pub size: Size,
     /// An integer load extends the sign.

@@ -1,6 +1,7 @@
 //! Integer primitives on 128-bit vectors: those that hosts do in an instruction or a few.
 
 use bytemuck::cast;
+use serde::{Deserialize, Serialize};
 
 use super::{Size, aes};
 
@@ -12,7 +13,7 @@ pub struct Function {
 }
 
 /// Lanes are 1 to 8 bytes. A comparison gives all ones or zero in each lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum VectorOp {
     And,
     Or,

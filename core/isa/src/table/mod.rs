@@ -21,6 +21,8 @@ pub use refusal::{Reason, Refusal};
 
 use std::sync::OnceLock;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Class;
 use decode::Decoder;
 
@@ -49,7 +51,7 @@ pub struct Row {
 }
 
 /// A row's position among those of all its guest's tables.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct RowId(u16);
 
 impl RowId {

@@ -2,6 +2,8 @@
 
 use std::marker::PhantomData;
 
+use serde::{Deserialize, Serialize};
+
 use super::Target;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,7 +14,7 @@ pub(crate) enum Label {
 }
 
 /// What is added to a field when its region is given a place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Relocated {
     /// The way back to the start of the buffer. All the others are 32-bit numbers.
     Routine,
@@ -28,7 +30,7 @@ pub(crate) enum Relocated {
     Frame(u8),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Relocation {
     /// Where the field ends.
     pub(crate) end: u32,

@@ -1,7 +1,6 @@
 //! Entering and leaving a region, branches, and the budget.
 
 use orrery_float::Rules;
-use orrery_memory::Frame;
 
 use super::{Compute, Emitter, Label, Target};
 use crate::allocate::{Located, Location};
@@ -115,7 +114,7 @@ where
             op => {
                 self.settle(ir.settlement(point));
                 match op {
-                    Op::Exit(frame) => self.link(point.pc, frame),
+                    Op::Exit(page) => self.link(point.pc, page),
                     Op::ExitIndirect => self.jump_indirect(located.operands[0]),
                     _ => self.leave(point.pc, self.job.routines.leave_to_interpret),
                 }
@@ -130,7 +129,7 @@ where
     }
 
     /// A jump that goes to the dispatcher until it is rewritten.
-    fn link(&mut self, pc: u64, frame: Option<Frame>) {
+    fn link(&mut self, pc: u64, page: Option<u8>) {
         let index = self.output.links.len();
         let stub = self.cold(move |emitter| {
             let start = emitter.asm.position();
@@ -138,6 +137,6 @@ where
             emitter.output.links[index].stub = start..emitter.asm.position();
         });
         self.jump(stub);
-        self.output.links.push(Link { from: RegionId(0), pc, frame, end: self.asm.position(), stub: 0..0 });
+        self.output.links.push(Link { from: RegionId(0), pc, page, end: self.asm.position(), stub: 0..0 });
     }
 }

@@ -5,6 +5,7 @@ use std::mem::offset_of;
 use orrery_isa::Access;
 use orrery_memory::table::{self, Entry};
 use orrery_memory::{AccessKind, Frame, PAGE_SIZE, Privilege};
+use serde::{Deserialize, Serialize};
 
 use super::{Features, Relocated, Relocation, Routines, Target};
 use crate::allocate::{Allocation, Location, Step};
@@ -28,9 +29,10 @@ pub(crate) struct Job<'a> {
 }
 
 /// A region that has no place yet. Positions, and the numbers of sites and links, count from zero.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Emitted {
     /// It starts with the entry that checks the region's page.
+    #[serde(with = "serde_bytes")]
     pub(crate) code: Vec<u8>,
     pub(crate) entry: u32,
     pub(crate) cold_start: u32,
@@ -43,6 +45,7 @@ pub(crate) struct Emitted {
     pub(crate) constants: Box<[u64]>,
     pub(crate) unsaved: Box<[(Variable, Location)]>,
     /// Positions in order, each with the instruction of the IR that the code from there on is for.
+    #[serde(skip)]
     pub(crate) sources: Vec<(u32, Option<usize>)>,
 }
 

@@ -10,7 +10,7 @@ use rand::{Rng, SeedableRng};
 
 use super::*;
 use crate::allocate::allocate;
-use crate::cache::Cache;
+use crate::cache::{Cache, Compiled};
 use crate::frontend::Plan;
 use crate::ir::{Bank, Block, Cost, Instruction, Ir, Op, Point, Test, Value};
 use crate::{Beacon, Host, Key, Resolution, Tier, budget};
@@ -166,10 +166,10 @@ impl Bench {
 fn install(cache: &mut Cache, ir: &Ir) -> usize {
     let (key, target) = (Key { pc: 0, mode: MODE, frame: Frame(0) }, cache.backend.target());
     let pages = [(0, key.frame)][..].into();
-    let plan = Box::new(Plan { mode: MODE, is_movable: false, nodes: Vec::new(), joins: Vec::new(), pages });
+    let plan = Plan { mode: MODE, is_movable: false, nodes: Vec::new(), joins: Vec::new(), pages };
     let emitted =
         target.emit(&cache.job(key, &plan, ir, &allocate(ir, target.registers()).unwrap())).unwrap();
-    let id = cache.add(key, Tier::Warm, plan, emitted);
+    let id = cache.add(key, Tier::Warm, Compiled::new(plan, emitted));
     cache.buffer.address(cache.region(id).entry)
 }
 

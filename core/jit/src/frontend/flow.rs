@@ -124,13 +124,13 @@ impl<G: Guest> Walk<'_, G> {
         let checked = |&(index, &(page, _)): &(usize, &(u64, _))| {
             page == pc & !PAGE_MASK && self.builder.path.checked_pages & 1 << index != 0
         };
-        let frame = self.plan.pages.iter().enumerate().find(checked).map(|(_, &(_, frame))| frame);
+        let page = self.plan.pages.iter().enumerate().find(checked).map(|(index, _)| index as u8);
         // What lies beside a movable region's page depends on where that is mapped.
-        if self.plan.is_movable && frame.is_none() {
+        if self.plan.is_movable && page.is_none() {
             let target = self.builder.code_address(pc);
             self.terminate(Op::ExitIndirect, [target]);
         } else {
-            self.terminate(Op::Exit(frame), []);
+            self.terminate(Op::Exit(page), []);
         }
     }
 

@@ -4,10 +4,11 @@ use orrery_isa::table::RowId;
 use orrery_isa::{BranchKind, Delay, Flow, Guest, Mode, Summariser, Summary};
 use orrery_memory::{Frame, PAGE_MASK};
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{Fetched, Source};
-use crate::Key;
+use crate::cache::{Key, Pages};
 
 /// How far a region reaches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,14 +31,14 @@ const MAX_PAGES: usize = 8;
 
 pub(crate) type NodeId = u16;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Word {
     pub(crate) bits: u32,
     pub(crate) row: RowId,
     pub(crate) cost: u16,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Target {
     Node(NodeId),
     /// An instruction that only the interpreter runs.
@@ -46,7 +47,7 @@ pub(crate) enum Target {
 }
 
 /// One instruction, with its delay slot if it is a branch.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Node {
     pub(crate) pc: u64,
     pub(crate) word: Word,
@@ -64,7 +65,7 @@ pub(crate) struct Node {
     pub(crate) is_loop_header: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Plan {
     pub(crate) mode: Mode,
     /// It lies in one page, and runs at whatever address that page is mapped.
@@ -74,7 +75,8 @@ pub(crate) struct Plan {
     /// The joins, in reverse postorder.
     pub(crate) joins: Vec<NodeId>,
     /// Each virtual page and its frame. The entry's is first.
-    pub(crate) pages: SmallVec<[(u64, Frame); 2]>,
+    #[serde(skip)]
+    pub(crate) pages: Pages,
 }
 
 pub(crate) struct Planner<'a, G: Guest> {

@@ -21,7 +21,8 @@ use orrery_isa::{
     Access, Binary, Condition, FloatOp, Function, Registers, Size, Slot, SlotSet, Unary, VectorOp,
     VectorSlot, Width, set_bits,
 };
-use orrery_memory::{AccessKind, Frame};
+use orrery_memory::AccessKind;
+use serde::{Deserialize, Serialize};
 
 /// The result of the instruction with this index, or a constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -59,7 +60,7 @@ pub(crate) enum Bank {
 }
 
 /// A guest's slot of either bank, numbered as in a [`SlotSet`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Variable(pub(crate) u8);
 
 impl Variable {
@@ -161,8 +162,8 @@ pub(crate) enum Op {
     Jump,
     /// A back edge, where the budget is checked.
     Loop,
-    /// To the region at this point's address. The frame is that of its page, if it has been checked.
-    Exit(Option<Frame>),
+    /// To the region at this point's address. It names its page of the plan, if that has been checked.
+    Exit(Option<u8>),
     ExitIndirect,
     /// To the interpreter, for the instruction at this point.
     Interpret,
@@ -185,7 +186,7 @@ impl Instruction {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Cost {
     pub(crate) ticks: i32,
     pub(crate) instructions: i32,

@@ -3,25 +3,34 @@
 //! Run with `UPDATE_EXPECT=1` to rewrite the fixtures after a deliberate change.
 
 mod aarch32;
+mod code_cache;
 mod fixtures;
 mod random;
 mod stacks;
 mod travel;
 
-use orrery_api::{Architecture, Description, File, Machine, Options, Program, Size};
+use orrery_api::{Architecture, Description, Error, File, Machine, Options, Program, Size};
 
 /// A machine that starts at the first of `words`.
 fn machine(architecture: Architecture, words: &[u32], options: Options) -> Machine {
+    machine_with(architecture, words, 1 << 20, options).unwrap()
+}
+
+fn machine_with(
+    architecture: Architecture,
+    words: &[u32],
+    memory: u64,
+    options: Options,
+) -> Result<Machine, Error> {
     let rom = File { name: "rom".into(), bytes: words.iter().flat_map(|word| word.to_le_bytes()).collect() };
     let board = if architecture == Architecture::Arm { "virt" } else { "malta" };
     let description = Description::new(Program::Bios(rom));
     Machine::new(Description {
         board: Some(board.into()),
-        memory: Some(Size(1 << 20)),
+        memory: Some(Size(memory)),
         options,
         ..description
     })
-    .unwrap()
 }
 
 /// Turns the FPU on, and points four registers and the stack at memory: two at RAM and two at the

@@ -1,0 +1,128 @@
+//! The file of entries that one run leaves. It gets its name once it is whole, and never changes after.
+//!
+//! The entries come first, then their table of contents, and last that table's length and checksum.
+//! The table has each entry's checksum, so one covers every byte.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::Path;
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+use tempfile::TempPath;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::Name;
+use super::folder::{Folder, MAX_PACK_SIZE};
+
+/// Entries are mostly wanted in the order in which they were written.
+const READ_AHEAD: u32 = 32 << 10;
+const TRAILER: u32 = 12;
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Extent {
+    start: u32,
+    length: u32,
+    checksum: u64,
+}
+
+type Contents = Vec<(Name, Extent)>;
+
+pub(super) struct Pack {
+    file: File,
+    /// Where the entries end.
+    end: u32,
+    /// What was last read, and from where. It is checked as a copy, which nothing else can change.
+    window: Vec<u8>,
+    window_start: u32,
+}
+
+fn read_at(mut file: &File, start: u32, length: u32, bytes: &mut Vec<u8>) -> Option<()> {
+    bytes.resize(length as usize, 0);
+    file.seek(SeekFrom::Start(start.into())).and_then(|_| file.read_exact(bytes)).ok()
+}
+
+impl Pack {
+    fn new(file: File, end: u32) -> Self {
+        Self { file, end, window: Vec::new(), window_start: 0 }
+    }
+
+    /// One whose table is damaged is deleted.
+    pub(super) fn open(folder: &Folder, path: &Path) -> Option<(Self, Contents)> {
+        let (file, size) = folder.open_private(path)?;
+        let read = || {
+            let (mut bytes, trailer) = (Vec::new(), u32::try_from(size).ok()?.checked_sub(TRAILER)?);
+            read_at(&file, trailer, TRAILER, &mut bytes).filter(|()| size <= MAX_PACK_SIZE)?;
+            let (length, checksum) =
+                (u32::from_le_bytes(*bytes.first_chunk()?), u64::from_le_bytes(*bytes.last_chunk()?));
+            let end = trailer.checked_sub(length)?;
+            read_at(&file, end, length, &mut bytes)
+                .filter(|()| xxh3_64_with_seed(&bytes, folder.identity) == checksum)?;
+            Some((end, postcard::from_bytes(&bytes).ok()?))
+        };
+        let Some((end, contents)) = read() else {
+            _ = std::fs::remove_file(path);
+            return None;
+        };
+        Some((Self::new(file, end), contents))
+    }
+
+    /// Gives `None` if the entry is damaged.
+    pub(super) fn read(&mut self, Extent { start, length, checksum }: Extent) -> Option<&[u8]> {
+        if start < self.window_start || start + length > self.window_start + self.window.len() as u32 {
+            if self.window.is_empty() {
+                // Those that have gone unused for longest are the first to be deleted.
+                _ = self.file.set_modified(SystemTime::now());
+            }
+            self.window_start = start;
+            read_at(&self.file, start, READ_AHEAD.min(self.end.saturating_sub(start)).max(length), &mut self.window)?;
+        }
+        let bytes = &self.window[(start - self.window_start) as usize..][..length as usize];
+        (xxh3_64(bytes) == checksum).then_some(bytes)
+    }
+
+    /// Writes after the last entry, over whatever a failed write has left there.
+    fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.file.seek(SeekFrom::Start(self.end.into()))?;
+        self.file.write_all(bytes)
+    }
+
+    pub(super) fn read_again(&self, Extent { start, length, checksum }: Extent) -> Option<Vec<u8>> {
+        let mut bytes = Vec::new();
+        read_at(&self.file, start, length, &mut bytes)?;
+        (xxh3_64(&bytes) == checksum).then_some(bytes)
+    }
+}
+
+/// What this run has added so far.
+pub(super) struct Draft {
+    path: TempPath,
+    contents: Contents,
+}
+
+impl Draft {
+    pub(super) fn start(folder: &Folder) -> io::Result<(Self, Pack)> {
+        let (file, path) = folder.create_draft()?.into_parts();
+        Ok((Self { path, contents: Vec::new() }, Pack::new(file, 0)))
+    }
+
+    pub(super) fn add(&mut self, pack: &mut Pack, name: Name, bytes: &[u8]) -> Option<Extent> {
+        // An entry's line in the table is much smaller than the entry.
+        if u64::from(pack.end) + bytes.len() as u64 > MAX_PACK_SIZE / 4 * 3 {
+            return None;
+        }
+        pack.append(bytes).ok()?;
+        let extent = Extent { start: pack.end, length: bytes.len() as u32, checksum: xxh3_64(bytes) };
+        pack.end += extent.length;
+        self.contents.push((name, extent));
+        Some(extent)
+    }
+
+    /// It comes after `older` packs.
+    pub(super) fn publish(self, mut pack: Pack, folder: &Folder, older: usize) -> io::Result<()> {
+        let table = postcard::to_extend(&self.contents, Vec::new()).map_err(io::Error::other)?;
+        let checksum = xxh3_64_with_seed(&table, folder.identity);
+        pack.append(&[&table, &(table.len() as u32).to_le_bytes()[..], &checksum.to_le_bytes()].concat())?;
+        folder.publish(self.path, older, checksum)
+    }
+}
