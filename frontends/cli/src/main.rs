@@ -108,6 +108,9 @@ fn prepare(options: &Run) -> Result<Machine, Ending> {
     if let Some(option) = options.needs_display().filter(|_| machine.screenshot().is_none()) {
         return Err(Ending::Error(format!("{option} needs a program that runs on a board with a display")));
     }
+    if options.typist.is_some() && machine.display().is_some() {
+        return Err(Ending::Error("a classroom program's keyboard is standard input, not --type".into()));
+    }
     Ok(machine)
 }
 

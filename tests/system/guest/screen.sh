@@ -4,4 +4,4 @@ until mouse=$(ls -d /sys/class/input/input*/mouse0 2>/dev/null); do sleep 0.1; d
 exec 3<"/dev/input/$(basename "${mouse%/*}"/event*)"
 echo ready
 PS1= sh </dev/tty1 >/dev/tty1 2>&1
-dd bs=4096 count=1 <&3 2>/dev/null | hexdump -v -e '2/8 "" 2/2 "%u " 1/4 "%d" "\n"' | grep -v '^0 '
+dd bs=4096 count=1 <&3 2>/dev/null | hexdump -v -e '12/2 "%u " "\n"' | awk '$9 { print $9, $10, $11 }'

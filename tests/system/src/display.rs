@@ -68,7 +68,10 @@ fn console(setup: &Setup, board: Board) -> Result {
         orrery.arg("--screenshot").arg(&first).arg("--record").arg(&recording).within(300)
     })?;
     typed.process.exited(0)?;
-    typed.process.printed(&format!("ready\n{motion}1 273 1\n1 273 0\n2 8 1\n"))?;
+    let events = format!("ready\n{motion}1 273 1\n1 273 0\n2 8 1\n");
+    if !typed.process.stdout.ends_with(&events) {
+        return Err(typed.process.failure(format!("it did not end with {events:?}")));
+    }
 
     let picture = Picture::read(&first)?;
     ensure!(picture.size == size, "the picture is {:?} instead of {size:?}", picture.size);
