@@ -38,8 +38,8 @@ impl Key {
     /// The key of a US keyboard that has this name, such as `enter`, `f1` or `leftbutton`, or this
     /// character on it. Case does not matter.
     pub fn named(name: &str) -> Option<Self> {
-        let by_name = NAMES.iter().flat_map(|&(first, names)| (first..).zip(names.split(' ')));
-        let found = { by_name }.find(|(_, known)| known.eq_ignore_ascii_case(name));
+        let mut names = NAMES.iter().flat_map(|&(first, names)| (first..).zip(names.split(' ')));
+        let found = names.find(|(_, known)| known.eq_ignore_ascii_case(name));
         found.map(|(code, _)| Self(code)).or_else(|| Self::for_character(name.parse().ok()?)?.pop())
     }
 

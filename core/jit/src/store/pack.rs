@@ -75,7 +75,12 @@ impl Pack {
                 _ = self.file.set_modified(SystemTime::now());
             }
             self.window_start = start;
-            read_at(&self.file, start, READ_AHEAD.min(self.end.saturating_sub(start)).max(length), &mut self.window)?;
+            read_at(
+                &self.file,
+                start,
+                READ_AHEAD.min(self.end.saturating_sub(start)).max(length),
+                &mut self.window,
+            )?;
         }
         let bytes = &self.window[(start - self.window_start) as usize..][..length as usize];
         (xxh3_64(bytes) == checksum).then_some(bytes)

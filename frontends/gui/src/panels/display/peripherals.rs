@@ -71,17 +71,18 @@ impl Peripherals {
                         PointerButton::Secondary => "rightbutton",
                         _ => "middlebutton",
                     };
-                    pressed.then(|| self.point_at(pixel(pos)));
+                    if pressed {
+                        self.point_at(pixel(pos));
+                    }
                     self.press(Key::named(name), pressed, modifiers);
                 }
                 Event::MouseWheel { unit, delta, .. } if pointer.is_some() => {
                     self.wheel += if unit == MouseWheelUnit::Point { delta.y / NOTCH } else { delta.y };
                     let notches = self.wheel as i8;
                     self.wheel = self.wheel.fract();
-                    self.unsent.extend(
-                        (notches != 0)
-                            .then(|| Box::new(move |it: &mut Machine| it.turn_wheel(notches)) as Deed),
-                    );
+                    if notches != 0 {
+                        self.unsent.push(Box::new(move |machine| machine.turn_wheel(notches)));
+                    }
                 }
                 _ => {}
             }
