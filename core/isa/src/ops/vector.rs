@@ -1,6 +1,6 @@
 //! Integer primitives on 128-bit vectors: those that hosts do in an instruction or a few.
 
-use bytemuck::cast;
+use bytemuck::{cast, cast_mut, cast_ref};
 use serde::{Deserialize, Serialize};
 
 use super::{Size, aes};
@@ -97,82 +97,98 @@ impl VectorOp {
 
     #[inline]
     pub fn evaluate(self, size: Size, a: u128, b: u128) -> u128 {
+        let mut result = 0;
         match (self, size) {
-            (Self::And, _) => a & b,
-            (Self::Or, _) => a | b,
-            (Self::Xor, _) => a ^ b,
-            (Self::AndNot, _) => a & !b,
-            (Self::KeepFirst, _) => size.lane(a, 0).into(),
-            (_, Size::B1) => on_bytes(self, a, b),
-            (_, Size::B2) => on_halfwords(self, a, b),
-            (_, Size::B4) => on_words(self, a, b),
-            (_, Size::B8 | Size::B16) => on_doublewords(self, a, b),
+            (Self::And, _) => result = a & b,
+            (Self::Or, _) => result = a | b,
+            (Self::Xor, _) => result = a ^ b,
+            (Self::AndNot, _) => result = a & !b,
+            (Self::KeepFirst, _) => result = size.lane(a, 0).into(),
+            (_, Size::B1) => on_bytes(self, &a, &b, &mut result),
+            (_, Size::B2) => on_halfwords(self, &a, &b, &mut result),
+            (_, Size::B4) => on_words(self, &a, &b, &mut result),
+            (_, Size::B8 | Size::B16) => on_doublewords(self, &a, &b, &mut result),
         }
+        result
     }
 }
 
 const _: () = assert!(cfg!(target_endian = "little"), "lanes are read in the host's byte order");
 
 /// Evaluates on arrays of one lane type, which the compiler turns into the host's own vector code.
+/// It does so only for arrays in memory: it takes apart those in registers, lane by lane.
 macro_rules! on_lanes {
     ($name:ident, $size:expr, $unsigned:ty, $signed:ty) => {
-        fn $name(op: VectorOp, a: u128, b: u128) -> u128 {
+        #[inline(never)]
+        fn $name(op: VectorOp, a: &u128, b: &u128, result: &mut u128) {
             use VectorOp::*;
             const SIZE: Size = $size;
             const COUNT: usize = 16 >> SIZE.log2();
             const WIDE: Size = Size::from_log2(SIZE.log2() + 1);
 
             #[inline(always)]
-            fn pack(lane: impl FnMut(usize) -> $unsigned) -> u128 {
-                cast::<[$unsigned; COUNT], _>(std::array::from_fn(lane))
+            fn pack(result: &mut u128, lane: impl Fn(usize) -> $unsigned) {
+                let lanes: &mut [$unsigned; COUNT] = cast_mut(result);
+                lanes.iter_mut().enumerate().for_each(|(index, it)| *it = lane(index));
             }
-            let (x, y): ([$unsigned; COUNT], [$unsigned; COUNT]) = (cast(a), cast(b));
-            let (signed_x, signed_y): ([$signed; COUNT], [$signed; COUNT]) = (cast(a), cast(b));
+            let (x, y): (&[$unsigned; COUNT], &[$unsigned; COUNT]) = (cast_ref(a), cast_ref(b));
+            let (signed_x, signed_y): (&[$signed; COUNT], &[$signed; COUNT]) = (cast_ref(a), cast_ref(b));
             let mask = |condition: bool| <$unsigned>::from(condition).wrapping_neg();
             let in_range = |amount: $unsigned| mask(amount < SIZE.bits() as $unsigned);
             match op {
-                And | Or | Xor | AndNot | KeepFirst => op.evaluate(SIZE, a, b),
-                Add => pack(|i| x[i].wrapping_add(y[i])),
-                Sub => pack(|i| x[i].wrapping_sub(y[i])),
-                Mul => pack(|i| x[i].wrapping_mul(y[i])),
-                MulEven { signed } => WIDE.pack(|i| {
-                    SIZE.number(a, 2 * i, signed).wrapping_mul(SIZE.number(b, 2 * i, signed)) as u64
-                }),
+                And | Or | Xor | AndNot | KeepFirst => *result = op.evaluate(SIZE, *a, *b),
+                Add => pack(result, |i| x[i].wrapping_add(y[i])),
+                Sub => pack(result, |i| x[i].wrapping_sub(y[i])),
+                Mul => pack(result, |i| x[i].wrapping_mul(y[i])),
+                MulEven { signed } => {
+                    *result = WIDE.pack(|i| {
+                        SIZE.number(*a, 2 * i, signed).wrapping_mul(SIZE.number(*b, 2 * i, signed)) as u64
+                    })
+                }
                 MulCarryless => {
-                    (0..64).filter(|bit| b >> bit & 1 != 0).fold(0, |sum, bit| sum ^ u128::from(x[0]) << bit)
+                    *result = (0..64)
+                        .filter(|bit| b >> bit & 1 != 0)
+                        .fold(0, |sum, bit| sum ^ u128::from(x[0]) << bit)
                 }
-                Equal => pack(|i| mask(x[i] == y[i])),
-                Greater { signed: false } => pack(|i| mask(x[i] > y[i])),
-                Greater { signed: true } => pack(|i| mask(signed_x[i] > signed_y[i])),
-                Min { signed: false } => pack(|i| x[i].min(y[i])),
-                Min { signed: true } => pack(|i| signed_x[i].min(signed_y[i]) as _),
-                Max { signed: false } => pack(|i| x[i].max(y[i])),
-                Max { signed: true } => pack(|i| signed_x[i].max(signed_y[i]) as _),
-                AddSaturating { signed: false } => pack(|i| x[i].saturating_add(y[i])),
-                AddSaturating { signed: true } => pack(|i| signed_x[i].saturating_add(signed_y[i]) as _),
-                SubSaturating { signed: false } => pack(|i| x[i].saturating_sub(y[i])),
-                SubSaturating { signed: true } => pack(|i| signed_x[i].saturating_sub(signed_y[i]) as _),
-                ShiftLeft(amount) => pack(|i| x[i].unbounded_shl(amount.into())),
-                ShiftRight { amount, signed: false } => pack(|i| x[i].unbounded_shr(amount.into())),
+                Equal => pack(result, |i| mask(x[i] == y[i])),
+                Greater { signed: false } => pack(result, |i| mask(x[i] > y[i])),
+                Greater { signed: true } => pack(result, |i| mask(signed_x[i] > signed_y[i])),
+                Min { signed: false } => pack(result, |i| x[i].min(y[i])),
+                Min { signed: true } => pack(result, |i| signed_x[i].min(signed_y[i]) as _),
+                Max { signed: false } => pack(result, |i| x[i].max(y[i])),
+                Max { signed: true } => pack(result, |i| signed_x[i].max(signed_y[i]) as _),
+                AddSaturating { signed: false } => pack(result, |i| x[i].saturating_add(y[i])),
+                AddSaturating { signed: true } => {
+                    pack(result, |i| signed_x[i].saturating_add(signed_y[i]) as _)
+                }
+                SubSaturating { signed: false } => pack(result, |i| x[i].saturating_sub(y[i])),
+                SubSaturating { signed: true } => {
+                    pack(result, |i| signed_x[i].saturating_sub(signed_y[i]) as _)
+                }
+                ShiftLeft(amount) => pack(result, |i| x[i].unbounded_shl(amount.into())),
+                ShiftRight { amount, signed: false } => pack(result, |i| x[i].unbounded_shr(amount.into())),
                 ShiftRight { amount, signed: true } => {
-                    pack(|i| signed_x[i].unbounded_shr(amount.into()) as _)
+                    pack(result, |i| signed_x[i].unbounded_shr(amount.into()) as _)
                 }
-                ShiftLeftEach => pack(|i| x[i].wrapping_shl(y[i] as u32) & in_range(y[i])),
-                ShiftRightEach => pack(|i| x[i].wrapping_shr(y[i] as u32) & in_range(y[i])),
+                ShiftLeftEach => pack(result, |i| x[i].wrapping_shl(y[i] as u32) & in_range(y[i])),
+                ShiftRightEach => pack(result, |i| x[i].wrapping_shr(y[i] as u32) & in_range(y[i])),
                 Widen { signed } => {
-                    pack(|i| if i % 2 == 0 { x[i / 2] } else { mask(signed && signed_x[i / 2] < 0) })
+                    pack(result, |i| if i % 2 == 0 { x[i / 2] } else { mask(signed && signed_x[i / 2] < 0) })
                 }
-                Zip { high } => pack(|i| [x, y][i % 2][(usize::from(high) * COUNT + i) / 2]),
-                Unzip { odd } => pack(|i| [x, y][2 * i / COUNT][(2 * i + usize::from(odd)) % COUNT]),
-                Extract(bytes) => a >> (8 * bytes) | b.unbounded_shl(128 - 8 * u32::from(bytes)),
+                Zip { high: false } => pack(result, |i| [x, y][i % 2][i / 2]),
+                Zip { high: true } => pack(result, |i| [x, y][i % 2][(COUNT + i) / 2]),
+                Unzip { odd: false } => pack(result, |i| [x, y][2 * i / COUNT][2 * i % COUNT]),
+                Unzip { odd: true } => pack(result, |i| [x, y][2 * i / COUNT][2 * i % COUNT + 1]),
+                Extract(bytes) => *result = a >> (8 * bytes) | b.unbounded_shl(128 - 8 * u32::from(bytes)),
                 Shuffle => {
                     let table = a.to_le_bytes();
-                    cast(b.to_le_bytes().map(|index| table.get(usize::from(index)).copied().unwrap_or(0)))
+                    *result =
+                        cast(b.to_le_bytes().map(|index| table.get(usize::from(index)).copied().unwrap_or(0)))
                 }
-                Broadcast(index) => pack(|_| x[usize::from(index)]),
-                Insert(index) => pack(|i| if i == index.into() { y[0] } else { x[i] }),
-                AesSubstitute { inverse } => aes::substitute(a, inverse),
-                AesMix { inverse } => aes::mix_columns(a, inverse),
+                Broadcast(index) => pack(result, |_| x[usize::from(index)]),
+                Insert(index) => pack(result, |i| if i == index.into() { y[0] } else { x[i] }),
+                AesSubstitute { inverse } => *result = aes::substitute(*a, inverse),
+                AesMix { inverse } => *result = aes::mix_columns(*a, inverse),
             }
         }
     };
