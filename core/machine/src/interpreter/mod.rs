@@ -88,12 +88,18 @@ impl<G: Guest> Interpreter<G> {
     /// Runs the instruction at `pc` and gives its word, unless a breakpoint is in the way or the rest of
     /// it cannot be fetched.
     #[inline(always)]
-    fn run_one(&mut self, page: &mut DecodedPage<G>, decoder: &mut Decoder<G>, frame: Frame) -> Option<u32> {
-        let (pc, mode) = (self.hardware.cpu.registers().pc, self.mode());
-        let kept = &mut page[index_in_page(mode.encoding(), pc)];
+    fn run_one(
+        &mut self,
+        page: &mut DecodedPage<G>,
+        decoder: &mut Decoder<G>,
+        frame: Frame,
+        encoding: Encoding,
+    ) -> Option<u32> {
+        let pc = self.hardware.cpu.registers().pc;
+        let kept = &mut page[index_in_page(encoding, pc)];
         let decoded = if kept.cost == 0 { self.decode_here(kept, decoder, frame)? } else { *kept };
         self.attention = false;
-        if mode.interworks() {
+        if encoding != Encoding::Plain {
             _ = self.execute_interworking(decoded);
         } else if self.execute(decoded).is_ok() {
             self.move_on(pc);
@@ -143,9 +149,15 @@ impl<G: Guest> Interpreter<G> {
     /// Goes to what follows the instruction at `pc`, which has completed.
     #[inline(always)]
     fn move_on(&mut self, pc: u64) -> u64 {
-        let (registers, branch) = (self.hardware.cpu.registers_mut(), self.branch.take());
-        let after_slot = registers.after_delay.map(|target| (target, None));
-        (registers.pc, registers.after_delay) = after_slot.or(branch).unwrap_or((pc.wrapping_add(4), None));
+        let registers = self.hardware.cpu.registers_mut();
+        match (registers.after_delay, &self.branch) {
+            (None, None) => registers.pc = pc.wrapping_add(4),
+            (None, &Some((next, None))) => (registers.pc, self.branch) = (next, None),
+            (None, &Some((slot, Some(target)))) => {
+                (registers.pc, registers.after_delay, self.branch) = (slot, Some(target), None);
+            }
+            (Some(target), _) => (registers.pc, registers.after_delay, self.branch) = (target, None, None),
+        }
         registers.pc
     }
 
@@ -166,7 +178,7 @@ impl<G: Guest> Interpreter<G> {
                 let decoded = &mut page[word_index(pc)];
                 if decoded.cost == 0 {
                     if self.traps.holds(frame.at(pc)) {
-                        self.run_one(page, &mut code.decoder, frame);
+                        self.run_one(page, &mut code.decoder, frame, Encoding::Plain);
                         return;
                     }
                     *decoded = code.decoder.decode(

@@ -2,7 +2,7 @@
 
 use orrery_isa::observe::{Jump, Model, Observer, Retired, Transfer, Trap};
 use orrery_isa::timing::Ticks;
-use orrery_isa::{Class, Guest, Mode, Size, Summariser, Summary};
+use orrery_isa::{Class, Encoding, Guest, Mode, Size, Summariser, Summary};
 use orrery_memory::{AccessKind, Frame, PAGE_MASK};
 
 use super::Interpreter;
@@ -67,8 +67,9 @@ impl<G: Guest> Default for Meanings<G> {
 
 impl<G: Guest> Meanings<G> {
     #[inline(always)]
-    fn of(&mut self, pc: u64, word: u32, mode: Mode) -> &Meaning {
-        let known = &mut self.remembered[(pc >> mode.alignment().ilog2()) as usize % REMEMBERED];
+    fn of(&mut self, pc: u64, word: u32, mode: Mode, encoding: Encoding) -> &Meaning {
+        let alignment = if encoding == Encoding::Compact { 2 } else { 4 };
+        let known = &mut self.remembered[(pc / alignment) as usize % REMEMBERED];
         if (known.word, known.mode) != (word, mode) {
             *known = Meaning::of(word, mode, &mut self.summariser);
         }
@@ -97,9 +98,15 @@ impl<G: Guest> Interpreter<G> {
         let Some((mut frame, whole_page)) = self.fetch() else { return };
         let is_single = !whole_page || self.hardware.cpu.registers().mode.is_stepping();
         let deadline = if is_single { 0 } else { deadline };
-        while let Some(pc) = self.run_observed_page(code, meanings, frame, deadline, audience)
-            && let Some(onward) = self.onward_frame(code, pc)
-        {
+        loop {
+            // The plain encoding has a copy of the loop to itself, with none of the others' tests.
+            let left = match self.hardware.cpu.registers().mode.encoding() {
+                Encoding::Plain => {
+                    self.run_observed_page(code, meanings, frame, Encoding::Plain, deadline, audience)
+                }
+                encoding => self.run_observed_page(code, meanings, frame, encoding, deadline, audience),
+            };
+            let Some(onward) = left.and_then(|pc| self.onward_frame(code, pc)) else { return };
             frame = onward;
         }
     }
@@ -111,24 +118,25 @@ impl<G: Guest> Interpreter<G> {
         code: &mut DecodedCode<G>,
         meanings: &mut Meanings<G>,
         frame: Frame,
+        encoding: Encoding,
         deadline: Ticks,
         audience: &mut Audience<'_, '_>,
     ) -> Option<u64> {
         let frame_address = self.hardware.memory.physical(frame.start()).unwrap_or_default();
-        let registers = self.hardware.cpu.registers();
-        let page = code.pages.page_at(frame, registers.mode.encoding(), registers.pc);
+        let page = code.pages.page_at(frame, encoding, self.hardware.cpu.registers().pc);
+        let interworks = encoding != Encoding::Plain;
         loop {
             let (registers, start) = (self.hardware.cpu.registers(), self.hardware.ticks);
             let (pc, mode) = (registers.pc, registers.mode);
             self.transfers.clear();
             (self.jump, self.device_ticks) = (None, 0);
-            let word = self.run_one(page, &mut code.decoder, frame)?;
+            let word = self.run_one(page, &mut code.decoder, frame, encoding)?;
             let raised = self.exception.is_some();
             if mode.is_stepping() && !raised {
                 self.hardware.cpu.stepped();
             }
 
-            let Meaning { class, summary, .. } = meanings.of(pc, word, mode);
+            let Meaning { class, summary, .. } = meanings.of(pc, word, mode, encoding);
             let retired = Retired {
                 pc,
                 physical_pc: frame_address | pc & PAGE_MASK,
@@ -138,7 +146,7 @@ impl<G: Guest> Interpreter<G> {
                 summary,
                 // A plain slice is copied by one wide load, which must wait out the store of its length.
                 transfers: if self.transfers.is_empty() { &[] } else { &self.transfers },
-                jump: self.jump.or_else(|| skipped_jump(summary, pc, mode).filter(|_| !raised)),
+                jump: self.jump.or_else(|| skipped_jump(summary, pc, mode).filter(|_| interworks && !raised)),
                 raised,
                 start,
                 registers: self.hardware.cpu.registers(),
@@ -156,7 +164,7 @@ impl<G: Guest> Interpreter<G> {
             if raised || self.attention || self.hardware.ticks >= deadline {
                 return None;
             }
-            if (retired.registers.pc ^ pc) & !(PAGE_MASK & !3) != 0 || mode.interworks() {
+            if (retired.registers.pc ^ pc) & !(PAGE_MASK & !3) != 0 || interworks {
                 return Some(retired.registers.pc);
             }
         }
