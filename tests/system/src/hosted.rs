@@ -52,7 +52,7 @@ fn dynamic(setup: &Setup) -> Result {
 /// A 32-bit program on a bare board, in each of the four ways that it can call the host.
 fn semihosting(setup: &Setup) -> Result {
     let folder = TempDir::new()?;
-    let flags = "-nostdlib -static -Wl,-N,-Ttext=0x40080000,--build-id=none,--no-warn-rwx-segments";
+    let flags = "-nostdlib -static -Wl,-Ttext=0x40080000,--build-id=none";
     let program = abi::T32.build_with(&guest_file("semihosting32.S"), flags, folder.path())?;
     let expected = abi::T32.qemu().arg(&program).finish()?;
     let run = setup.run(|orrery| orrery.words("--board virt").arg(&program))?;

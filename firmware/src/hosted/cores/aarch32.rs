@@ -16,39 +16,52 @@ const SIZE: usize = VFP + 512;
 const VFP_HEAD: [u64; 2] = [0x5646_5001, 288];
 const FPEXC_ENABLED: u64 = 1 << 30;
 
-/// Instructions of A32, with `;` between them. Each label is a number, as if they began at zero.
-fn assemble(record: Record, source: &str) -> Record {
-    let words = source.split("; ").zip((0..).step_by(4)).map(|(line, pc)| {
-        let (mnemonic, operands) = line.split_once(' ').unwrap_or((line, ""));
-        let word =
-            Arm::table_for(Arm::A32).assemble(mnemonic, operands, pc, &mut |text: &str| text.parse().ok());
-        word.expect("the table has this instruction").into()
-    });
-    record.each(Record::int, words)
-}
+// Building A32's assembler for these would cost each program more than the rest of its start.
+const RETURNS: &[u64] = &[
+    0xe3a0_70ad, // mov r7, #173: rt_sigreturn
+    0xef00_0000, // svc 0
+    0xe3a0_7077, // mov r7, #119: sigreturn
+    0xef00_0000, // svc 0
+];
+const COMPARE_AND_EXCHANGE_64: &[u64] = &[
+    0xe92d_00f0, // push {r4-r7}
+    0xe1c0_40d0, // ldrd r4, r5, [r0]
+    0xe1c1_60d0, // ldrd r6, r7, [r1]
+    0xe1b2_0f9f, // 1: ldrexd r0, r1, [r2]
+    0xe030_3004, // eors r3, r0, r4
+    0x0031_3005, // eorseq r3, r1, r5
+    0x01a2_3f96, // strexdeq r3, r6, r7, [r2]
+    0x0333_0001, // teqeq r3, #1
+    0x0aff_fff9, // beq 1b
+    0xe273_0000, // rsbs r0, r3, #0
+    0xe8bd_00f0, // pop {r4-r7}
+];
+const COMPARE_AND_EXCHANGE: &[u64] = &[
+    0xe192_3f9f, // 1: ldrex r3, [r2]
+    0xe053_3000, // subs r3, r3, r0
+    0x0182_3f91, // strexeq r3, r1, [r2]
+    0x0333_0001, // teqeq r3, #1
+    0x0aff_fffa, // beq 1b
+    0xe273_0000, // rsbs r0, r3, #0
+];
+const BARRIER: &[u64] = &[0xf57f_f05b]; // dmb ish
+const GET_TLS: &[u64] = &[0xee1d_0f70]; // mrc p15, 0, r0, c13, c0, 3
+const BX_LR: u64 = 0xe12f_ff1e;
 
-/// `rt_sigreturn`, and then `sigreturn`.
 pub(super) fn signal_returns(abi: Abi) -> Record {
-    assemble(abi.record(), "mov r7, #173; svc 0; mov r7, #119; svc 0")
+    abi.record().each(Record::int, RETURNS.iter().copied())
 }
 
 /// The page of helpers that Linux maps at 0xffff0000. A program has one thread and a signal ends a
-/// reservation, so exclusives make these atomic.
+/// reservation, so these need no barriers.
 pub(in crate::hosted) fn user_helpers(abi: Abi) -> Record {
     const VERSION: u64 = 5;
-    const COMPARE_AND_EXCHANGE_64: &str = "push {r4, r5, r6, r7}; ldrd r4, [r0]; ldrd r6, [r1]; ldrexd r0, [r2]; \
-        eors r3, r0, r4; eorseq r3, r1, r5; strexdeq r3, r6, [r2]; teqeq r3, #1; beq 12; rsbs r0, r3, #0; \
-        pop {r4, r5, r6, r7}; bx lr";
-    const COMPARE_AND_EXCHANGE: &str =
-        "ldrex r3, [r2]; subs r3, r3, r0; strexeq r3, r1, [r2]; teqeq r3, #1; beq 0; rsbs r0, r3, #0; bx lr";
-    let helpers = [
-        (0xf60, COMPARE_AND_EXCHANGE_64),
-        (0xfa0, "dmb ish; bx lr"),
-        (0xfc0, COMPARE_AND_EXCHANGE),
-        (0xfe0, "mrc 15, 0, r0, cr13, cr0, {3}; bx lr"),
-    ];
-    let page = helpers.into_iter().fold(abi.record(), |page, (at, source)| assemble(page.pad_to(at), source));
-    page.pad_to(PAGE_SIZE as usize - 4).int(VERSION)
+    let helpers =
+        [(0xf60, COMPARE_AND_EXCHANGE_64), (0xfa0, BARRIER), (0xfc0, COMPARE_AND_EXCHANGE), (0xfe0, GET_TLS)];
+    let add = |page: Record, (at, code): (usize, &[u64])| {
+        page.pad_to(at).each(Record::int, code.iter().copied()).int(BX_LR)
+    };
+    helpers.into_iter().fold(abi.record(), add).pad_to(PAGE_SIZE as usize - 4).int(VERSION)
 }
 
 pub(super) fn signal_frame(cpu: &Arm, delivery: &Delivery<'_>) -> (u64, Record) {
