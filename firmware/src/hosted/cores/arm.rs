@@ -67,8 +67,8 @@ impl Port for Arm {
                 cause: Cause::Other("misaligned stack pointer"),
                 ..Fault::misaligned(Signal::GENERIC_BUS, sp)
             },
-            Exception::InstructionAbort(_) => {
-                Fault { syndrome, ..Fault::access(space, AccessKind::Fetch, pc) }
+            Exception::InstructionAbort(Abort { address, .. }) => {
+                Fault { syndrome, ..Fault::access(space, AccessKind::Fetch, address) }
             }
             Exception::DataAbort(Abort { address, fault: orrery_arm::Fault::Alignment, .. }) => {
                 Fault { syndrome, ..Fault::misaligned(Signal::GENERIC_BUS, untag(address)) }
