@@ -84,7 +84,7 @@ static void editing_the_context(void) {
 #elif defined __arm__
     register long number __asm__("r4") = 1;
     register double real __asm__("d8") = 1.25;
-    __asm__ volatile(".inst 0xf7f0a000" : "+r"(number), "+w"(real)); /* undefined in A32 too */
+    __asm__ volatile(".inst 0xf7f0a001" : "+r"(number), "+w"(real)); /* undefined in A32 too */
 #else
     register long number __asm__("x19") = 1;
     register double real __asm__("d8") = 1.25;
@@ -96,6 +96,11 @@ static void editing_the_context(void) {
 static void traps(void) {
 #ifdef __arm__
     RAISES(__asm__ volatile("bkpt 1"), SIGTRAP);
+#ifdef __thumb__ /* What a debugger plants. */
+    RAISES(__asm__ volatile("udf 1"), SIGTRAP);
+#else
+    RAISES(__asm__ volatile("udf 16"), SIGTRAP);
+#endif
     RAISES(__asm__ volatile("ldrex r0, [%0]" : : "r"(page + 1) : "r0"), SIGBUS);
 #elif defined __mips__
     RAISES(__builtin_trap(), SIGTRAP);

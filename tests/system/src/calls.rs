@@ -103,6 +103,7 @@ fn random_prototypes(setup: &Setup, abi: Abi, seed: u64) -> Result {
     let model = Model {
         long_bits: if abi.name.contains("32") { 32 } else { 64 },
         char_is_signed: abi.is_mips(),
+        pointer_is_signed: abi.is_mips(),
         has_quad: !["o32", "a32", "t32"].iter().any(|narrow| abi.name.starts_with(narrow)),
     };
     let random = SmallRng::seed_from_u64(seed);

@@ -37,6 +37,8 @@ pub(crate) enum Type {
 pub(crate) struct Model {
     pub(crate) long_bits: u32,
     pub(crate) char_is_signed: bool,
+    /// A pointer of 32 bits is extended by its sign.
+    pub(crate) pointer_is_signed: bool,
     pub(crate) has_quad: bool,
 }
 
@@ -130,7 +132,12 @@ impl Generator {
                 }
             }
             Type::Pointer => {
-                let address = (self.random.random::<i64>() >> (64 - self.model.long_bits)) as u64;
+                let (bits, unused) = (self.random.random::<i64>(), 64 - self.model.long_bits);
+                let address = if self.model.pointer_is_signed {
+                    (bits >> unused) as u64
+                } else {
+                    bits as u64 >> unused
+                };
                 scalar(Value::Address(address), format!("(void *)(long){address:#x}ULL"))
             }
             Type::Float(name) => {

@@ -64,6 +64,15 @@ pub(in crate::hosted) fn user_helpers(abi: Abi) -> Record {
     helpers.into_iter().fold(abi.record(), add).pad_to(PAGE_SIZE as usize - 4).int(VERSION)
 }
 
+/// Whether it is one of the undefined words that debuggers plant.
+pub(super) fn is_breakpoint(cpu: &Arm, word: u32) -> bool {
+    if cpu.registers().mode.is_compact() {
+        matches!(word, 0xde01 | 0xf7f0_a000)
+    } else {
+        word & 0x0fff_ffff == 0x07f0_01f0
+    }
+}
+
 pub(super) fn signal_frame(cpu: &Arm, delivery: &Delivery<'_>) -> (u64, Record) {
     const WAS_WRITE: u64 = 1 << 11;
     let &Delivery { abi, fault, mask, .. } = delivery;

@@ -60,7 +60,12 @@ impl Port for Arm {
                 cpu.skip_instruction();
                 return Event::Handled;
             }
-            Exception::Undefined if cpu.is_aarch32() => Fault::illegal(pc),
+            Exception::Undefined if cpu.is_aarch32() => {
+                match current_instruction(cpu, &hardware.memory, space) {
+                    Some(word) if aarch32::is_breakpoint(cpu, word) => Fault::breakpoint(pc),
+                    _ => Fault::illegal(pc),
+                }
+            }
             Exception::Brk(_) => Fault::breakpoint(pc),
             Exception::PcAlignment => Fault::misaligned(Signal::GENERIC_BUS, pc),
             Exception::SpAlignment => Fault {

@@ -137,7 +137,7 @@ fn place_of_double(cpu: &impl Guest, number: u8) -> (VectorSlot, u8) {
 }
 
 fn current_instruction<G: Guest>(cpu: &G, memory: &Memory, space: &Space) -> Option<u32> {
-    Some(cpu.instruction_word(space.read(memory, cpu.pc(), 4).ok()?.try_into().ok()?))
+    Some(cpu.word_in(cpu.registers().mode.encoding(), space.read(memory, cpu.pc(), 4).ok()?.try_into().ok()?))
 }
 
 fn encode<G: Guest>(mnemonic: &str, fields: &[(&str, i64)]) -> u64 {
