@@ -124,15 +124,20 @@ impl Search<'_> {
     /// A `u` that is joined to a word, as in `v{u:d}`, is a register's number and no expression.
     fn literal(&mut self, text: &'static str, rest: &[Piece], path: Path<'_>) -> Option<u32> {
         let (number, after) = match rest {
-            [Piece::Operand(kind, fields), after @ ..] if kind.name == "u" && !text.ends_with([' ', '#']) => {
+            [Piece::Operand(kind, fields), after @ ..]
+                if kind.name == "u" && text.ends_with(char::is_alphabetic) =>
+            {
                 (fields.first(), after)
             }
             _ => (None, rest),
         };
         let at = match self.line.literal(path.at, text) {
             Ok(at) => at,
-            Err((at, token)) if number.is_some() && text.ends_with(token) => {
-                return self.stuck(at, Next::Register(token));
+            Err((at, token))
+                if let Some(field) = number
+                    && text.ends_with(token) =>
+            {
+                return self.stuck(at, Next::Register(token, 1 << field.width));
             }
             Err((at, token)) => return self.stuck(at, Next::Token(token)),
         };
@@ -140,7 +145,7 @@ impl Search<'_> {
         let digits = self.line.plain[at..].split(|c: char| !c.is_ascii_digit()).next()?;
         let Some(value) = digits.parse().ok().filter(|&value: &u32| value < 1 << field.width) else {
             let letter = text.len().saturating_sub(1);
-            return self.stuck(at + letter - text.len(), Next::Register(&text[letter..]));
+            return self.stuck(at + letter - text.len(), Next::Register(&text[letter..], 1 << field.width));
         };
         self.pieces(after, Path { draft: path.draft.set(field, value), at: at + digits.len(), ..path })
     }

@@ -65,8 +65,7 @@ impl Table {
             }
             Piece::Operand(kind, fields) => {
                 let drafts = entry.draft.completions(entry.draft.unknown(&fields));
-                for draft in drafts.filter(|draft| draft.sparse_words().any(|word| entry.form.matches(word)))
-                {
+                for draft in drafts.filter(|draft| draft.samples().any(|word| entry.form.matches(word))) {
                     let text = kind.print(&Operand {
                         fields: &extract(&fields, draft.word),
                         pc: 0,

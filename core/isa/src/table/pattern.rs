@@ -166,11 +166,10 @@ impl Draft {
         fields.iter().fold(0, |mask, field| mask | field.mask()) & !self.known
     }
 
-    /// The word with no unknown bit set, and with each one. A guard that takes any word takes one of these.
-    pub(super) fn sparse_words(self) -> impl Iterator<Item = u32> {
-        [0].into_iter()
-            .chain(crate::set_bits(!self.known).map(|bit| 1 << bit))
-            .map(move |bit| self.word | bit)
+    /// The word with no unknown bit set, with each one, and with all. A guard takes one of these if it takes any.
+    pub(super) fn samples(self) -> impl Iterator<Item = u32> {
+        let each = crate::set_bits(!self.known).map(|bit| 1 << bit);
+        [0, !self.known].into_iter().chain(each).map(move |bits| self.word | bits)
     }
 
     /// Each way to settle the unknown bits of `mask`, zeros first.

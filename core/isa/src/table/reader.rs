@@ -209,12 +209,6 @@ impl<'a> Reader<'a> {
         self.evaluate(text, "a number")
     }
 
-    /// Whether a number is positive, which `-0` is not, and its magnitude.
-    pub fn signed_number(&mut self) -> Result<(bool, u64), Stuck> {
-        let number = self.number()?;
-        Ok((number >= 0 && &self.line.plain[self.last..self.at] != "-0", number.unsigned_abs()))
-    }
-
     /// A label may have a register's name.
     pub fn address(&mut self) -> Result<i64, Stuck> {
         let text = self.expression();

@@ -103,8 +103,8 @@ impl fmt::Display for Wanted {
 pub(super) enum Next {
     End,
     Token(&'static str),
-    /// A register whose number follows this.
-    Register(&'static str),
+    /// A register whose number follows this, and how many there are.
+    Register(&'static str, u32),
     Words(&'static str),
     /// A value for the expression that starts here.
     Expression(usize),
@@ -116,7 +116,9 @@ impl fmt::Display for Next {
             Self::End | Self::Expression(_) => write!(f, "the end of the instruction"),
             Self::Token(",") => write!(f, "a comma and another operand"),
             Self::Token(token) => write!(f, "`{token}`"),
-            Self::Register(prefix) => write!(f, "a register from `{prefix}0` to `{prefix}31`"),
+            Self::Register(prefix, count) => {
+                write!(f, "a register from `{prefix}0` to `{prefix}{}`", count - 1)
+            }
             Self::Words(words) => write!(f, "{words}"),
         }
     }
