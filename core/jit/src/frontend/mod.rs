@@ -6,6 +6,7 @@
 
 mod builder;
 mod flow;
+mod lanes;
 mod memory;
 mod ops;
 mod plan;

@@ -118,6 +118,7 @@ impl<G: Guest> Ops for Builder<G> {
     }
 
     fn store_vector(&mut self, access: Access, address: Int, value: Value) -> Step {
+        let value = self.first_lane(value, access.size);
         self.push_store(access, address, value);
         Ok(())
     }
@@ -137,9 +138,10 @@ impl<G: Guest> Ops for Builder<G> {
     }
 
     fn lane(&mut self, vector: Value, size: Size, index: u32) -> Int {
+        let (vector, index) = self.origin(vector, size, index as u8);
         match self.unwrapped(vector) {
             Some(int) if index == 0 => self.and(int, size.mask()),
-            _ => Int::Value(self.push(Op::Lane(size, index as u8), &[vector], Some(Bank::Int))),
+            _ => Int::Value(self.push(Op::Lane(size, index), &[vector], Some(Bank::Int))),
         }
     }
 
@@ -147,6 +149,10 @@ impl<G: Guest> Ops for Builder<G> {
         match op {
             VectorOp::KeepFirst if self.optimisations.simplify && self.occupied(a) <= size.bits() => a,
             VectorOp::And | VectorOp::Or if self.optimisations.simplify && a == b => a,
+            VectorOp::Insert(_) => {
+                let b = self.first_lane(b, size);
+                self.push(Op::Vector(op, size), &[a, b], VECTOR)
+            }
             _ => self.push(Op::Vector(op, size), &[a, b][..if op.is_unary() { 1 } else { 2 }], VECTOR),
         }
     }
@@ -155,9 +161,11 @@ impl<G: Guest> Ops for Builder<G> {
         self.push(Op::Compute(function, immediate), &operands, VECTOR)
     }
 
-    fn float(&mut self, float: FloatOp, operands: [Value; 3]) -> Value {
+    fn float(&mut self, float: FloatOp, mut operands: [Value; 3]) -> Value {
         use orrery_float::Op::{Compare, FromInteger, ToInteger};
-        let operands = &operands[..float.op.arity()];
+        let operands = &mut operands[..float.op.arity()];
+        let used = Size::from_log2((float.op.widths(float.format).0 * u32::from(float.lanes)).ilog2() - 3);
+        operands.iter_mut().for_each(|operand| *operand = self.first_lane(*operand, used));
         match (float.op, float.lanes) {
             (Compare { .. } | ToInteger(_), 1) => {
                 let result = self.push(Op::Float(float), operands, Some(Bank::Int));
