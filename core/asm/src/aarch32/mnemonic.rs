@@ -18,7 +18,7 @@ const SYNONYMS: &str = "\
     swi=svc asl=lsl asls=lsls cpy=mov \
     ldmia=ldm ldmfd=ldm ldmed=ldmib ldmfa=ldmda ldmea=ldmdb stmia=stm stmea=stm stmfa=stmib stmed=stmda stmfd=stmdb \
     vldm=vldmia vstm=vstmia fldmfdx=fldmiax fldmeax=fldmdbx fstmeax=fstmiax fstmfdx=fstmdbx \
-    flds=vldr fldd=vldr fsts=vstr fstd=vstr fmsr=vmov fmrs=vmov fmdrr=vmov fmrrd=vmov \
+    flds=vldr fldd=vldr fsts=vstr fstd=vstr fmstat=vmrs fmsr=vmov fmrs=vmov fmdrr=vmov fmrrd=vmov \
     fldmias=vldmia fldmiad=vldmia fldmfdd=vldmia fstmias=vstmia fstmiad=vstmia fstmfdd=vstmdb \
     fadds=vadd.f32 faddd=vadd.f64 fsubs=vsub.f32 fsubd=vsub.f64 fmuls=vmul.f32 fmuld=vmul.f64 \
     fdivs=vdiv.f32 fdivd=vdiv.f64 fsqrts=vsqrt.f32 fsqrtd=vsqrt.f64 fnegs=vneg.f32 fnegd=vneg.f64 \

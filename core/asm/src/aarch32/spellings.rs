@@ -32,13 +32,13 @@ pub(super) fn spellings(statement: &Statement, encoding: Encoding) -> Vec<Spelli
     let written = Spelling {
         name: statement.mnemonic.name.to_string(),
         types: statement.mnemonic.types.into(),
-        operands: statement.operands.iter().map(|&operand| operand.into()).collect(),
+        operands: statement.operands.iter().map(|&operand| without_plus(operand)).collect(),
     };
     let first = match statement.target() {
         Some(target) => written.reaching(target, statement.is_branch(), encoding),
         None => written,
     };
-    let steps = [Spelling::equivalents, Spelling::operand_counts, Spelling::immediates, Spelling::data_types];
+    let steps = [Spelling::equivalents, Spelling::operand_counts, Spelling::data_types, Spelling::immediates];
     steps
         .into_iter()
         .fold(vec![first], |all, step| all.into_iter().flat_map(|it| step(it, encoding)).collect())
@@ -46,6 +46,15 @@ pub(super) fn spellings(statement: &Statement, encoding: Encoding) -> Vec<Spelli
 
 fn is_same_register(a: &str, b: &str) -> bool {
     a.eq_ignore_ascii_case(b) || general(a).is_some() && general(a) == general(b)
+}
+
+/// An index register may have a plus sign.
+fn without_plus(operand: &str) -> String {
+    let parts = operand.split(',').map(|part| {
+        let rest = part.trim_start().strip_prefix('+');
+        rest.filter(|rest| general(rest.trim_end_matches([']', '!', ' '])).is_some()).unwrap_or(part)
+    });
+    parts.collect::<Vec<_>>().join(",")
 }
 
 /// The name and the amount of `lsl #2` or `rrx`.
@@ -98,12 +107,6 @@ impl Spelling {
     /// Instructions that have two names.
     fn equivalents(self, encoding: Encoding) -> Vec<Self> {
         let (name, fields) = (self.operation().0, self.fields());
-        let is_stack =
-            |base: &str| base.strip_suffix('!').and_then(|base| general(base.trim_end())) == Some(13);
-        let only_one = |list: &str| {
-            let inside = list.strip_prefix('{')?.strip_suffix('}')?.trim();
-            (general(inside).is_some() && !encoding.is_narrow()).then(|| inside.to_string())
-        };
         let others = match (name, &fields[..]) {
             ("neg", &[d, m]) => vec![self.with("rsb", &[d, m, "#0"])],
             ("rsb", &[d, m, "#0" | "0"]) => vec![self.with("neg", &[d, m])],
@@ -117,33 +120,80 @@ impl Spelling {
             (_, &[d, amount] | &[d, _, amount]) if SHIFTS.contains(&name) => {
                 vec![self.with("mov", &[d, fields[fields.len() - 2], &format!("{name} {amount}")])]
             }
-            ("push", &[list]) if let Some(t) = only_one(list) => {
-                return vec![self.with("str", &[&t, "[sp, #-4]!"])];
+            ("push" | "pop" | "ldm" | "stm" | "ldmdb" | "stmdb", _) => return self.lists(encoding),
+            ("ldrd" | "strd" | "ldrexd" | "ldaexd", _) => self.pair(0).into_iter().collect(),
+            ("strexd" | "stlexd", _) => self.pair(1).into_iter().collect(),
+            (_, &[ref rest @ .., address]) if let Some(inside) = address.strip_suffix(']') => {
+                let other =
+                    inside.strip_suffix(", #0").map_or(format!("{inside}, #0]"), |base| format!("{base}]"));
+                vec![self.with(name, &[rest, &[&other]].concat())]
             }
-            ("pop", &[list]) if let Some(t) = only_one(list) => {
-                return vec![self.with("ldr", &[&t, "[sp]", "#4"])];
-            }
-            ("push", &[list]) => vec![self.with("stmdb", &["sp!", list])],
-            ("pop", &[list]) => vec![self.with("ldm", &["sp!", list]), self.with("ldmia", &["sp!", list])],
-            ("stmdb", &[base, list]) if is_stack(base) => vec![self.with("push", &[list])],
-            ("ldm", &[base, list]) if is_stack(base) => {
-                vec![self.with("ldmia", &fields), self.with("pop", &[list])]
-            }
-            ("ldm" | "stm", _) => vec![self.with(&format!("{name}ia"), &fields)],
-            ("ldrd" | "strd", &[t, second, ref rest @ ..]) => match (general(t), general(second)) {
-                (Some(first), None) => {
-                    vec![self.with(name, &[&[t, &format!("r{}", first + 1), second], rest].concat())]
-                }
-                (Some(first), Some(second)) if second == first + 1 => {
-                    vec![self.with(name, &[&[t], rest].concat())]
-                }
-                _ => Vec::new(),
-            },
+            ("mrc" | "mcr" | "mrrc" | "mcrr", _) => vec![self.as_objdump_has_coprocessors()],
+            ("nop", []) => return vec![self.with(name, &["{0}"])],
+            ("vmrs", []) => return vec![self.with(name, &["APSR_nzcv", "fpscr"])],
             ("dmb" | "dsb" | "isb", []) => vec![self.with(name, &["sy"])],
             ("bkpt" | "udf" | "hlt", []) => vec![self.with(name, &["#0"])],
             _ => Vec::new(),
         };
         [self].into_iter().chain(others).collect()
+    }
+
+    /// A list of one register is an ordinary load or store, except that A32's `ldm` and `stm` may have one.
+    fn lists(self, encoding: Encoding) -> Vec<Self> {
+        let (name, base, list) = match (&*self.name, &self.fields()[..]) {
+            ("push", &[list]) => ("stmdb", "sp!", list),
+            ("pop", &[list]) => ("ldm", "sp!", list),
+            (name, &[base, list]) => (name, base, list),
+            _ => return vec![self],
+        };
+        let mut all = vec![
+            self.clone(),
+            self.with(name, &[base, list]),
+            self.with(&format!("{name}ia"), &[base, list]),
+        ];
+        let only = list
+            .strip_prefix('{')
+            .and_then(|list| list.strip_suffix('}'))
+            .filter(|it| general(it.trim()).is_some());
+        if let Some(t) = only.filter(|_| encoding != Encoding::A32 || name != self.name) {
+            let (base, mark) = base.split_at(base.find('!').unwrap_or(base.len()));
+            let address = match (name.ends_with("db"), mark) {
+                (true, _) => format!("[{base}, #-4]{mark}"),
+                (false, "") => format!("[{base}, #0]"),
+                (false, _) => format!("[{base}], #4"),
+            };
+            all.retain(|_| encoding.is_narrow());
+            all.push(self.with(if name.starts_with('l') { "ldr" } else { "str" }, &[t, &address]));
+        }
+        all
+    }
+
+    /// With the second of a pair of registers added or left out. The first is operand `at`.
+    fn pair(&self, at: usize) -> Option<Self> {
+        let (next, mut other) = (general(self.operands.get(at)?)? + 1, self.clone());
+        match general(self.operands.get(at + 1)?) {
+            None => other.operands.insert(at + 1, format!("r{next}")),
+            Some(second) if second == next => _ = other.operands.remove(at + 1),
+            Some(_) => return None,
+        }
+        Some(other)
+    }
+
+    /// `p15, 0, r0, c13, c0, 3` is printed as `15, 0, r0, cr13, cr0, {3}`.
+    fn as_objdump_has_coprocessors(&self) -> Self {
+        let mut other = self.clone();
+        for operand in &mut other.operands {
+            match operand.split_at_checked(1).filter(|(_, number)| number.parse::<u8>().is_ok()) {
+                Some(("p" | "P", number)) => *operand = number.into(),
+                Some(("c" | "C", number)) => *operand = format!("cr{number}"),
+                _ => {}
+            }
+        }
+        if self.name.len() == 3 {
+            other.operands.resize(6.max(self.operands.len()), "0".into());
+            other.operands[5] = format!("{{{}}}", other.operands[5]);
+        }
+        other
     }
 
     /// With a destination that is also a source written once, and twice.
@@ -152,6 +202,11 @@ impl Spelling {
         if name.starts_with('v') && fields.len() == 2 && !name.starts_with("vmov") {
             let longer = self.with(name, &[fields[0], fields[0], fields[1]]);
             return vec![self, longer];
+        }
+        if let ("vorr" | "vbic" | "vand", &[d, n, value], Some(_)) = (name, &fields[..], self.immediate())
+            && is_same_register(d, n)
+        {
+            return vec![self.with(name, &[d, value])];
         }
         if !THREE_OPERANDS.split(' ').any(|it| it == name) {
             return vec![self];
@@ -210,6 +265,9 @@ impl Spelling {
         let bits = self.types.trim_start_matches(|it: char| !it.is_ascii_digit());
         let is_word = self.operands.iter().any(|it| it.starts_with(['s', 'S']) || it.ends_with(']'));
         let others = match self.types.get(1..2) {
+            _ if self.name.starts_with("vrint") => {
+                self.types.get(..4).map(String::from).into_iter().collect()
+            }
             _ if bits.contains('.') => Vec::new(),
             None if self.name == "vmov" && is_word => vec![".32".into(), ".f32".into()],
             None => Vec::new(),

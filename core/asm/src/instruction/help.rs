@@ -23,8 +23,10 @@ pub fn help(set: InstructionSet, mnemonic: &str) -> Option<Help> {
     if set.is_aarch32()
         && let Some(parts) = Mnemonic::parse(&mnemonic, set)
     {
-        if forms.is_empty() {
-            forms = table(set).examples(&[&parts.name, parts.types].concat());
+        for width in ["", ".n", ".w"] {
+            if forms.is_empty() {
+                forms = table(set).examples(&[&parts.name, width, parts.types].concat());
+            }
         }
         mnemonic = parts.name.into_owned();
     }

@@ -29,6 +29,12 @@ fn mistakes_have_a_place_a_cause_and_a_suggestion() {
         (Gnu, "add x0, x0, #5000", "5000", "4095", "ldr x9, =5000"),
         (Gnu, "ret\n.wrod 1", ".wrod", "is not a directive", "`.word`"),
         (Gnu, "ret\n.space n\nn = 1", "n", "not defined above", "define it first"),
+        (Gnu, "mov r0, #0x12345", "0x12345", "rotated byte", "ldr r0, =0x12345"),
+        (Gnu, "mul r0, r1, #3; bx lr", "#3", "a general register", "only registers"),
+        (Gnu, "ldr r0, x\n.data\nx: .word 1", "x", "too far away", "`ldr r0, =x`"),
+        (Gnu, ".thumb\nadd r0, r1", "add r0, r1", "unified syntax", "`.syntax unified`"),
+        (Gnu, ".syntax unified; .thumb\naddeq r0, r1", "addeq", "not in an IT block", "`it eq`"),
+        (Gnu, "ldr r0, =0x12345\n.space 5000", "ldr r0, =0x12345", "pool is too far", "`.ltorg`"),
         (WinMips64, ".data\nhalt", "halt", "among the data", "`.text`"),
     ] {
         let error = first_error(attempt(Some(dialect), text));

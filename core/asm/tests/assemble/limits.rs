@@ -49,10 +49,13 @@ const HEADS: &str = ".text .data .ktext .bss .section .pushsection .popsection .
     .ascii .asciiz .space .fill .align .balign .org .set .equ .eqv .comm .extern .globl .size .macro .endm .end_macro .rept \
     .irp .irpc .endr .if .ifc .else .endif .exitm .include .incbin .ltorg .inst .gpword define( a a: b: 1: a= .= m li la dli lw \
     ld sd ulw ush l.d li.d add addi subu and sll rol div mulo seq sge beq blt ble b j jal jr break mfc1.d daddui dmul halt \
-    ldr mov movz adrp andi eori subis sturw stxr prnt fmov";
+    ldr mov movz adrp andi eori subis sturw stxr prnt fmov \
+    .syntax\tunified;.thumb .arm .thumb_func .thumb_set .inst.n it itte addeq bl blx b.n cbz adr push ldm ldrd strexd mrc \
+    vldr vmov.i32 vld1.8 vpush vcvt.f64.s32";
 const OPERANDS: &str = "$t0 $0 $31 $f0 $f31 $ $x r1 f2 x0 w1 xzr sp d0 v0.4s a b m . 1b 1f 0 1 -1 3 64 0x8000 0xffffffff 1.5 \
     0x7fffffffffffffff 0x8000000000000000 1e999 0x 'a' '\\ ' \"a.s\" \"\\x\" \" \\a \\@ \\() %a %hi( %got( :lo12: :abs_g3: \
-    :got: ( ) ($sp) [ ] , , , , : ; = # + - * / << ! /* */ // “ é \u{a0} \r .req lsl";
+    :got: ( ) ($sp) [ ] , , , , : ; = # + - * / << ! /* */ // “ é \u{a0} \r .req lsl \
+    r0 pc q1 s31 eq { } {r0-pc} {d0[1]} {q15} [r0] @ a(GOT) :lower16:";
 
 #[test]
 fn no_jumble_of_tokens_panics() {
@@ -71,7 +74,8 @@ fn no_jumble_of_tokens_panics() {
             text += "\n";
         }
         let dialect = *Dialect::ALL.choose(&mut random).unwrap();
-        let set = *[InstructionSet::A64, InstructionSet::Mips].choose(&mut random).unwrap();
+        let set =
+            *[InstructionSet::A64, InstructionSet::Mips, InstructionSet::A32].choose(&mut random).unwrap();
         assert!(highlight(dialect, set, &text).iter().all(|(range, _)| text.get(range.clone()).is_some()));
         // Nothing is learnt from the slow refusal of a repetition that is too long.
         let mut bytes = text.replace(".rept 0x", ".rept 0").into_bytes();

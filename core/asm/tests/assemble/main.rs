@@ -7,6 +7,7 @@ mod gnu;
 mod limits;
 mod mars;
 mod textbooks;
+mod unified;
 
 use object::{Object, ObjectSymbol};
 use orrery_asm::{Assembled, Diagnostic, Diagnostics, Dialect, Options, Section, Severity, Source, assemble};

@@ -72,6 +72,8 @@ pub(super) mod t32 {
     use super::*;
 
     instructions! { Arm;
+        // In an IT block the next two are spelt alike, and the assembler must choose the first.
+        Alu "010001 10 d mmmm ddd" "mov{c} {r:d}, {r:m}" => data({Mov}, {Never}, d, d, register(m));
         Alu overrides "000 00 00000 mmm ddd" "mov{s}{c} {r:d}, {r:m}" => data({Mov}, {OutsideBlock}, d, d, register(m));
         Shift "000 tt iiiii mmm ddd" "{lsl|lsr|asr:t}{s}{c} {r:d}, {r:m}, #{distance:t,i}" if is_shift(t)
             => data({Mov}, {OutsideBlock}, d, d, shifted(m, t, i));
@@ -95,7 +97,6 @@ pub(super) mod t32 {
 
         Alu "010001 00 d mmmm ddd" "add{c} {r:d}, {r:m}" => data({Add}, {Never}, d, d, register(m));
         Alu "010001 01 n mmmm nnn" "cmp{c} {r:n}, {r:m}" => data({Cmp}, {Always}, n, n, register(m));
-        Alu "010001 10 d mmmm ddd" "mov{c} {r:d}, {r:m}" => data({Mov}, {Never}, d, d, register(m));
 
         Alu "1010 p ddd iiiiiiii" "add{c} {r:d}, {pc|sp:p}, #{times4:i}" => add_wide({false}, d, pick({[R::PC, R::SP]}, p), words(i));
         Alu "1011 0000 o iiiiiii" "{add|sub:o}{c} sp, #{times4:i}" => add_wide(o, {R::SP}, {R::SP}, words(i));

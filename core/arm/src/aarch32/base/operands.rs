@@ -143,7 +143,11 @@ fn read_list(reader: &mut Reader<'_>, extra: Option<u32>) -> Result<Reading, Stu
 
 /// The lowest field that gives `value`.
 fn encoding(value: u32, expand: fn(u32) -> u32) -> Option<u32> {
-    (0..1 << 12).find(|&field| expand(field) == value)
+    let bytes = [0, 1].map(|high| (value >> (8 * high)) & 0xff).into_iter();
+    let rotated = (0..32).map(|rotation| value.rotate_left(rotation)).filter(|&byte| byte <= 0xff);
+    // T32 leaves out a rotated byte's top bit, and has a bit of the rotation in its place.
+    let fields = bytes.chain(rotated).flat_map(|byte| (0..32).map(move |top| top << 7 | byte & 0x7f));
+    fields.filter(|&field| expand(field) == value).min()
 }
 
 /// One that is not rotated as little as it could be has its rotation written out.

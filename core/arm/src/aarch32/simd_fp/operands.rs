@@ -39,11 +39,11 @@ pub(in crate::aarch32) const OPERANDS: &[Kind] = &[
     Kind::number("shifted_byte", Decimal, shifted_byte).read_by(read_shifted_byte),
     Kind::number("byte_and_ones", Decimal, |o| !(!o.unsigned(0) << (8 << o.unsigned(1))))
         .read_by(read_byte_and_ones),
+    Kind::number("four_bytes", Hex, |o| o.unsigned(0) * 0x0101_0101),
     Kind::number("byte_mask", Hex, |o| byte_mask(o.fields[0].value as u8) as i64).read_by(read_byte_mask),
     Kind::text("float", |o| format!("{:?}", expand_float(o.fields[0].value as u8)), read_float),
     Kind::text("float_zero", |_| "0.0".into(), read_zero),
     Kind::number("zero", Decimal, |_| 0),
-    Kind::text("float_offset", float_offset, read_float_offset),
     // Lists.
     Kind::text("run", run, read_run),
     Kind::text("spaced_run", spaced_run, read_spaced_run),
@@ -130,24 +130,6 @@ fn read_byte_and_ones(reader: &mut Reader<'_>) -> Result<Reading, Stuck> {
     let value = reader.number()?;
     reader.set(0, value as u32 >> if value > 0xffff { 16 } else { 8 });
     Ok(Reading::Number(value))
-}
-
-/// `{float_offset:u,i}` counts words, up if `u` is set.
-fn float_offset(operand: &Operand<'_>) -> String {
-    match operand.values() {
-        [1, 0] => String::new(),
-        [up, words] => format!(", #{}{}", if up == 0 { "-" } else { "" }, 4 * words),
-    }
-}
-
-fn read_float_offset(reader: &mut Reader<'_>) -> Result<Reading, Stuck> {
-    let (is_up, bytes) = if reader.eat(",") { reader.signed_number()? } else { (true, 0) };
-    if bytes % 4 != 0 || bytes > 1020 {
-        return Ok(Reading::Unfit("a multiple of 4 from -1020 to 1020"));
-    }
-    reader.set(0, is_up.into());
-    reader.set(1, bytes as u32 / 4);
-    Ok(Reading::Done)
 }
 
 fn form(operand: &Operand<'_>) -> Option<Structures> {

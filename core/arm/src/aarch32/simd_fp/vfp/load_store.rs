@@ -9,9 +9,9 @@ use crate::ops::{element_access, require_alignment};
 use crate::simd::{Vreg, read, write_all};
 
 instructions! { Arm;
-    FloatLoad "cccc 1101 uD01 nnnn dddd 101z iiiiiiii" "vldr{c:c} {f:z,D,d}, [{r:n}{float_offset:u,i}]"
+    FloatLoad "cccc 1101 uD01 nnnn dddd 101z iiiiiiii" "vldr{c:c} {f:z,D,d}, [{r:n}{word_displacement:u,i}]"
         => single({Read}, f(z, D, d), n, u, i);
-    Store "cccc 1101 uD00 nnnn dddd 101z iiiiiiii" "vstr{c:c} {f:z,D,d}, [{r:n}{float_offset:u,i}]"
+    Store "cccc 1101 uD00 nnnn dddd 101z iiiiiiii" "vstr{c:c} {f:z,D,d}, [{r:n}{word_displacement:u,i}]"
         => single({Write}, f(z, D, d), n, u, i);
 
     LoadMultiple "cccc 1100 1Dw1 nnnn dddd 101z iiiiiiii" "vldmia{c:c} {r:n}{|!:w}, {run:z,D,d,i}"
