@@ -2,6 +2,7 @@
 
 mod harness;
 mod rules;
+mod simd_rules;
 
 use orrery_arm::{Arm, Config, Exception};
 use orrery_isa::{Encoding, Guest, Slot, VectorSlot};
@@ -127,7 +128,11 @@ impl<const IS_T32: bool> Target for Aarch32<IS_T32> {
     }
 
     fn rules(self) -> Vec<&'static Rule<Arm>> {
-        rules::SHARED.iter().chain(if IS_T32 { rules::T32 } else { rules::A32 }).collect()
+        rules::SHARED
+            .iter()
+            .chain(simd_rules::RULES)
+            .chain(if IS_T32 { rules::T32 } else { rules::A32 })
+            .collect()
     }
 
     /// The thread pointers and the old barriers, and in T32 more of `it`.

@@ -7,7 +7,7 @@ use orrery_isa::{Class, Guest};
 use crate::Rule;
 use crate::rule::{Executed, Step};
 
-const ANY: &str = "--------------------------------";
+pub(super) const ANY: &str = "--------------------------------";
 const HOST: &str = "a system call or a semihosting call would reach the host";
 const WAITS: &str = "wfe and wfi wait for what a case does not have";
 const WRITE_BACK: &str = "CONSTRAINED UNPREDICTABLE: write-back to a register that is also an operand";
@@ -15,8 +15,10 @@ const SAME_PAIR: &str = "CONSTRAINED UNPREDICTABLE: two results for one register
 const STATUS: &str = "CONSTRAINED UNPREDICTABLE: the status register is also an operand";
 const LIST: &str = "CONSTRAINED UNPREDICTABLE: a list of registers that T32 does not allow";
 const IN_BLOCK: &str = "CONSTRAINED UNPREDICTABLE: this is not allowed here in an IT block";
+const EXCEPTION_RETURN: &str = "CONSTRAINED UNPREDICTABLE: a return from an exception at EL0";
 const BIG_ENDIAN: &str = "QEMU's core can be big-endian";
-const LATER: &str = "QEMU's core has later extensions here, or it ignores bits that should be fixed";
+pub(super) const LATER: &str =
+    "QEMU's core has later extensions here, or it ignores bits that should be fixed";
 const COUNTERS: &str = "the counters follow time, and qemu-user lacks most";
 
 /// For the coprocessor space, which the two sets encode alike.
@@ -104,6 +106,7 @@ fn allows(pattern: Pattern, word: u32) -> bool {
 }
 
 pub(super) const A32: &[Rule<Arm>] = &[
+    Rule::when("---- 00-- ---1 ---- 1111 ---- ---- ----", EXCEPTION_RETURN, |step| step.signal.is_some()),
     Rule::always("---- 1111 ---- ---- ---- ---- ---- ----", HOST),
     Rule::always("1110 0001 0000 1111 0000 0000 0111 0000", HOST),
     Rule::always("---- 0011 0010 0000 1111 0000 0000 001-", WAITS),
