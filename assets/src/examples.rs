@@ -11,7 +11,7 @@ pub struct Example {
 impl Example {
     /// The comment on its first line.
     pub fn title(&self) -> &'static str {
-        self.source.lines().next().unwrap_or_default().trim_start_matches(['#', ';', '/', ' '])
+        self.source.lines().next().unwrap_or_default().trim_start_matches(['#', ';', '/', '@', ' '])
     }
 }
 
@@ -31,6 +31,7 @@ examples! {
     "winmips64": "hello.s", "factorial.s", "pixels.s";
     "edumips64": "hello.s", "gcd.s";
     "gnu": "hello-a64.s", "average-a64.s", "factorial-a64.s", "alarm-a64.s";
+    "gnu": "hello-a32.s", "average-a32.s", "factorial-t32.s";
     "gnu": "hello-mips.s", "average-mips.s", "factorial-mips.s", "alarm-mips.s";
     "legv8": "hello.s", "array.s", "fibonacci.s";
 }

@@ -16,6 +16,11 @@ pub(crate) trait Arguments {
 
     fn integer(&mut self) -> Result<u64, Self::Error>;
 
+    /// One of this many bytes, which may take two registers.
+    fn sized_integer(&mut self, _size: usize) -> Result<u64, Self::Error> {
+        self.integer()
+    }
+
     fn double(&mut self) -> Result<f64, Self::Error>;
 
     /// At most this much of the string at an address.
@@ -53,11 +58,11 @@ fn convert<A: Arguments>(format: &mut &[u8], arguments: &mut A) -> Result<Vec<u8
     let Some(&kind) = format.split_off_first() else { return Ok(Vec::new()) };
     let (prefix, body, takes_zeros) = match kind {
         b'd' | b'i' => {
-            let value = (arguments.integer()? << unused) as i64 >> unused;
+            let value = (arguments.sized_integer(size)? << unused) as i64 >> unused;
             (sign(value < 0), whole(value.unsigned_abs().to_string()), precision.is_none())
         }
         b'u' | b'o' | b'x' | b'X' | b'b' => {
-            let value = arguments.integer()? << unused >> unused;
+            let value = arguments.sized_integer(size)? << unused >> unused;
             let (prefix, digits) = match kind {
                 b'u' => ("", value.to_string()),
                 b'o' => ("0", format!("{value:o}")),
@@ -142,6 +147,11 @@ mod tests {
 
         fn integer(&mut self) -> Result<u64, ()> {
             Ok(*self)
+        }
+
+        /// One of this many bytes, which may take two registers.
+        fn sized_integer(&mut self, _size: usize) -> Result<u64, Self::Error> {
+            self.integer()
         }
 
         fn double(&mut self) -> Result<f64, ()> {

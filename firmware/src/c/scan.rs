@@ -93,7 +93,7 @@ pub(crate) fn scan(mut format: &[u8], text: &[u8], word: usize) -> Scan {
         let width = width.unwrap_or(if kind == b'c' { 1 } else { usize::MAX });
         let field = &input[..input.len().min(width)];
         let converted =
-            convert(kind, if is_long && b"feg".contains(&kind) { 8 } else { size }, format, field);
+            convert(kind, if is_long && b"feg".contains(&kind) { 8 } else { size }, word, format, field);
         let length = converted.as_ref().map_or(0, |&(_, length)| length);
         let is_number = !b"cs[".contains(&kind);
         // A number may go on until a space, even if what there is of it so far makes no sense.
@@ -116,11 +116,13 @@ pub(crate) fn scan(mut format: &[u8], text: &[u8], word: usize) -> Scan {
 }
 
 /// The value at the start of `field`, and its length there.
-fn convert(kind: u8, size: usize, format: &mut &[u8], field: &[u8]) -> Option<(Scanned, usize)> {
+fn convert(kind: u8, size: usize, word: usize, format: &mut &[u8], field: &[u8]) -> Option<(Scanned, usize)> {
     let whole = |base| {
         let (value, length) = integer(field, base);
-        let most = if b"di".contains(&kind) { i64::MAX.into() } else { u64::MAX.into() };
-        (Scanned::Number(size, value.clamp(i64::MIN.into(), most) as u64), length)
+        // It saturates as a `long` does, or a `long long`.
+        let half = 1 << (8 * size.max(word) - 1);
+        let most = if b"di".contains(&kind) { half - 1 } else { 2 * half - 1 };
+        (Scanned::Number(size, value.clamp(-half, most) as u64), length)
     };
     let string = |test: &dyn Fn(u8) -> bool| {
         let length = skip_while(&mut &field[..], test);

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use crate::abi::{self, A64, Abi, N32};
+use crate::abi::{self, A32, A64, Abi, N32, T32};
 use crate::disassembly::instructions;
 use crate::process::Process;
 use crate::setup::{Result, Setup, Suite, ensure, sources, tests_folder};
@@ -20,7 +20,7 @@ pub(crate) fn add(suite: &mut Suite) {
     for abi in if suite.setup.full { abi::ALL.to_vec() } else { vec![A64, N32] } {
         suite.add(format!("assembly::libc::{}", abi.name), move |setup| libc(setup, abi));
     }
-    for abi in [A64, N32] {
+    for abi in [A64, N32, A32, T32] {
         for (style, options) in [("plain", "-O0 -g"), ("optimised", "-O3")] {
             suite.add(format!("assembly::compiled::{style}-{}", abi.name), move |setup| {
                 compiled(setup, abi, options)
@@ -28,7 +28,7 @@ pub(crate) fn add(suite: &mut Suite) {
         }
     }
     for (name, source) in sources("../assets/examples/gnu", "s").into_iter().chain(sources("assembly", "s")) {
-        let abi = if name.ends_with("a64") { A64 } else { N32 };
+        let abi = [A64, A32, T32].into_iter().find(|abi| name.ends_with(abi.name)).unwrap_or(N32);
         suite.add(format!("assembly::examples::{name}"), move |setup| like_qemu(setup, abi, &source));
     }
 }

@@ -15,7 +15,7 @@ pub(crate) fn add(suite: &mut Suite) {
     for (name, source) in [sources("classroom", "s"), sources("../assets/examples/spim", "s")].concat() {
         suite.add(format!("classroom::spim::{name}"), move |setup| like_spim(setup, &source));
     }
-    for abi in [abi::A64, abi::N32] {
+    for abi in [abi::A64, abi::N32, abi::T32] {
         suite.add(format!("classroom::library::{}", abi.name), move |setup| like_glibc(setup, abi));
     }
 }

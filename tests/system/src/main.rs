@@ -21,6 +21,7 @@ mod roms;
 mod setup;
 mod spelling;
 mod stored;
+mod unified;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -66,6 +67,7 @@ fn main() -> ExitCode {
     display::add(&mut suite);
     debugging::add(&mut suite);
     disassembly::add(&mut suite);
+    unified::add(&mut suite);
     assembly::add(&mut suite);
     calls::add(&mut suite);
     roms::add(&mut suite);

@@ -5,6 +5,8 @@
 //! 3. Orrery puts `$` before every MIPS register, and objdump only before numbered ones.
 //! 4. An integer may be decimal or hexadecimal.
 //! 5. objdump calls FPU control register 31 `c1_fcsr`.
+//! 6. For AArch32, objdump's `@` comments. It gives a floating-point immediate as its encoding, and
+//!    the value only in the comment.
 
 pub(crate) fn same(orrery: &str, objdump: &str) -> bool {
     tokens(orrery) == tokens(&plain(objdump).replace("c1_fcsr", "$31"))
@@ -22,6 +24,18 @@ pub(crate) fn plain(objdump: &str) -> String {
     let Some((code, _symbol)) = text.split_once(" <") else { return text.into() };
     let (head, target) = code.split_at(code.trim_end_matches(|c: char| c.is_ascii_hexdigit()).len());
     format!("{head}0x{target}")
+}
+
+/// AArch32's text without its comment, and with any floating-point immediate as a number.
+pub(crate) fn without_remark(objdump: &str) -> String {
+    let (code, remark) = objdump.split_once('@').unwrap_or((objdump, ""));
+    let float = code.split_once('#').filter(|(head, _)| head.starts_with("vmov") && head.contains(".f"));
+    match float
+        .map(|(head, value)| (head, remark.split_whitespace().nth(1).unwrap_or(value.trim()).parse::<f64>()))
+    {
+        Some((head, Ok(value))) => format!("{head}#{value:?}"),
+        _ => code.trim_end().into(),
+    }
 }
 
 fn tokens(mut text: &str) -> Vec<Token<'_>> {

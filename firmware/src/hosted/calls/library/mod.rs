@@ -4,6 +4,7 @@
 //! Output is not buffered. A call that has to wait for input starts again, so none takes any
 //! before it has all that it needs.
 
+mod eabi;
 mod heap;
 mod source;
 mod stdio;
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 use super::{Answer, Unfinished};
 use crate::c;
 use crate::hosted::Kernel;
+use crate::hosted::abi::Convention;
 use crate::hosted::signals::Signal;
 use table::FUNCTIONS;
 
@@ -82,15 +84,27 @@ impl c::Arguments for Call<'_, '_> {
 
     fn integer(&mut self) -> Answer {
         self.integers += 1;
-        self.kernel.core.call().1.get(self.integers - 1).copied().map_or_else(|| self.stacked(), Ok)
+        let count = if self.kernel.abi.has_narrow_registers() { 4 } else { ARGUMENT_REGISTERS };
+        self.kernel.core.call().1[..count].get(self.integers - 1).copied().map_or_else(|| self.stacked(), Ok)
     }
 
-    /// Among a variable number of arguments, where MIPS passes it as it would an integer.
+    /// A pair of narrow registers starts at an even one, and the stack goes on as if it were more of them.
+    fn sized_integer(&mut self, size: usize) -> Answer {
+        if size < 8 || !self.kernel.abi.has_narrow_registers() {
+            return self.integer();
+        }
+        if self.integers % 2 == 1 {
+            self.integer()?;
+        }
+        Ok(self.unsigned()? | self.unsigned()? << 32)
+    }
+
+    /// Among a variable number of arguments, where only A64 passes it unlike an integer.
     fn double(&mut self) -> Answer<f64> {
-        match self.kernel.abi.pick(Some(usize::from(self.doubles)), None) {
-            Some(..ARGUMENT_REGISTERS) => Ok(self.named_double()),
-            Some(_) => self.stacked().map(f64::from_bits),
-            None => self.integer().map(f64::from_bits),
+        match (self.kernel.abi.convention, usize::from(self.doubles)) {
+            (Convention::A64, ..ARGUMENT_REGISTERS) => Ok(self.named_double()),
+            (Convention::A64, _) => self.stacked().map(f64::from_bits),
+            _ => self.sized_integer(8).map(f64::from_bits),
         }
     }
 
@@ -112,9 +126,12 @@ impl c::Arguments for Call<'_, '_> {
 
 impl Call<'_, '_> {
     fn stacked(&mut self) -> Answer {
+        let size = if self.kernel.abi.has_narrow_registers() { 4 } else { 8 };
         self.stacked += 1;
-        let bytes = self.load(self.kernel.core.stack_pointer().wrapping_add(8 * (self.stacked - 1)), 8)?;
-        Ok(self.kernel.abi.fields(bytes).quad())
+        let bytes =
+            self.load(self.kernel.core.stack_pointer().wrapping_add(size * (self.stacked - 1)), size)?;
+        let mut fields = self.kernel.abi.fields(bytes);
+        Ok(if size == 4 { fields.int() } else { fields.quad() })
     }
 
     fn int(&mut self) -> Answer<i32> {
@@ -149,6 +166,13 @@ impl Call<'_, '_> {
     fn give_double(&mut self, value: f64) -> Answer {
         self.kernel.core.set_float_register(0, value.to_bits());
         Ok(0)
+    }
+
+    fn give_long_long(&mut self, value: u64) -> Answer {
+        if self.kernel.abi.has_narrow_registers() {
+            self.kernel.core.set_second_result(value >> 32);
+        }
+        Ok(value)
     }
 
     fn crash(&mut self, signal: Signal, deed: &str) -> Unfinished {

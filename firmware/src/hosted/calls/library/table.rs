@@ -78,7 +78,7 @@ functions! { call;
     labs(value: long) => Ok(value.wrapping_abs() as u64);
     atoi(text: text) => Ok(call.as_long(c::integer(&text, 10).0) as i32 as u64);
     atol(text: text) => Ok(call.as_long(c::integer(&text, 10).0));
-    atoll(text: text) => Ok(c::integer(&text, 10).0 as u64);
+    atoll(text: text) => call.give_long_long(c::integer(&text, 10).0 as u64);
     atof(text: text) => call.give_double(c::float(&text).0);
     strtol() => call.strtol().map(|value| call.as_long(value));
     strtoul() => call.strtol().map(|value| call.as_unsigned_long(value));
