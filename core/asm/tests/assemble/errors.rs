@@ -30,7 +30,7 @@ fn mistakes_have_a_place_a_cause_and_a_suggestion() {
         (Gnu, "ret\n.wrod 1", ".wrod", "is not a directive", "`.word`"),
         (Gnu, "ret\n.space n\nn = 1", "n", "not defined above", "define it first"),
         (Gnu, "mov r0, #0x12345", "0x12345", "rotated byte", "ldr r0, =0x12345"),
-        (Gnu, "mul r0, r1, #3; bx lr", "#3", "a general register", "only registers"),
+        (Gnu, "mul r0, r1, #3\nbx lr", "#3", "a general register", "only registers"),
         (Gnu, "ldr r0, x\n.data\nx: .word 1", "x", "too far away", "`ldr r0, =x`"),
         (Gnu, ".thumb\nadd r0, r1", "add r0, r1", "unified syntax", "`.syntax unified`"),
         (Gnu, ".syntax unified; .thumb\naddeq r0, r1", "addeq", "not in an IT block", "`it eq`"),

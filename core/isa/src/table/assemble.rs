@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::operand::Writing;
 use super::pattern::Draft;
-use super::reader::Line;
+use super::reader::{Line, is_in_word};
 use super::refusal::{Diagnosis, Fault, Next, Numbers, Wanted};
 use super::syntax::{Piece, extract};
 use super::{
@@ -124,9 +124,7 @@ impl Search<'_> {
     /// A `u` that is joined to a word, as in `v{u:d}`, is a register's number and no expression.
     fn literal(&mut self, text: &'static str, rest: &[Piece], path: Path<'_>) -> Option<u32> {
         let (number, after) = match rest {
-            [Piece::Operand(kind, fields), after @ ..]
-                if kind.name == "u" && text.ends_with(char::is_alphabetic) =>
-            {
+            [Piece::Operand(kind, fields), after @ ..] if kind.name == "u" && text.ends_with(is_in_word) => {
                 (fields.first(), after)
             }
             _ => (None, rest),

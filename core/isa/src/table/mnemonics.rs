@@ -127,7 +127,7 @@ impl Table {
             let value = match field.width {
                 _ if draft.unknown(&[field]) == 0 => continue,
                 5 => registers.next()?,
-                3 | 4 if is_register => registers.next()?,
+                3 | 4 if is_register && attempt == 0 => registers.next()?,
                 width if attempt == 0 || width > 13 => width.min(2),
                 _ => scatter,
             };

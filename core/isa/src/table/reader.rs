@@ -31,7 +31,7 @@ pub struct Notation {
     pub is_register: fn(&str) -> bool,
 }
 
-fn is_in_word(c: char) -> bool {
+pub(super) fn is_in_word(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_' || c == '$'
 }
 

@@ -16,6 +16,8 @@ const STATUS: &str = "CONSTRAINED UNPREDICTABLE: the status register is also an 
 const LIST: &str = "CONSTRAINED UNPREDICTABLE: a list of registers that T32 does not allow";
 const IN_BLOCK: &str = "CONSTRAINED UNPREDICTABLE: this is not allowed here in an IT block";
 const EXCEPTION_RETURN: &str = "CONSTRAINED UNPREDICTABLE: a return from an exception at EL0";
+const MISPLACED_PC: &str = "CONSTRAINED UNPREDICTABLE: the PC where the manual does not allow it";
+const BREAKPOINT: &str = "Linux takes this undefined instruction for a breakpoint";
 const BIG_ENDIAN: &str = "QEMU's core can be big-endian";
 pub(super) const LATER: &str =
     "QEMU's core has later extensions here, or it ignores bits that should be fixed";
@@ -23,7 +25,7 @@ const COUNTERS: &str = "the counters follow time, and qemu-user lacks most";
 
 /// For the coprocessor space, which the two sets encode alike.
 pub(super) const SHARED: &[Rule<Arm>] = &[
-    Rule::when(ANY, "CONSTRAINED UNPREDICTABLE: the PC where the manual does not allow it", |step| {
+    Rule::when(ANY, MISPLACED_PC, |step| {
         let allowed = if step.before.mode.is_compact() { T32_WITH_PC } else { A32_WITH_PC };
         form(step).is_some_and(|form| names_pc(form, step.this.word))
             && !allowed.iter().any(|pattern| allows(Pattern::new(pattern), step.this.word))
@@ -106,6 +108,8 @@ fn allows(pattern: Pattern, word: u32) -> bool {
 }
 
 pub(super) const A32: &[Rule<Arm>] = &[
+    Rule::always("---- 0111 1111 0000 0000 0001 1111 0000", BREAKPOINT),
+    Rule::always("---- 0001 1--0 ---- ---- 111- 1001 1111", MISPLACED_PC),
     Rule::when("---- 00-- ---1 ---- 1111 ---- ---- ----", EXCEPTION_RETURN, |step| step.signal.is_some()),
     Rule::always("---- 1111 ---- ---- ---- ---- ---- ----", HOST),
     Rule::always("1110 0001 0000 1111 0000 0000 0111 0000", HOST),
@@ -146,6 +150,10 @@ pub(super) const A32: &[Rule<Arm>] = &[
 ];
 
 pub(super) const T32: &[Rule<Arm>] = &[
+    Rule::always("1101 1110 00000001", BREAKPOINT),
+    Rule::always("11110111 1111 0000 1010 0000 00000000", BREAKPOINT),
+    Rule::when("1111100- 00-1 ---- 1111 1--- --------", MISPLACED_PC, is_undefined),
+    Rule::when("11110011 -010 ---- 0000 ---- 00-- ----", LATER, is_undefined),
     Rule::always("1101 1111 --------", HOST),
     Rule::always("1011 1010 10 111100", HOST),
     Rule::always("1011 1111 001- 0000", WAITS),

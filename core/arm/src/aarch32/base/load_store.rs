@@ -114,7 +114,7 @@ pub(super) mod t32 {
 
         Load "1111100 g 1 0w 1 nnnn 1111 iiiiiiiiiiii" "{pld|pldw|pli|nop:gw}{c} [{r:n}{bytes:i}]" if not_pc(n) => nop();
         Load "1111100 g u 0w 1 1111 1111 iiiiiiiiiiii" "{pld|pldw|pli|nop:gw}{c} [pc{t32_displacement:u,i}]" => nop();
-        Load "1111100 g 0 0w 1 nnnn 1111 1100 iiiiiiii" "{pld|pldw|pli|nop:gw}{c} [{r:n}, #-{u:i}]" if not_pc(n) => nop();
+        Load "1111100 g 0 0w 1 nnnn 1111 1100 iiiiiiii" "{pld|pldw|pli|nop:gw}{c} [{r:n}{bytes_below:i}]" if not_pc(n) => nop();
         Load "1111100 g 0 0w 1 nnnn 1111 000000 ii mmmm" "{pld|pldw|pli|nop:gw}{c} [{r:n}, {r:m}{lsl:i}]" if not_pc(n) => nop();
     }
 

@@ -48,9 +48,14 @@ pub(in super::super) const OPERANDS: &[Kind] = &[
     Kind::number("ror8", UnlessZero(", ror #"), |o| 8 * o.unsigned(0)),
     // Offsets. Those with a sign are `{kind:U,count}`, and a displacement may also have W.
     Kind::number("bytes", UnlessZero(", #"), |o| o.unsigned(0)),
+    Kind::number("bytes_below", UnlessZero(", #"), |o| -o.unsigned(0)),
     Kind::number("words", UnlessZero(", #"), |o| 4 * o.unsigned(0)),
     Kind::text("displacement", |o| displacement(o, 1, o.fields.get(2)), |r| read_offset(r, 1)),
-    Kind::text("t32_displacement", |o| displacement(o, 1, None), |r| read_offset(r, 1)),
+    Kind::text(
+        "t32_displacement",
+        |o| if o.unsigned(1) == 0 { String::new() } else { step(o, 1) },
+        |r| read_offset(r, 1),
+    ),
     Kind::text("word_displacement", |o| displacement(o, 4, o.fields.get(2)), |r| read_offset(r, 4)),
     Kind::text("post_index", |o| step(o, 1), |r| read_offset(r, 1)),
     Kind::text("word_post_index", |o| step(o, 4), |r| read_offset(r, 4)),
