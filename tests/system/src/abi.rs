@@ -26,9 +26,9 @@ pub(crate) const O32: Abi = Abi::new("o32", LITTLE, "-mabi=32", "libo32", "mipse
 pub(crate) const A32: Abi = Abi::new("a32", "arm-linux-gnueabihf", "-marm", "lib", "arm");
 pub(crate) const T32: Abi = Abi::new("t32", "arm-linux-gnueabihf", "-mthumb", "lib", "arm");
 
-/// Those that run programs: [`ALL`], and both of AArch32's instruction sets.
-pub(crate) fn running() -> impl Iterator<Item = Abi> {
-    ALL.into_iter().chain([A32, T32])
+/// Those that run programs: [`ALL`], T32, and in the `full` form A32 too.
+pub(crate) fn running(full: bool) -> impl Iterator<Item = Abi> {
+    ALL.into_iter().chain([T32]).chain(full.then_some(A32))
 }
 
 pub(crate) const ALL: [Abi; 7] = [
@@ -54,6 +54,10 @@ impl Abi {
 
     pub(crate) fn is_mips(self) -> bool {
         self.triple.starts_with("mips")
+    }
+
+    pub(crate) fn is_aarch32(self) -> bool {
+        self.triple.starts_with("arm")
     }
 
     pub(crate) fn tool(self, name: &str) -> Process {

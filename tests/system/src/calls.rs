@@ -18,7 +18,7 @@ const PRELUDE: &str = "#include <stdarg.h>\n#include <stddef.h>\n#include <stdin
     int wrong;\nint take_wrong(void) { int was = wrong; wrong = 0; return was; }\nint main(void) { return 0; }\n";
 
 pub(crate) fn add(suite: &mut Suite) {
-    for (seed, abi) in (0..).zip(abi::running()) {
+    for (seed, abi) in (0..).zip(abi::running(suite.setup.full)) {
         suite.add(format!("calls::{}::prototypes", abi.name), move |setup| {
             random_prototypes(setup, abi, seed)
         });
@@ -104,7 +104,7 @@ fn random_prototypes(setup: &Setup, abi: Abi, seed: u64) -> Result {
         long_bits: if abi.name.contains("32") { 32 } else { 64 },
         char_is_signed: abi.is_mips(),
         pointer_is_signed: abi.is_mips(),
-        has_quad: !["o32", "a32", "t32"].iter().any(|narrow| abi.name.starts_with(narrow)),
+        has_quad: !abi.name.starts_with("o32") && !abi.is_aarch32(),
     };
     let random = SmallRng::seed_from_u64(seed);
     let mut generator = Generator { random, model, definitions: String::new(), records: 0 };

@@ -12,7 +12,7 @@ use crate::setup::{Result, Setup, Suite, ensure, sources};
 const SECONDS: u32 = 120;
 
 pub(crate) fn add(suite: &mut Suite) {
-    for abi in abi::running() {
+    for abi in abi::running(suite.setup.full) {
         for (name, source) in sources("hosted", "c") {
             suite.add(format!("hosted::{}::{name}", abi.name), move |setup| like_qemu(setup, abi, &source));
         }

@@ -99,7 +99,7 @@ impl Unstepper {
         // A line may have several statements, and a step forwards passes them all.
         let follows_own = |line: Line<'_>| {
             symbols
-                .line_at(it.pc.wrapping_sub(4))
+                .line_at(it.pc.wrapping_sub(1))
                 .is_some_and(|last| (last.file, last.line) == (line.file, line.line))
         };
         self.depth != Depth::Out && !it.in_slot && line.is_none_or(|line| line.is_start && !follows_own(line))

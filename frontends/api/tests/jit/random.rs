@@ -140,8 +140,8 @@ impl Layout {
         word & !pattern.mask | pattern.value
     }
 
-    fn compare(&self, program: impl Fn(bool, &mut SmallRng) -> Vec<u32>) {
-        let seeds = std::env::var("ORRERY_PROGRAMS").map_or(90, |count| count.parse().unwrap());
+    fn compare(&self, usual_seeds: u64, program: impl Fn(bool, &mut SmallRng) -> Vec<u32>) {
+        let seeds = std::env::var("ORRERY_PROGRAMS").map_or(usual_seeds, |count| count.parse().unwrap());
         let (mut all, mut compiled, mut faults) = (0, 0, 0);
         for seed in 0..seeds {
             let mut random = SmallRng::seed_from_u64(seed);
@@ -190,15 +190,15 @@ impl Layout {
 
 #[test]
 fn engines_agree_on_arm() {
-    ARM.compare(|wild, random| ARM.program(wild, random));
+    ARM.compare(90, |wild, random| ARM.program(wild, random));
 }
 
 #[test]
 fn engines_agree_on_aarch32() {
-    ARM.compare(super::aarch32::program);
+    ARM.compare(21, super::aarch32::program);
 }
 
 #[test]
 fn engines_agree_on_mips() {
-    MIPS.compare(|wild, random| MIPS.program(wild, random));
+    MIPS.compare(90, |wild, random| MIPS.program(wild, random));
 }

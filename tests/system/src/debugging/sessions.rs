@@ -18,7 +18,7 @@ pub(super) fn add(suite: &mut Suite) {
     for board in BOARDS {
         suite.add(format!("debugging::kernel::{}", board.name), move |setup| kernel(setup, board));
     }
-    for abi in abi::running() {
+    for abi in abi::running(suite.setup.full) {
         suite.add(format!("debugging::program::{}", abi.name), move |setup| {
             let ended = program(setup, abi, STATIC, "program", |orrery, program| orrery.arg(program))?;
             ensure!(

@@ -27,8 +27,12 @@ fn lines(abi: Abi) -> Result {
         let elf = Elf::parse(File::read(&program, File::MAX_SIZE)?)?;
         let symbols = elf.symbols();
         let functions = ["factorial", "scale", "middle", "compare", "main"].map(|name| symbols.find(name));
-        let addresses: Vec<u64> =
-            functions.iter().flatten().flat_map(|it| (it.address..it.address + it.size).step_by(4)).collect();
+        let step = if abi.is_aarch32() { 2 } else { 4 };
+        let addresses: Vec<u64> = functions
+            .iter()
+            .flatten()
+            .flat_map(|it| (it.address..it.address + it.size).step_by(step))
+            .collect();
         ensure!(addresses.len() > 80, "the functions are missing");
         let addr2line = abi.tool("addr2line").arg("-e").arg(&program);
         let theirs =
@@ -78,7 +82,9 @@ fn follow(program: &Path, main: Option<u64>) -> Result<(usize, Vec<String>)> {
     let mut debugger = debug(program, |_| main)?;
     let link = debugger.find_register(if debugger.architecture() == Architecture::Arm { "lr" } else { "ra" });
     let link = link.ok_or("no link register")?;
-    let (mut returns, mut checked, mut wrong) = (vec![debugger.register(link) as u64], 0, Vec::new());
+    // In T32 a return address is odd.
+    let linked = |debugger: &Debugger| debugger.register(link) as u64 & !1;
+    let (mut returns, mut checked, mut wrong) = (vec![linked(&debugger)], 0, Vec::new());
     while !returns.is_empty() {
         let found: Vec<u64> =
             debugger.backtrace(returns.len() + 1).iter().skip(1).map(|frame| frame.pc).collect();
@@ -87,12 +93,13 @@ fn follow(program: &Path, main: Option<u64>) -> Result<(usize, Vec<String>)> {
         }
         checked += 1;
         let (pc, (_, text)) = (debugger.pc(), debugger.instruction(debugger.pc())?);
-        let after = pc + 4 * step(&mut debugger);
-        if returns.last() == Some(&debugger.pc()) && (text == "ret" || text == "jr $ra") {
+        let after = pc + debugger.instruction_length(pc) * step(&mut debugger);
+        let is_return = text == "ret" || text == "jr $ra" || text.ends_with(" lr") || text.contains("pc");
+        if returns.last() == Some(&debugger.pc()) && is_return {
             returns.pop();
-        } else if debugger.register(link) as u64 == after
+        } else if linked(&debugger) == after
             && debugger.pc() != after
-            && ["bl ", "blr ", "jal", "bal "].iter().any(|call| text.starts_with(call))
+            && ["bl", "jal", "bal "].iter().any(|call| text.starts_with(call))
         {
             returns.push(after);
         }

@@ -17,7 +17,8 @@ const ROUTES: [(&str, &str); 3] = [
 
 pub(super) fn add(suite: &mut Suite) {
     for abi in abis(suite) {
-        for (name, route) in ROUTES {
+        // Going backwards over `printf`, gdb 13 loses its way in the 32-bit C library.
+        for (name, route) in ROUTES.into_iter().filter(|&(name, _)| name != "over" || !abi.is_aarch32()) {
             suite.add(format!("debugging::steps::{}::{name}", abi.name), move |setup| {
                 like_gdb(setup, abi, route)
             });
