@@ -3,6 +3,8 @@
 use orrery_isa::{Access, Ops, RequestFault, Size, Step};
 use orrery_memory::AccessKind;
 
+use crate::cluster::Broadcast;
+use crate::slots::{EVENT, MONITOR, MONITOR_OPEN};
 use crate::{Arm, Exception, mode};
 
 /// The primitive operations, on this guest.
@@ -44,4 +46,22 @@ pub(crate) fn require_alignment<E: ArmOps>(
     }
     let request = Access::new(Size::B1).request(kind, e.known(address).unwrap_or_default(), e.mode());
     Err(e.raise(Exception::for_request(request, RequestFault::Misaligned.into())))
+}
+
+pub(crate) fn sev<E: ArmOps>(e: &mut E) -> Step {
+    e.system(|arm, world| {
+        arm.send(Broadcast::Event, world.memory);
+        Ok(0)
+    })
+    .map(drop)
+}
+
+pub(crate) fn sevl<E: ArmOps>(e: &mut E) -> Step {
+    e.set(EVENT, 1);
+    Ok(())
+}
+
+pub(crate) fn clrex<E: ArmOps>(e: &mut E) -> Step {
+    e.set(MONITOR, MONITOR_OPEN);
+    Ok(())
 }

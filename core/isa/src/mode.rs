@@ -115,7 +115,7 @@ impl Mode {
         if !self.interworks() {
             return (position, self);
         }
-        let mode = Self(self.0 & !Self::COMPACT | (position as u32 & 1) * Self::COMPACT);
+        let mode = Self(self.0 & !Self::COMPACT | ((position as u32 & 1) * Self::COMPACT));
         (position & 0xffff_fffe, mode.with_block((position >> 32) as u8))
     }
 

@@ -6,7 +6,8 @@ use orrery_memory::AccessKind;
 use super::load_store::Transfer;
 use crate::Arm;
 use crate::a64::{ArmOps, Reg, RegOrSp, access, base_address};
-use crate::slots::{MONITOR, MONITOR_OPEN};
+use crate::ops::clrex;
+use crate::slots::MONITOR;
 
 instructions! { Arm;
     Load  "zz 001000 0 1 0 +++++ a +++++ nnnnn ttttt" "ld{|a:a}xr{b|h||:z} {data:z,t}, [{xsp:n}{no_offset}]" => ldxr(z, t, n);
@@ -28,11 +29,6 @@ instructions! { Arm;
 fn ordered<E: ArmOps>(e: &mut E, transfer: Transfer, size: Size, t: Reg, n: RegOrSp) -> Step {
     let address = base_address(e, n)?;
     transfer.run(e, access(e, size).aligned(true), address, t)
-}
-
-fn clrex<E: ArmOps>(e: &mut E) -> Step {
-    e.set(MONITOR, MONITOR_OPEN);
-    Ok(())
 }
 
 fn ldxr<E: ArmOps>(e: &mut E, size: Size, t: Reg, n: RegOrSp) -> Step {

@@ -5,8 +5,7 @@ use orrery_isa::{Step, aliases, instructions};
 
 use crate::Arm;
 use crate::a64::ArmOps;
-use crate::cluster::Broadcast;
-use crate::slots::EVENT;
+use crate::ops::{sev, sevl};
 
 instructions! { Arm;
     Nop "1101010100 0 00 011 0010 iiiiiii 11111" "hint #{hex:i}" => nop();
@@ -37,19 +36,6 @@ aliases! {
 
 #[inline(always)]
 pub(super) fn nop<E: ArmOps>(_: &mut E) -> Step {
-    Ok(())
-}
-
-fn sev<E: ArmOps>(e: &mut E) -> Step {
-    e.system(|arm, world| {
-        arm.send(Broadcast::Event, world.memory);
-        Ok(0)
-    })
-    .map(drop)
-}
-
-fn sevl<E: ArmOps>(e: &mut E) -> Step {
-    e.set(EVENT, 1);
     Ok(())
 }
 

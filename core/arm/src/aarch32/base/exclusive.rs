@@ -4,7 +4,8 @@ use orrery_memory::AccessKind;
 
 use super::load_store::{is_even, next};
 use super::*;
-use crate::slots::{MONITOR, MONITOR_OPEN};
+use crate::ops::clrex;
+use crate::slots::MONITOR;
 
 pub(super) mod a32 {
     use super::*;
@@ -61,11 +62,6 @@ fn lda<E: ArmOps>(e: &mut E, size: Size, t: R, n: R) -> Step {
 fn stl<E: ArmOps>(e: &mut E, size: Size, t: R, n: R) -> Step {
     let (address, value) = (n.read(e), t.read(e));
     e.store(access(e, size).aligned(true), address, value)
-}
-
-fn clrex<E: ArmOps>(e: &mut E) -> Step {
-    e.set(MONITOR, MONITOR_OPEN);
-    Ok(())
 }
 
 /// Only a doubleword has a `second` register.

@@ -5,7 +5,8 @@ use super::*;
 use crate::aarch32::USER_MODE;
 use crate::aarch32::state::{GE_SHIFT, Q};
 use crate::flags::Flags;
-use crate::slots::{EVENT, GE_BYTES, OVERFLOWED};
+use crate::ops::{sev, sevl};
+use crate::slots::{GE_BYTES, OVERFLOWED};
 
 pub(super) mod a32 {
     use super::*;
@@ -18,7 +19,7 @@ pub(super) mod a32 {
 
         Nop              "cccc 0011 0010 0000 1111 0000 iiiiiiii" "nop{c:c} {{{hint:i}}" => nop();
         System overrides "cccc 0011 0010 0000 1111 0000 0000001i" "{wfe|wfi:i}{c:c}" => wait(i, {4});
-        Nop    overrides "cccc 0011 0010 0000 1111 0000 0000010l" "{sev|sevl:l}{c:c}" => sev(l);
+        Nop    overrides "cccc 0011 0010 0000 1111 0000 0000010l" "{sev|sevl:l}{c:c}" => send(l);
         System "1111 0101 0111 1111 1111 0000 010o iiii" "{dsb|dmb:o} {barrier:i}" => nop();
         System "1111 0101 0111 1111 1111 0000 0110 iiii" "isb #{u:i}" => nop();
 
@@ -48,14 +49,14 @@ pub(super) mod t32 {
         System "1101 1110 iiiiiiii" "udf{c} #{u:i}" => undefined();
         Nop              "1011 1111 iiii 0000" "nop{c} {{{hint:i}}" => nop();
         System overrides "1011 1111 001i 0000" "{wfe|wfi:i}{c}" => wait(i, {2});
-        Nop    overrides "1011 1111 010l 0000" "{sev|sevl:l}{c}" => sev(l);
+        Nop    overrides "1011 1111 010l 0000" "{sev|sevl:l}{c}" => send(l);
         Nop    "1011 0110 011o 0 fff" "cps{ie|id:o} {masks:f}" if names_fields(f) => nop();
         System "1011 0110 0101 e 000" "setend {le|be:e}" => setend(e);
 
         System "11110111 1111 iiii 1010 iiiiiiiiiiii" "udf{c}.w #{u:i}" => undefined();
         Nop              "11110011 1010 1111 1000 0000 iiiiiiii" "nop{c}.w {{{hint:i}}" => nop();
         System overrides "11110011 1010 1111 1000 0000 0000001i" "{wfe|wfi:i}{c}.w" => wait(i, {4});
-        Nop    overrides "11110011 1010 1111 1000 0000 0000010l" "{sev|sevl:l}{c}.w" => sev(l);
+        Nop    overrides "11110011 1010 1111 1000 0000 0000010l" "{sev|sevl:l}{c}.w" => send(l);
         Nop    "11110011 1010 1111 1000 01o0 fff 00000" "cps{ie|id:o}.w {masks:f}" if names_fields(f) => nop();
         System "11110011 1011 1111 1000 1111 010o iiii" "{dsb|dmb:o}{c} {barrier:i}" => nop();
         System "11110011 1011 1111 1000 1111 0110 iiii" "isb{c} #{u:i}" => nop();
@@ -86,9 +87,8 @@ fn setend<E: ArmOps>(e: &mut E, big_endian: bool) -> Step {
     if big_endian { undefined(e) } else { Ok(()) }
 }
 
-fn sev<E: ArmOps>(e: &mut E, _local: bool) -> Step {
-    e.set(EVENT, 1);
-    Ok(())
+fn send<E: ArmOps>(e: &mut E, is_local: bool) -> Step {
+    if is_local { sevl(e) } else { sev(e) }
 }
 
 fn wait<E: ArmOps>(e: &mut E, for_interrupt: bool, length: u8) -> Step {

@@ -38,10 +38,8 @@ impl Panel for Disassembly {
             self.goal = Some(Goal::Pc);
         }
         if let Some(at) = desk.revealed(Tab::Disassembly).or_else(|| desk.or_tell(self.found.take()?)) {
-            self.select(
-                desk,
-                at & if status.word_bits == 32 && status.architecture == Architecture::Arm { !1 } else { !3 },
-            );
+            let has_halfwords = status.architecture == Architecture::Arm && status.word_bits == 32;
+            self.select(desk, at & if has_halfwords { !1 } else { !3 });
         }
         ui.horizontal(|ui| self.choices(ui, desk, status));
         let listing = desk.link.ask(self.window(0));
