@@ -22,7 +22,7 @@ pub(crate) fn add(suite: &mut Suite) {
 /// For the slower tests. The short form has a core of each kind, and both byte orders.
 fn abis(suite: &Suite) -> Vec<Abi> {
     abi::running(suite.setup.full)
-        .filter(|abi| suite.setup.full || ["a64", "n32", "o32-big", "t32"].contains(&abi.name))
+        .filter(|abi| suite.setup.full || ["a64", "n32", "o32-big"].contains(&abi.name))
         .collect()
 }
 
