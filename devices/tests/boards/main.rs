@@ -8,6 +8,7 @@ mod hostile;
 mod malta;
 mod random;
 mod virt;
+mod virtio;
 
 use orrery_bus::Bus;
 use orrery_devices::board::{Board, Text};

@@ -49,7 +49,11 @@ pub(crate) fn reopen(
     if given.len() != records.len() && (*write_through || !given.is_empty()) {
         return Err(refusal(
             file,
-            format!("its machine has {} drives, and {} were given", records.len(), given.len()),
+            format!(
+                "give all of its drives or none: it has {}, and {} are given",
+                records.len(),
+                given.len()
+            ),
         ));
     }
     let reopen = |(index, record): (usize, &ImageRecord)| {

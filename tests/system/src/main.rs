@@ -11,6 +11,7 @@ mod classroom;
 mod cores;
 mod debugging;
 mod disassembly;
+mod disks;
 mod display;
 mod firmware;
 mod hosted;
@@ -65,6 +66,7 @@ fn main() -> ExitCode {
     stored::add(&mut suite);
     firmware::add(&mut suite);
     display::add(&mut suite);
+    disks::add(&mut suite);
     debugging::add(&mut suite);
     disassembly::add(&mut suite);
     unified::add(&mut suite);

@@ -65,6 +65,11 @@ impl Process {
         command
     }
 
+    /// The command itself, for a test that signals it.
+    pub(crate) fn unlimited(self) -> Command {
+        self.command
+    }
+
     pub(crate) fn finish(self) -> Result<Finished> {
         let (reader, mut writer) = std::io::pipe()?;
         writer.write_all(self.input.as_bytes())?;

@@ -2,6 +2,7 @@
 
 mod changes;
 mod cores;
+mod disks;
 mod motions;
 mod peripherals;
 
