@@ -44,6 +44,8 @@ struct Checkpoint {
     written: u64,
     /// For the gap that follows it.
     journal: Journal,
+    /// What its disks' overlays hold that the next one's do not, in bytes.
+    overlays: usize,
 }
 
 impl History {
@@ -57,9 +59,13 @@ impl History {
     }
 
     fn size(&self) -> usize {
-        let each =
-            self.checkpoints.iter().zip(self.checkpoints.iter().skip(1).chain(self.checkpoints.last()));
-        each.map(|(own, next)| own.state.size_beside(&next.state) + own.journal.size()).sum()
+        self.checkpoints.iter().map(|it| it.state.size() + it.journal.size() + it.overlays).sum()
+    }
+
+    /// For a checkpoint that is now followed by another one, or by none.
+    fn measure_overlays(&mut self, index: usize) {
+        let (own, next) = (&self.checkpoints[index].state, self.checkpoints.get(index + 1));
+        self.checkpoints[index].overlays = next.map_or(0, |next| own.overlays_beyond(&next.state));
     }
 
     /// The checkpoint that would be missed least, and whether it would hardly be missed at all.
@@ -84,6 +90,7 @@ impl History {
             let nearer = std::mem::replace(earlier, later);
             earlier.absorb(nearer);
         }
+        self.measure_overlays(index - 1);
     }
 }
 
@@ -136,7 +143,7 @@ impl Machine {
         self.core.exceptions().iter_mut().for_each(|exceptions| exceptions.truncate(now));
         if let Some(History { checkpoints, base, .. }) = &mut self.history {
             checkpoints.truncate(*base + 1);
-            checkpoints[*base].journal = Journal::default();
+            (checkpoints[*base].journal, checkpoints[*base].overlays) = (Journal::default(), 0);
         }
     }
 
@@ -144,7 +151,7 @@ impl Machine {
         let script = self.script.get_or_insert_default();
         script.close_cue();
         let (script, written) = (script.position(), self.console.written);
-        Checkpoint { at: self.core.position(), state: self.state(), script, written, journal }
+        Checkpoint { at: self.core.position(), state: self.state(), script, written, journal, overlays: 0 }
     }
 
     fn add_checkpoint(&mut self) {
@@ -154,6 +161,7 @@ impl Machine {
         let way_on = std::mem::replace(&mut history.checkpoints[history.base].journal, way_back);
         (history.base, history.effort) = (history.base + 1, Duration::ZERO);
         history.checkpoints.insert(history.base, self.checkpoint(way_on));
+        (history.base - 1..=history.base).for_each(|index| history.measure_overlays(index));
 
         let room = history.budget.saturating_sub(self.history_size());
         while let Some((index, is_spare)) = history.most_expendable()

@@ -25,10 +25,12 @@ pub(crate) struct State {
 }
 
 impl State {
-    /// What it takes of the host's memory, less what it shares with the next.
-    pub(crate) fn size_beside(&self, next: &Self) -> usize {
-        let overlays = self.overlays.iter().zip(&next.overlays).map(|(own, next)| own.size_beyond(next));
-        self.core.len() + self.timer.len() + overlays.sum::<usize>()
+    pub(crate) fn size(&self) -> usize {
+        self.core.len() + self.timer.len()
+    }
+
+    pub(crate) fn overlays_beyond(&self, other: &Self) -> usize {
+        self.overlays.iter().zip(&other.overlays).map(|(own, other)| own.size_beyond(other)).sum()
     }
 }
 

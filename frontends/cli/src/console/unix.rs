@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use rustix::termios::{self, LocalModes, OptionalActions, Termios};
-use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
+use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
 use signal_hook::iterator::Signals;
 
 use crate::ending::Ending;
@@ -64,6 +64,8 @@ pub(super) fn input_is_file() -> bool {
 pub(crate) fn catch_signals() -> Result<(), Ending> {
     let signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU]);
     let mut signals = signals.map_err(|cause| Ending::Error(format!("cannot catch signals: {cause}")))?;
+    // A write past the limit on a file's size then fails, as one to a full disk does.
+    _ = signal_hook::flag::register(SIGXFSZ, Default::default());
     std::thread::spawn(move || {
         let Some(signal) = signals.forever().next() else { return };
         CAUGHT.get_or_init(|| signal);

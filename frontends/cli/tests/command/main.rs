@@ -3,6 +3,7 @@
 mod asm;
 mod classroom;
 mod console;
+mod drives;
 mod errors;
 mod gdb;
 mod host_calls;
