@@ -14,7 +14,7 @@ mkdir -p a/b && echo moved >a/b/file && cd a/b && mv /host/a /host/c && cat file
 ln c/b/file hard && ln -s c/b/file soft && echo more >>soft && cat hard && readlink soft
 chmod 640 hard && truncate -s 3 hard && touch -d '2001-02-03 04:05:06' hard && stat -c '%a %s %h %Y' c/b/file
 rmdir c 2>&1
-(exec 3<>gone && rm gone && echo kept >&3 && cat /proc/self/fd/3) 2>/dev/null
+(exec 3>gone 4<gone && rm gone && echo kept >&3 && cat <&4)
 ls many | wc -l && rm -r many
 cat absolute relative ../host/../beside 2>&1 | grep -c 'No such file'
 ls | xargs

@@ -131,7 +131,12 @@ fn devices(setup: &Setup, board: Board) -> Result {
     let run = |options: &str| {
         let options = format!("--set console=hvc0 --dir shared --drive first --drive second {options}");
         setup.run(|orrery| {
-            linux.boot(orrery, "loglevel=0 console=hvc0").words(&options).inside(desk.path()).input("tick\n")
+            linux
+                .boot(orrery, "loglevel=0 console=hvc0")
+                .words(&options)
+                .inside(desk.path())
+                .input("tick\n")
+                .within(300)
         })
     };
     let process = run("--write-through")?.process;

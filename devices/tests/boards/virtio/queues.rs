@@ -49,7 +49,12 @@ fn the_console_keeps_input_until_it_has_a_buffer() {
         driver.start(0);
         driver.exchange(1, b"hello", 0);
         assert_eq!(driver.rig.bus.take_output(), b"!hello");
-        assert_eq!([driver.exchange(0, &[], 4), driver.exchange(0, &[], 4)], [&b"earl"[..], b"y"]);
+        driver.describe(driver.areas(0)[0], &[(driver.ram + REPLY, 1, WRITE, 0)]);
+        driver.offer(0, 0);
+        assert_eq!(driver.collect(0), None);
+        driver.rig.wait_microseconds(100_000);
+        assert_eq!((driver.collect(0), driver.load(driver.ram + REPLY, 1)), (Some(1), b'e'.into()));
+        assert_eq!(driver.exchange(0, &[], 8), b"arly");
         assert!(!driver.rig.bus.wants_input());
         driver.offer(0, 0);
         assert_eq!((driver.collect(0), driver.rig.bus.wants_input()), (None, true));

@@ -50,7 +50,8 @@ fn going_back_takes_the_disk_back() {
     assert!(seen.into_iter().rev().all(|moment| visit(Backward) == moment));
 
     // The new future counts on from what was on the disk then.
-    debugger.set_register(debugger.find_register("x20").unwrap(), 1);
+    let rounds_left = debugger.find_register("x20").unwrap();
+    debugger.set_register(rounds_left, 1);
     debugger.go(Motion::Continue(Forward));
     assert_eq!((debugger.go(Motion::Continue(Forward)), debugger.console(0)), (POWERED_OFF, b"bc".into()));
     assert_eq!(first_byte(&image), b'a');

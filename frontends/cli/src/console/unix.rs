@@ -1,7 +1,8 @@
 //! POSIX terminals and signals.
 
 use std::io::stdin;
-use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use rustix::termios::{self, LocalModes, OptionalActions, Termios};
@@ -65,7 +66,7 @@ pub(crate) fn catch_signals() -> Result<(), Ending> {
     let signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU]);
     let mut signals = signals.map_err(|cause| Ending::Error(format!("cannot catch signals: {cause}")))?;
     // A write past the limit on a file's size then fails, as one to a full disk does.
-    _ = signal_hook::flag::register(SIGXFSZ, Default::default());
+    _ = signal_hook::flag::register(SIGXFSZ, Arc::new(AtomicBool::new(false)));
     std::thread::spawn(move || {
         let Some(signal) = signals.forever().next() else { return };
         CAUGHT.get_or_init(|| signal);
