@@ -94,7 +94,14 @@ fn aarch32_instruction(pending: &Pending, encoding: Encoding, mut evaluator: Eva
     if let Some(word) = encoding.attempt(&statement, pc, &mut surroundings) {
         return Ok(encoding.stored(word));
     }
-    let failure = encoding.failure(&statement, pc, &mut surroundings).ok_or_else(lacking)?;
+    let Some(failure) = encoding.failure(&statement, pc, &mut surroundings) else {
+        let is_untyped = word.starts_with('v') && !word.contains('.');
+        return Err(if is_untyped {
+            lacking().suggest(format!("give it a type, as in `{word}.f32`"))
+        } else {
+            lacking()
+        });
+    };
     match statement.target() {
         Some(target) if !matches!(failure.refusal.reason, Reason::Operand(_)) => {
             evaluator.require(target, site)?;

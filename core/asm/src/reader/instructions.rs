@@ -149,6 +149,8 @@ impl Reader<'_> {
         let problem = problem.suggest_nearest(macros.chain(table).chain(self.syntax.pseudo_mnemonics()));
         match parts.operands {
             "" => problem.suggest(colon),
+            _ if self.syntax.set.is_aarch32() => problem
+                .suggest(format!("this is being read as {}, where a comment starts with `@`", self.syntax)),
             _ => {
                 problem.suggest(format!("this is being read as {}; `--dialect` chooses another", self.syntax))
             }

@@ -99,7 +99,7 @@ fn multiple<E: ArmOps>(
 ) -> Step {
     require_fp(e)?;
     let (base, step) = (n.base(e), if descends { -4 * count as i64 } else { 4 * count as i64 });
-    let (start, bytes) = (step.min(0), 4 * count & !(first.lane.size.bytes() - 1));
+    let (start, bytes) = (step.min(0), (4 * count) & !(first.lane.size.bytes() - 1));
     let lowest = offset(e, base, start);
     require_alignment(e, kind, base, lowest, 4)?;
     // At most two small pieces at each end, and eight whole slots.
