@@ -107,7 +107,7 @@ fn malformed_rings() {
             driver.store(ram + REQUEST, &records.concat());
             let (count, readable) = (random.random_range(1..=4), random.random_range(0..=2));
             let chain = Vec::from_iter((0..count).map(|index| {
-                let flags = u16::from(index + 1 < count) * NEXT | u16::from(index >= readable) * WRITE;
+                let flags = u16::from(index + 1 < count) * NEXT + u16::from(index >= readable) * WRITE;
                 let address =
                     ram + if index < readable { REQUEST + 16 * index } else { random.random_range(0..RAM) };
                 let length =
@@ -196,7 +196,7 @@ fn malformed_9p_messages() {
                 'n' => fields.push(name(random)),
                 // Its owner keeps every right, so that the folder can be removed afterwards.
                 'w' => fields.push(Field::Word(number(random) as u32 | 0o700)),
-                'l' => fields.push(Field::Long(number(random) % 5000 | rarely(random, 0) & 1 << 63)),
+                'l' => fields.push(Field::Long(number(random) % 5000 + (rarely(random, 0) & 1 << 63))),
                 'd' => fields.extend([Field::Word(8), Field::Long(random.random())]),
                 _ => {
                     let count = random.random_range(0..3);
