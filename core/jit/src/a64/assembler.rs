@@ -114,7 +114,7 @@ pub(super) fn bit_pattern(width: Width, value: u64) -> Option<u32> {
     let period = ones + run.leading_zeros();
     (start < 64 && period.is_power_of_two() && run.rotate_right(period) == run).then(|| {
         let (rotation, length) =
-            (start.wrapping_neg() % period, (2 * period).wrapping_neg() % 64 | (ones - 1));
+            (start.wrapping_neg() % period, ((2 * period).wrapping_neg() % 64) | (ones - 1));
         (period / 64) << 22 | rotation << 16 | length << 10
     })
 }

@@ -125,7 +125,7 @@ fn conversion(is_to: bool, integer: Integer, is_scalar: bool, rounding: usize) -
         (false, _) => fixed(SCVTF_FIXED, VSCVTF_FIXED),
     };
     let unsigned = u32::from(!integer.signed);
-    Some(if is_scalar { scalar | (bits / 64) << 31 | unsigned << 16 } else { vector | unsigned * UNSIGNED })
+    Some(if is_scalar { scalar | (bits / 64) << 31 | unsigned << 16 } else { vector | (unsigned * UNSIGNED) })
 }
 
 /// Whether the cold paths cover all that MIPS does differently.
