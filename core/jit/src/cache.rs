@@ -61,7 +61,7 @@ pub(crate) type Pages = SmallVec<[(u64, Frame); 2]>;
 /// Where a region's plan is, from which it can be compiled again.
 pub(crate) enum Origin {
     Planned(Box<Plan>),
-    Stored(Box<store::Entry>),
+    Stored(store::Shelf),
 }
 
 /// A region that is ready for the buffer.

@@ -172,8 +172,8 @@ impl<G: Guest> Jit<G> {
     fn plan_of(&self, region: &Region) -> Option<Plan> {
         match region.origin.as_ref().ok()? {
             Origin::Planned(plan) => Some(Plan::clone(plan)),
-            Origin::Stored(entry) => {
-                Some(Plan { pages: region.pages.clone(), ..self.store.as_ref()?.plan(**entry)? })
+            Origin::Stored(shelf) => {
+                Some(Plan { pages: region.pages.clone(), ..self.store.as_ref()?.plan(*shelf)? })
             }
         }
     }

@@ -202,7 +202,13 @@ impl Allocator<'_> {
         if instruction.op.can_bail() || matches!(instruction.op, Op::Loop) {
             self.state.list_unsaved(&mut self.output.unsaved);
         }
-        let unsaved = start..self.output.unsaved.len() as u32;
+        let mut unsaved = start..self.output.unsaved.len() as u32;
+        // Neighbouring accesses often have the same list.
+        let (earlier, new) = self.output.unsaved.split_at(start as usize);
+        if earlier.ends_with(new) {
+            unsaved = start - new.len() as u32..start;
+            self.output.unsaved.truncate(start as usize);
+        }
         let located = result.map_or(Location::Nowhere, Location::Register);
         self.output.steps.push(Step::Run(Located { instruction: index, operands, result: located, unsaved }));
 

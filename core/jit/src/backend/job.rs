@@ -42,6 +42,7 @@ pub(crate) struct Emitted {
     pub(crate) sites: Vec<Site>,
     pub(crate) links: Vec<Link>,
     /// What the sites read.
+    #[serde(with = "crate::store::as_bytes")]
     pub(crate) constants: Box<[u64]>,
     pub(crate) unsaved: Box<[(Variable, Location)]>,
     /// Positions in order, each with the instruction of the IR that the code from there on is for.

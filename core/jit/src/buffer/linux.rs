@@ -85,6 +85,10 @@ impl Views {
             // SAFETY: the mapping is shared, so dropping this view's pages loses nothing. Left in
             // place, they would be counted as resident twice.
             _ = unsafe { mm::madvise(pointer(writable.address), start, Advice::LinuxDontNeed) };
+            // SAFETY: this changes no contents either. It maps many pages for the price of one fault.
+            _ = unsafe {
+                mm::madvise(pointer(writable.address + start), LARGE_PAGE, Advice::LinuxPopulateRead)
+            };
         }
     }
 }

@@ -7,6 +7,7 @@
 //! Of several entries that pass, the oldest is taken, and a run consults its own too. So a run that
 //! is repeated asks for exactly the regions that it stored.
 
+pub(crate) mod as_bytes;
 mod folder;
 mod pack;
 
@@ -49,12 +50,12 @@ impl Name {
     }
 }
 
-/// An entry starts with this. The [`Emitted`] follows, and then the [`Plan`], which only a debugger needs.
+/// An entry starts with this. The [`Emitted`] follows, and then where the [`Plan`] is.
 #[derive(Serialize, Deserialize)]
 struct GuestCode {
     pages: SmallVec<[u64; 8]>,
     /// Each instruction's distance from the first, its word and its cost.
-    words: Vec<(i64, u32, u16)>,
+    words: SmallVec<[(i64, u32, u16); 48]>,
 }
 
 impl GuestCode {
@@ -86,8 +87,9 @@ impl GuestCode {
     }
 }
 
+/// Where an entry or a plan is.
 #[derive(Clone, Copy)]
-pub(crate) struct Entry {
+pub(crate) struct Shelf {
     pack: usize,
     extent: Extent,
 }
@@ -97,7 +99,7 @@ pub(crate) struct Store {
     /// Oldest first. The last is the draft's, if there is one.
     packs: Vec<Pack>,
     /// Read when it is first needed.
-    index: Option<FxHashMap<Name, SmallVec<[Entry; 1]>>>,
+    index: Option<FxHashMap<Name, SmallVec<[Shelf; 1]>>>,
     draft: Option<Draft>,
 }
 
@@ -117,22 +119,18 @@ impl Store {
             for (pack, contents) in self.folder.packs().filter_map(|path| Pack::open(&self.folder, &path)) {
                 index.reserve(contents.len());
                 for (name, extent) in contents {
-                    index.entry(name).or_default().push(Entry { pack: self.packs.len(), extent });
+                    index.entry(name).or_default().push(Shelf { pack: self.packs.len(), extent });
                 }
                 self.packs.push(pack);
             }
             index
         });
-        index.get(&name)?.iter().find_map(|&entry| {
-            let bytes = self.packs[entry.pack].read(entry.extent)?;
-            let (code, rest) = postcard::take_from_bytes::<GuestCode>(bytes).ok()?;
-            Some(Compiled {
-                pages: code.locate(key, source)?,
-                is_movable: name.is_movable,
-                guest_instructions: code.words.len() as u16,
-                origin: Origin::Stored(Box::new(entry)),
-                emitted: postcard::from_bytes(rest).ok()?,
-            })
+        index.get(&name)?.iter().find_map(|&Shelf { pack, extent }| {
+            let (code, rest) = postcard::take_from_bytes::<GuestCode>(self.packs[pack].read(extent)?).ok()?;
+            let (pages, (emitted, extent)) = (code.locate(key, source)?, postcard::from_bytes(rest).ok()?);
+            let (guest_instructions, origin) =
+                (code.words.len() as u16, Origin::Stored(Shelf { pack, extent }));
+            Some(Compiled { pages, is_movable: name.is_movable, guest_instructions, origin, emitted })
         })
     }
 
@@ -141,22 +139,22 @@ impl Store {
     pub(crate) fn save(&mut self, name: Name, plan: &Plan, emitted: &Emitted) -> Option<()> {
         let namesakes =
             Some(self.index.as_mut()?.entry(name).or_default()).filter(|it| it.len() < MAX_NAMESAKES)?;
-        let bytes =
-            postcard::to_extend(&(GuestCode::of(plan), emitted, plan), Vec::with_capacity(4096)).ok()?;
+        let bytes = postcard::to_extend(&(GuestCode::of(plan), emitted), Vec::with_capacity(4096)).ok()?;
         if self.draft.is_none() {
             let (draft, pack) = Draft::start(&self.folder).ok()?;
             self.draft = Some(draft);
             self.packs.push(pack);
         }
-        let extent = self.draft.as_mut()?.add(self.packs.last_mut()?, name, &bytes)?;
-        namesakes.push(Entry { pack: self.packs.len() - 1, extent });
+        let pack = self.packs.last_mut()?;
+        let plan = pack.add_plan(&postcard::to_extend(plan, Vec::with_capacity(2048)).ok()?)?;
+        let extent = self.draft.as_mut()?.add(pack, name, &postcard::to_extend(&plan, bytes).ok()?)?;
+        namesakes.push(Shelf { pack: self.packs.len() - 1, extent });
         Some(())
     }
 
     /// It lacks its pages.
-    pub(crate) fn plan(&self, entry: Entry) -> Option<Plan> {
-        let bytes = self.packs[entry.pack].read_again(entry.extent)?;
-        postcard::from_bytes::<(GuestCode, Emitted, Plan)>(&bytes).ok().map(|(.., plan)| plan)
+    pub(crate) fn plan(&self, Shelf { pack, extent }: Shelf) -> Option<Plan> {
+        postcard::from_bytes(&self.packs[pack].read_plan(extent)?).ok()
     }
 }
 

@@ -1,7 +1,8 @@
 //! The file of entries that one run leaves. It gets its name once it is whole, and never changes after.
 //!
-//! The entries come first, then their table of contents, and last that table's length and checksum.
-//! The table has each entry's checksum, so one covers every byte.
+//! The entries come first, then their plans, which a run need not read, then a table of contents, and last
+//! that table's length and checksum. The table has each entry's checksum and an entry its plan's, so one
+//! covers every byte.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -26,12 +27,20 @@ pub(super) struct Extent {
     checksum: u64,
 }
 
+impl Extent {
+    fn of(bytes: &[u8], start: u32) -> Self {
+        Self { start, length: bytes.len() as u32, checksum: xxh3_64(bytes) }
+    }
+}
+
 type Contents = Vec<(Name, Extent)>;
 
 pub(super) struct Pack {
     file: File,
     /// Where the entries end.
     end: u32,
+    /// Only in a draft, which writes them last.
+    plans: Option<Vec<u8>>,
     /// What was last read, and from where. It is checked as a copy, which nothing else can change.
     window: Vec<u8>,
     window_start: u32,
@@ -44,7 +53,7 @@ fn read_at(mut file: &File, start: u32, length: u32, bytes: &mut Vec<u8>) -> Opt
 
 impl Pack {
     fn new(file: File, end: u32) -> Self {
-        Self { file, end, window: Vec::new(), window_start: 0 }
+        Self { file, end, plans: None, window: Vec::new(), window_start: 0 }
     }
 
     /// One whose table is damaged is deleted.
@@ -55,10 +64,10 @@ impl Pack {
             read_at(&file, trailer, TRAILER, &mut bytes).filter(|()| size <= MAX_PACK_SIZE)?;
             let (length, checksum) =
                 (u32::from_le_bytes(*bytes.first_chunk()?), u64::from_le_bytes(*bytes.last_chunk()?));
-            let end = trailer.checked_sub(length)?;
-            read_at(&file, end, length, &mut bytes)
+            let start = trailer.checked_sub(length)?;
+            read_at(&file, start, length, &mut bytes)
                 .filter(|()| xxh3_64_with_seed(&bytes, folder.identity) == checksum)?;
-            Some((end, postcard::from_bytes(&bytes).ok()?))
+            postcard::from_bytes(&bytes).ok()
         };
         let Some((end, contents)) = read() else {
             _ = std::fs::remove_file(path);
@@ -92,9 +101,21 @@ impl Pack {
         self.file.write_all(bytes)
     }
 
-    pub(super) fn read_again(&self, Extent { start, length, checksum }: Extent) -> Option<Vec<u8>> {
+    /// Gives its place among the plans.
+    pub(super) fn add_plan(&mut self, bytes: &[u8]) -> Option<Extent> {
+        let plans = self.plans.as_mut()?;
+        // The table of contents and the last entry need room too.
+        (u64::from(self.end) + plans.len() as u64 <= MAX_PACK_SIZE / 4 * 3).then_some(())?;
+        plans.extend_from_slice(bytes);
+        Some(Extent::of(bytes, (plans.len() - bytes.len()) as u32))
+    }
+
+    pub(super) fn read_plan(&self, Extent { start, length, checksum }: Extent) -> Option<Vec<u8>> {
         let mut bytes = Vec::new();
-        read_at(&self.file, start, length, &mut bytes)?;
+        match &self.plans {
+            Some(plans) => bytes.extend(&plans[start as usize..][..length as usize]),
+            None => read_at(&self.file, self.end + start, length, &mut bytes)?,
+        }
         (xxh3_64(&bytes) == checksum).then_some(bytes)
     }
 }
@@ -108,16 +129,12 @@ pub(super) struct Draft {
 impl Draft {
     pub(super) fn start(folder: &Folder) -> io::Result<(Self, Pack)> {
         let (file, path) = folder.create_draft()?.into_parts();
-        Ok((Self { path, contents: Vec::new() }, Pack::new(file, 0)))
+        Ok((Self { path, contents: Vec::new() }, Pack { plans: Some(Vec::new()), ..Pack::new(file, 0) }))
     }
 
     pub(super) fn add(&mut self, pack: &mut Pack, name: Name, bytes: &[u8]) -> Option<Extent> {
-        // An entry's line in the table is much smaller than the entry.
-        if u64::from(pack.end) + bytes.len() as u64 > MAX_PACK_SIZE / 4 * 3 {
-            return None;
-        }
         pack.append(bytes).ok()?;
-        let extent = Extent { start: pack.end, length: bytes.len() as u32, checksum: xxh3_64(bytes) };
+        let extent = Extent::of(bytes, pack.end);
         pack.end += extent.length;
         self.contents.push((name, extent));
         Some(extent)
@@ -125,9 +142,11 @@ impl Draft {
 
     /// It comes after `older` packs.
     pub(super) fn publish(self, mut pack: Pack, folder: &Folder, older: usize) -> io::Result<()> {
-        let table = postcard::to_extend(&self.contents, Vec::new()).map_err(io::Error::other)?;
+        let table = postcard::to_extend(&(pack.end, &self.contents), Vec::new()).map_err(io::Error::other)?;
         let checksum = xxh3_64_with_seed(&table, folder.identity);
-        pack.append(&[&table, &(table.len() as u32).to_le_bytes()[..], &checksum.to_le_bytes()].concat())?;
+        let mut rest = pack.plans.take().unwrap_or_default();
+        rest.extend([&table, &(table.len() as u32).to_le_bytes()[..], &checksum.to_le_bytes()].concat());
+        pack.append(&rest)?;
         folder.publish(self.path, older, checksum)
     }
 }

@@ -121,7 +121,9 @@ fn any_flipped_byte_is_noticed_and_changes_no_result() {
         NamedTempFile::new_in(folder.path()).unwrap().persist(&pack).unwrap().write_all(&damaged).unwrap();
         let machine = program.finish(cached(folder.path()));
         assert_eq!(machine.state_hash(), expected, "byte {at}");
-        assert!(machine.statistics().jit.loaded_regions < all, "byte {at}");
+        let lacks_a_plan =
+            || machine.regions().iter().any(|region| machine.region_listing(region.id).is_none());
+        assert!(machine.statistics().jit.loaded_regions < all || lacks_a_plan(), "byte {at}");
     }
 }
 
