@@ -1,6 +1,6 @@
 //! Debian's builds of U-Boot and EDK2, as it ships them.
 
-use std::os::unix::fs::FileExt;
+use std::io::{Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
 use tempfile::TempDir;
@@ -74,7 +74,7 @@ fn u_boot_from_disk(setup: &Setup) -> Result {
     std::fs::write(files.join("extlinux/extlinux.conf"), MENU)?;
     std::fs::copy(&linux.kernel, files.join("kernel"))?;
     std::fs::copy(&linux.initramfs, files.join("initrd"))?;
-    let table = std::fs::File::create(&disk)?;
+    let mut table = std::fs::File::create(&disk)?;
     table.set_len(512 * u64::from(FIRST_SECTOR + SECTORS))?;
     let options = format!("-q -t ext4 -E offset={} -d", 512 * FIRST_SECTOR);
     Process::new("/sbin/mke2fs")
@@ -83,8 +83,10 @@ fn u_boot_from_disk(setup: &Setup) -> Result {
         .arg(&disk)
         .arg(format!("{}k", SECTORS / 2))
         .output()?;
-    table.write_all_at(&[0x80, 0x83, FIRST_SECTOR, SECTORS].map(u32::to_le_bytes).concat(), 446)?;
-    table.write_all_at(&[0x55, 0xaa], 510)?;
+    table.seek(SeekFrom::Start(446))?;
+    table.write_all(&[0x80, 0x83, FIRST_SECTOR, SECTORS].map(u32::to_le_bytes).concat())?;
+    table.seek(SeekFrom::Start(510))?;
+    table.write_all(&[0x55, 0xaa])?;
 
     let orrery = start(setup, VIRT, "u-boot-virt.bin")?.arg("--drive").arg(&disk);
     let steps = [("Found /extlinux/extlinux.conf", ""), ("Starting kernel", ""), ("Linux is running", "")];
