@@ -200,7 +200,7 @@ impl Distributor {
     pub(super) fn write(&mut self, core: usize, offset: u64, data: Word) {
         let word = word_of(core, (offset % 0x80 / 4) as usize);
         // Software interrupts are always enabled edges, and have their own pending registers.
-        let fixed = if offset % 0x80 == 0 { SOFTWARE_INTERRUPTS } else { 0 };
+        let fixed = if offset.is_multiple_of(0x80) { SOFTWARE_INTERRUPTS } else { 0 };
         let wired = data.value >> fixed << fixed;
         let written_bytes = |start: u64| {
             let lanes = (0..4).filter(move |n| data.mask >> (8 * n) & 1 != 0);
