@@ -1,7 +1,7 @@
 //! Wraps the harness in an executable.
 
 use crate::Target;
-use crate::layout::IMAGE;
+use crate::layout::{IMAGE, literals};
 use crate::target::to_bytes;
 
 /// Where the harness's code is loaded, after the headers.
@@ -46,5 +46,6 @@ pub(crate) fn executable(target: impl Target) -> Vec<u8> {
     file.resize((HARNESS - IMAGE.start) as usize, 0);
     file.extend(harness.code.iter().flat_map(|&word| to_bytes(big_endian, word.into(), 4)));
     file.resize(size as usize, 0);
+    literals().for_each(|(address, byte)| file[(address - IMAGE.start) as usize] = byte);
     file
 }

@@ -14,6 +14,17 @@ pub(crate) const IMAGE: Range<u64> = 0x1800_0000..0x1800_0000 + 16 * PAGE_SIZE;
 pub(crate) const CODE: Range<u64> = page(2) - 160..page(2) + 96;
 pub(crate) const DATA: Range<u64> = page(4) - 128..page(4) + 128;
 
+/// A case may also read these, which never change. Short offsets from the PC reach nothing else.
+pub(crate) const LITERALS: [Range<u64>; 2] = [page(1)..CODE.start - 64, CODE.end + 64..page(3)];
+
+/// Each such byte's address and value.
+pub(crate) fn literals() -> impl Iterator<Item = (u64, u8)> {
+    LITERALS
+        .into_iter()
+        .flatten()
+        .map(|address| (address, (address.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as u8))
+}
+
 pub(crate) const DATA_BYTES: usize = (DATA.end - DATA.start) as usize;
 
 /// The harness's own data, and the stack on which it takes signals.

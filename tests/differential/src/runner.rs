@@ -11,7 +11,7 @@ use orrery_machine::{
 use orrery_memory::{AccessKind, Layout, Memory, Permissions, Translation};
 
 use crate::case::{Case, Ending, State};
-use crate::layout::{CODE, DATA, DATA_BYTES, IMAGE};
+use crate::layout::{CODE, DATA, DATA_BYTES, IMAGE, LITERALS, literals};
 use crate::target::{Bank, Signal, each_register};
 use crate::{Error, Target};
 
@@ -31,9 +31,11 @@ impl<G: Guest> Firmware<G> for Kernel<G> {
     }
 
     fn translate(&mut self, request: Request, _: &Memory) -> Option<Result<Translation, RequestFault>> {
+        let literals = LITERALS.into_iter().find(|literals| literals.contains(&request.address));
         let (allowed, permissions) = match (self.strict, request.kind) {
             (false, _) => (IMAGE, Permissions::ALL),
             (true, AccessKind::Fetch) => (CODE, Permissions { execute: true, ..Permissions::NONE }),
+            (true, AccessKind::Read) => (literals.unwrap_or(DATA), Permissions::NONE),
             (true, _) => (DATA, Permissions::NONE),
         };
         let inside = (allowed.start..=allowed.end - u64::from(request.length)).contains(&request.address);
@@ -63,7 +65,9 @@ impl<T: Target> Runner<T> {
             &CoreTiming::default(),
             &Options { engine, threshold: 0, ..Options::default() },
         )?;
-        Ok(Self { target, banks: target.banks(), machine, fresh_core, exceptions })
+        let mut runner = Self { target, banks: target.banks(), machine, fresh_core, exceptions };
+        literals().for_each(|(address, byte)| runner.write(address, &[byte]));
+        Ok(runner)
     }
 
     /// A case that goes on for too long has no ending.

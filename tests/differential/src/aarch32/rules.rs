@@ -18,7 +18,6 @@ const IN_BLOCK: &str = "CONSTRAINED UNPREDICTABLE: this is not allowed here in a
 const EXCEPTION_RETURN: &str = "CONSTRAINED UNPREDICTABLE: a return from an exception at EL0";
 const MISPLACED_PC: &str = "CONSTRAINED UNPREDICTABLE: the PC where the manual does not allow it";
 const BREAKPOINT: &str = "Linux takes this undefined instruction for a breakpoint";
-const LITERAL: &str = "a case's data is too far from its code for a literal";
 const BIG_ENDIAN: &str = "QEMU's core can be big-endian";
 pub(super) const LATER: &str =
     "QEMU's core has later extensions here, or it ignores bits that should be fixed";
@@ -151,8 +150,6 @@ pub(super) const A32: &[Rule<Arm>] = &[
 ];
 
 pub(super) const T32: &[Rule<Arm>] = &[
-    Rule::always("01001 --- --------", LITERAL),
-    Rule::always("1111100- ---1 1111 ---- ------------", LITERAL),
     Rule::always("1101 1110 00000001", BREAKPOINT),
     Rule::always("11110111 1111 0000 1010 0000 00000000", BREAKPOINT),
     Rule::when("1111100- 00-1 ---- 1111 1--- --------", MISPLACED_PC, is_undefined),
