@@ -2,6 +2,8 @@
 
 use orrery_arm::{Arm, Config};
 use orrery_bus::Bus;
+// Builds with little optimisation then share its copy of the generic engines.
+use orrery_engines as _;
 use orrery_isa::timing::CoreTiming;
 use orrery_isa::{Guest, Size, VectorSlot};
 use orrery_machine::{AnyMachine, Hardware, Limits, Machine, NoFirmware, Options};

@@ -1,6 +1,8 @@
 //! What the host does between two instructions: stopping, stepping, and writing to code.
 
 use orrery_bus::Bus;
+// Builds with little optimisation then share its copy of the generic engines.
+use orrery_engines as _;
 use orrery_isa::Guest;
 use orrery_isa::timing::{Class, ClassTiming, CoreTiming, Unit};
 use orrery_machine::{AnyMachine, Engine, Hardware, Limits, Machine, NoFirmware, Options, Outcome};

@@ -3,6 +3,8 @@
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use orrery_bus::Bus;
+// Builds with little optimisation then share its copy of the generic engines.
+use orrery_engines as _;
 use orrery_isa::timing::CoreTiming;
 use orrery_isa::{Guest, Request, RequestFault};
 use orrery_machine::{
