@@ -67,7 +67,12 @@ impl Observing {
     pub(crate) fn start(&self, machine: Machine) -> Result<Observed, Ending> {
         let table = self.profile.as_ref().and_then(Option::as_ref);
         table.into_iter().chain(&self.profile_stacks).try_for_each(|path| check_writable(path))?;
-        let unfit = || Ending::Error("--check needs assembly source, or what `orrery asm` made of it".into());
+        let unfit = || {
+            Ending::Error(match machine.is_aarch32() {
+                true => "--check does not know AArch32's conventions".into(),
+                false => "--check needs assembly source, or what `orrery asm` made of it".into(),
+            })
+        };
         let observers = Observers {
             checker: self.check.then(|| Checker::new(&machine).ok_or_else(unfit)).transpose()?,
             trace: (!self.trace.is_empty()).then(|| self.start_trace(&machine)).transpose()?,

@@ -52,7 +52,7 @@ fn machine(engine: Engine) -> Machine {
 
 fn debugger() -> Debugger {
     let mut debugger = Debugger::new(machine(Engine::Jit));
-    debugger.go(Motion::ToCycle(300_000));
+    debugger.go(Motion::ToCycle(900_000));
     debugger
 }
 
@@ -61,7 +61,7 @@ fn any_cycle_is_the_same_state_from_either_side_and_under_either_engine() {
     let (mut random, mut debugger, mut plain) =
         (SmallRng::seed_from_u64(4), debugger(), machine(Engine::Interpreter));
     let mut states = Vec::new();
-    for cycles in (1..=12).map(|step| step * 25_000 + random.random_range(0..25_000)) {
+    for cycles in (1..=12).map(|step| step * 100_000 + random.random_range(0..100_000)) {
         plain.run(Limits { cycles, ..Limits::NONE });
         states.push((cycles, plain.state_hash()));
     }
@@ -126,7 +126,7 @@ fn a_change_to_a_core_that_is_not_running_is_repeated_with_the_past() {
     let (core, register) = ((debugger.selected_core() + 1) % 4, debugger.find_register("x22").unwrap());
     debugger.select_core(core);
     debugger.set_register(register, 42);
-    for (cycle, expected) in [(400_000, 42), (200_000, 0), (350_000, 42)] {
+    for (cycle, expected) in [(1_500_000, 42), (600_000, 0), (1_200_000, 42)] {
         debugger.go(Motion::ToCycle(cycle));
         let values = (0..4).map(|core| (debugger.select_core(core), debugger.register(register)).1);
         assert!(values.eq((0..4).map(|it| if it == core { expected } else { 0 })));

@@ -28,11 +28,22 @@ fn text(finished: &Finished) -> &str {
 #[test]
 fn each_example_runs_the_same_in_both_engines_and_earns_no_warning() {
     for example in EXAMPLES {
-        let [checked, compiled] = ["--check", "--timing fast --jit-threshold 0"]
+        let is_aarch32 = example.file.ends_with("32.s");
+        let reference = if is_aarch32 { "--engine interp" } else { "--check" };
+        let [checked, compiled] = [reference, "--timing fast --jit-threshold 0"]
             .map(|options| run(&format!("run {options} FILE"), example.source, "4\n5\n0\n").0);
         assert_eq!((checked.status, &*checked.stderr), (0, ""), "{}/{}", example.dialect, example.file);
         assert_eq!((compiled.status, compiled.stdout), (0, checked.stdout), "{}", example.file);
     }
+}
+
+#[test]
+fn checking_aarch32_is_refused() {
+    let finished = run("run --check FILE", example("gnu", "hello-a32.s"), "").0;
+    assert_eq!(
+        (finished.status, &*finished.stderr),
+        (125, "orrery: --check does not know AArch32's conventions\n")
+    );
 }
 
 #[test]

@@ -6,7 +6,7 @@ use orrery_api::Direction::{Backward, Forward};
 use crate::action::{Action, Move};
 use crate::desk::Desk;
 use crate::layout::Layout;
-use crate::link::State;
+use crate::link::{State, Status};
 use crate::theme::colors;
 use crate::widgets::{self, Icon};
 
@@ -15,9 +15,11 @@ const PACES: [Option<u32>; 8] = [Some(1), Some(2), Some(4), Some(8), Some(15), S
 /// In a narrower window the buttons lose their words, and then the layouts go.
 const ROOM_FOR_WORDS: f32 = 1220.0;
 const ROOM_FOR_LAYOUTS: f32 = 1000.0;
+const ROOM_FOR_CORES: f32 = 100.0;
 
 pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, with_controls: bool) {
-    let width = ui.available_width();
+    let cluster = desk.link.status().filter(|status| status.waiting.len() > 1);
+    let width = ui.available_width() - if cluster.is_some() { ROOM_FOR_CORES } else { 0.0 };
     MenuBar::new().ui(ui, |ui| {
         ui.set_min_height(26.0);
         ui.spacing_mut().button_padding.x = 5.0;
@@ -30,7 +32,7 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, with_controls: bool) {
         ui.add_space(10.0);
         controls(ui, desk, width >= ROOM_FOR_WORDS);
         ui.add_space(8.0);
-        cores(ui, desk);
+        cluster.iter().for_each(|status| cores(ui, desk, status));
         pace(ui, desk);
         if width >= ROOM_FOR_LAYOUTS {
             ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
@@ -138,8 +140,7 @@ fn controls(ui: &mut Ui, desk: &mut Desk, with_words: bool) {
     }
 }
 
-fn cores(ui: &mut Ui, desk: &mut Desk) {
-    let Some(status) = desk.link.status().filter(|status| status.waiting.len() > 1) else { return };
+fn cores(ui: &mut Ui, desk: &mut Desk, status: &Status) {
     let picker = ComboBox::from_id_salt("core").width(0.0).selected_text(format!("Core {}", status.core));
     let picker = picker.show_ui(ui, |ui| {
         for (core, &is_waiting) in status.waiting.iter().enumerate() {
