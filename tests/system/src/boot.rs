@@ -19,7 +19,10 @@ pub(crate) fn add(suite: &mut Suite) {
 fn programs(setup: &Setup, board: Board) -> Result {
     let folder = TempDir::new()?;
     let (mut programs, mut expected) = (Vec::new(), String::new());
-    for abi in board.abis {
+    // The guest runs them in order of name.
+    let mut abis = board.abis.to_vec();
+    abis.sort_by_key(|abi| abi.name);
+    for abi in abis {
         let program = abi.build(&guest_file("workout.c"), folder.path())?;
         expected += &format!("== /bin/workout-{}\n{}", abi.name, abi.qemu().arg(&program).output()?);
         programs.push(program);

@@ -144,7 +144,7 @@ fn like_gnu_as(setup: &Setup, statements: &[String]) -> Result {
     Ok(())
 }
 
-/// What people write and objdump does not.
+/// What people write and objdump does not. A line that only one set has names it.
 fn spellings(setup: &Setup) -> Result {
     let text = std::fs::read_to_string(tests_folder().join("assembly/unified.txt"))?;
     let in_both = text.lines().flat_map(|line| [".arm", ".thumb"].map(|set| format!("{set}; {line}")));
