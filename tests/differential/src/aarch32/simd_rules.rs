@@ -24,11 +24,6 @@ pub(super) const RULES: &[Rule<Arm>] = &[
         "QEMU's FPSCR also has Len, Stride and FZ16",
         |step| step.register("t") & 0x003f_0000 != 0,
     ),
-    Rule::when(
-        "---- 1110 1-11 101- ---- 101- -1-0 ----",
-        "QEMU 7.2 does not round from fixed point to nearest",
-        |step| step.after.fpcr() >> 22 & 3 != 0,
-    ),
 ];
 
 /// Half-precision arithmetic, BFloat16, `vjcvt` and `vqrdmlah`.
