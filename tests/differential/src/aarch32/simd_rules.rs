@@ -24,6 +24,12 @@ pub(super) const RULES: &[Rule<Arm>] = &[
         "QEMU's FPSCR also has Len, Stride and FZ16",
         |step| step.register("t") & 0x003f_0000 != 0,
     ),
+    Rule::when(ANY, "QEMU 7.2 does not always fault when a 256-bit alignment is met only to 128", |step| {
+        const ALIGNED_TO_256: Pattern = Pattern::new("1111 0100 0--0 nnnn ---- ---- --11 ----");
+        let word = a32_word(step);
+        ALIGNED_TO_256.matches(word)
+            && step.before.words[field(ALIGNED_TO_256, "n", word) as usize] % 32 == 16
+    }),
 ];
 
 /// Half-precision arithmetic, BFloat16, `vjcvt` and `vqrdmlah`.
